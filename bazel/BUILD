@@ -1,0 +1,30 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = ["//:__subpackages__"])
+
+# Libraries that come from the system's packages.
+
+cc_library(
+    name = "gtest",
+    testonly = True,
+    linkopts = [
+        "-lgmock",
+        "-lgtest",
+        "-pthread",
+    ],
+)
+
+cc_library(
+    name = "gtest_main",
+    testonly = True,
+    linkopts = ["-lgtest_main"],
+    deps = [":gtest"],
+)
+
+cc_library(
+    name = "benchmark",
+    linkopts = [
+        "-lbenchmark",
+        "-pthread",
+    ],
+)

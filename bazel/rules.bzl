@@ -1,0 +1,23 @@
+"""C++ rules with iCC's language standard and warnings, whichever workspace builds them."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
+WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Werror"]
+
+_COPTS = WARNINGS + ["-std=c++20", "-fvisibility=hidden", "-fvisibility-inlines-hidden"]
+
+def icc_library(name, copts = [], **kwargs):
+    cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
+
+def icc_binary(name, copts = [], **kwargs):
+    cc_binary(name = name, copts = _COPTS + copts, **kwargs)
+
+def icc_test(name, deps = [], **kwargs):
+    """A GoogleTest suite that runs in one process, without MPI."""
+    cc_test(
+        name = name,
+        copts = _COPTS + ["-O1"],
+        linkstatic = True,
+        deps = deps + [Label("//bazel:gtest_main")],
+        **kwargs
+    )

@@ -1,0 +1,14 @@
+load("//bazel:rules.bzl", "icc_library")
+
+icc_library(
+    name = "groups",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//icc:__pkg__",
+        "//icc/collectives:__pkg__",
+        "//icc/runtime:__pkg__",
+        "//icc/schedule:__pkg__",
+        "//tests:__subpackages__",
+    ],
+)

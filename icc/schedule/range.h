@@ -1,0 +1,67 @@
+// Byte ranges, and lists of them that travel as one message.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace icc::core {
+
+struct Range {
+  std::int64_t offset = 0;
+  std::int64_t length = 0;
+
+  std::int64_t end() const { return offset + length; }
+  bool operator==(const Range&) const = default;
+};
+
+// Part `index` of `parts` nearly equal ones, cut between elements.
+inline Range even_part(Range whole, int index, int parts, std::int64_t element_size) {
+  const std::int64_t elements = whole.length / element_size;
+  const std::int64_t share = elements / parts;
+  const std::int64_t longer = elements % parts;
+  const std::int64_t first = share * index + std::min<std::int64_t>(index, longer);
+  return {whole.offset + first * element_size, (share + (index < longer ? 1 : 0)) * element_size};
+}
+
+// Ranges in the order in which they travel. Neighbours merge, and a single range needs no heap.
+class Region {
+ public:
+  Region() = default;
+  Region(Range range) : only_(range) {}  // NOLINT(google-explicit-constructor)
+
+  void append(Range range) {
+    if (range.length == 0) return;
+    Range& last = many_.empty() ? only_ : many_.back();
+    if (last.length == 0) {
+      last = range;
+    } else if (last.end() == range.offset) {
+      last.length += range.length;
+    } else {
+      if (many_.empty()) many_.push_back(only_);
+      many_.push_back(range);
+    }
+  }
+
+  void append(const Region& other) {
+    for (const Range range : other.ranges()) append(range);
+  }
+
+  std::span<const Range> ranges() const {
+    if (!many_.empty()) return many_;
+    return {&only_, empty() ? 0U : 1U};
+  }
+
+  bool empty() const { return only_.length == 0; }
+
+  bool operator==(const Region& other) const {
+    return std::ranges::equal(ranges(), other.ranges());
+  }
+
+ private:
+  Range only_;
+  std::vector<Range> many_;
+};
+
+}  // namespace icc::core
