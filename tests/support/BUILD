@@ -1,0 +1,23 @@
+load("//bazel:rules.bzl", "icc_library")
+
+package(default_visibility = ["//:__subpackages__"])
+
+exports_files(["run_ranks.sh"])
+
+icc_library(
+    name = "host",
+    testonly = True,
+    hdrs = ["host.h"],
+    deps = ["@icc_host_mpi//:mpi"],
+)
+
+icc_library(
+    name = "mpi_main",
+    testonly = True,
+    srcs = ["mpi_main.cc"],
+    copts = ["-O1"],
+    deps = [
+        ":host",
+        "//bazel:gtest",
+    ],
+)
