@@ -1,7 +1,58 @@
 load("//bazel:rules.bzl", "icc_library")
 
+package(default_visibility = ["//tests/ops:__pkg__"])
+
 icc_library(
     name = "ops",
-    hdrs = ["reduction.h"],
+    srcs = [
+        "builtin.cc",
+        "kernels_portable.cc",
+        "logical.cc",
+        "user.cc",
+    ],
+    hdrs = [
+        "builtin.h",
+        "logical.h",
+        "reduction.h",
+        "user.h",
+    ],
     visibility = ["//:__subpackages__"],
+    deps = [":vector_kernels"] + select({
+        "@platforms//cpu:x86_64": [
+            ":avx2",
+            ":avx512",
+        ],
+        "//conditions:default": [],
+    }),
+)
+
+icc_library(
+    name = "vector_kernels",
+    hdrs = [
+        "builtin.h",
+        "kernel_table.h",
+        "reduction.h",
+        "vector_kernels.h",
+    ],
+)
+
+icc_library(
+    name = "avx2",
+    srcs = ["kernels_avx2.cc"],
+    copts = ["-mavx2"],
+    target_compatible_with = ["@platforms//cpu:x86_64"],
+    deps = [":vector_kernels"],
+)
+
+icc_library(
+    name = "avx512",
+    srcs = ["kernels_avx512.cc"],
+    copts = [
+        "-mavx512f",
+        "-mavx512bw",
+        "-mavx512dq",
+        "-mavx512vl",
+    ],
+    target_compatible_with = ["@platforms//cpu:x86_64"],
+    deps = [":vector_kernels"],
 )

@@ -1,0 +1,49 @@
+#include "icc/ops/builtin.h"
+
+#include "icc/ops/kernel_table.h"
+
+namespace icc::core {
+namespace {
+
+InstructionSet detect_instruction_set() {
+#ifdef __x86_64__
+  __builtin_cpu_init();  // The caller may be a static initialiser.
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+    return InstructionSet::avx512;
+  }
+  if (__builtin_cpu_supports("avx2")) return InstructionSet::avx2;
+#endif
+  return InstructionSet::portable;
+}
+
+const KernelTable& kernels_for([[maybe_unused]] InstructionSet set) {
+#ifdef __x86_64__
+  if (set == InstructionSet::avx512) return kAvx512Kernels;
+  if (set == InstructionSet::avx2) return kAvx2Kernels;
+#endif
+  return kPortableKernels;
+}
+
+}  // namespace
+
+InstructionSet best_instruction_set() {
+  static const InstructionSet best = detect_instruction_set();
+  return best;
+}
+
+std::optional<Reduction> builtin_reduction(Element element, Operator op) {
+  return builtin_reduction(element, op, best_instruction_set());
+}
+
+std::optional<Reduction> builtin_reduction(Element element, Operator op, InstructionSet set) {
+  if (set > best_instruction_set()) return std::nullopt;
+  const ElementKernels& row = kernels_for(set)[static_cast<int>(element)];
+  const Kernel kernel = row.by_operator[static_cast<int>(op)];
+  if (kernel == nullptr) return std::nullopt;
+  return Reduction{.kernel = kernel,
+                   .element_size = row.element_size,
+                   .exact = row.is_integer || op == Operator::min || op == Operator::max};
+}
+
+}  // namespace icc::core

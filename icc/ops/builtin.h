@@ -1,0 +1,43 @@
+// The built-in reductions: every operator on every fixed-width number.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "icc/ops/reduction.h"
+
+namespace icc::core {
+
+enum class Element : std::uint8_t {
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
+};
+inline constexpr int kElementCount = static_cast<int>(Element::float64) + 1;
+
+// Integers wrap. The bitwise and logical operators take integers only; the logical ones give 0
+// or 1. Floating-point min and max put -0.0 below +0.0, and give the standard quiet NaN if either
+// operand is a NaN. When sum or prod meets two NaNs, the left one's payload survives.
+enum class Operator : std::uint8_t { sum, prod, min, max, band, bor, bxor, land, lor, lxor };
+inline constexpr int kOperatorCount = static_cast<int>(Operator::lxor) + 1;
+
+// From slowest to fastest. All give the same bits.
+enum class InstructionSet : std::uint8_t { portable, avx2, avx512 };
+
+// The fastest that this processor runs. It runs the slower ones too.
+InstructionSet best_instruction_set();
+
+// Empty if the operator does not apply to the element.
+std::optional<Reduction> builtin_reduction(Element element, Operator op);
+
+// Also empty if this processor lacks the instruction set.
+std::optional<Reduction> builtin_reduction(Element element, Operator op, InstructionSet set);
+
+}  // namespace icc::core

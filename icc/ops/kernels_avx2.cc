@@ -1,0 +1,8 @@
+// The kernels for AVX2.
+#include "icc/ops/vector_kernels.h"
+
+namespace icc::core {
+
+constinit const KernelTable kAvx2Kernels = kVectorKernels<32>;
+
+}  // namespace icc::core
