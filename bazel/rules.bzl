@@ -12,11 +12,11 @@ def icc_library(name, copts = [], **kwargs):
 def icc_binary(name, copts = [], **kwargs):
     cc_binary(name = name, copts = _COPTS + copts, **kwargs)
 
-def icc_test(name, deps = [], **kwargs):
+def icc_test(name, copts = [], deps = [], **kwargs):
     """A GoogleTest suite that runs in one process, without MPI."""
     cc_test(
         name = name,
-        copts = _COPTS + ["-O1"],
+        copts = _COPTS + ["-O1"] + copts,
         linkstatic = True,
         deps = deps + [Label("//bazel:gtest_main")],
         **kwargs

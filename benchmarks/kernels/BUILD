@@ -1,0 +1,12 @@
+load("//bazel:rules.bzl", "icc_binary")
+
+icc_binary(
+    name = "kernels",
+    srcs = ["kernels.cc"],
+    deps = [
+        "//bazel:benchmark",
+        "//icc/ops",
+        "//tests/ops:reference",
+        "@icc_host_mpi//:mpi",
+    ],
+)
