@@ -1,4 +1,3 @@
-load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:rules.bzl", "icc_library", "icc_test")
 
 icc_library(
