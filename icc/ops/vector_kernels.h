@@ -31,15 +31,15 @@ V zero_or_one(Mask mask) {
 }
 
 template <typename V>
-auto is_nan(V value) {
-  return value != value;  // NOLINT(misc-redundant-expression)
+auto is_number(V value) {
+  return value == value;  // NOLINT(misc-redundant-expression)
 }
 
 // Given two NaNs the processor keeps its first operand's payload, and the compiler is free to swap
 // operands. Hiding the right one behind a left NaN makes the result the same either way.
 template <typename V>
 V unless_left_is_nan(V left, V right) {
-  return __builtin_bit_cast(V, bits_of(right) & ~is_nan(left));
+  return __builtin_bit_cast(V, bits_of(right) & is_number(left));
 }
 
 // One NaN for all cases keeps min and max commutative down to the bit.
@@ -47,7 +47,7 @@ template <typename V, typename Bits>
 V nan_or(V left, V right, Bits otherwise) {
   using Number = std::remove_cvref_t<decltype(left[0])>;
   constexpr Number kNan = std::numeric_limits<Number>::quiet_NaN();
-  return (is_nan(left) | is_nan(right)) ? V{} + kNan : __builtin_bit_cast(V, otherwise);
+  return (is_number(left) & is_number(right)) ? __builtin_bit_cast(V, otherwise) : V{} + kNan;
 }
 
 constexpr auto kSum = [](auto left, auto right) { return left + right; };
