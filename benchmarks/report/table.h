@@ -1,0 +1,20 @@
+// A report as a table on standard output, printed as the results arrive.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "benchmarks/report/results.h"
+
+namespace icc::bench {
+
+void print_setup(const Setup& setup);
+void print_heading(const std::vector<std::string>& notes);
+
+// The latest of the report's results, which will number `total`.
+void print_latest_row(const Report& report, std::size_t total);
+
+void print_summary(const Report& report);
+
+}  // namespace icc::bench
