@@ -30,7 +30,7 @@ inline int host_sum(int value) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
   host_wait(request);
-  return value;  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): host_wait completes it.
+  return value;
 }
 
 }  // namespace icc::test

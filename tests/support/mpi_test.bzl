@@ -1,6 +1,5 @@
 """Tests that run under the host's mpiexec."""
 
-load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:rules.bzl", "icc_binary")
 
 def mpi_run_test(name, binary, ranks, args = [], data = [], seconds = 120, tags = [], **kwargs):
@@ -19,7 +18,7 @@ def mpi_run_test(name, binary, ranks, args = [], data = [], seconds = 120, tags 
     mpiexec = Label("@icc_host_mpi//:mpiexec")
     tests = {"{}_np{}".format(name, count): count for count in ranks}
     for test, count in tests.items():
-        sh_test(
+        native.sh_test(
             name = test,
             srcs = [Label("//tests/support:run_ranks.sh")],
             args = [
