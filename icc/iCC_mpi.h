@@ -16,7 +16,7 @@ extern "C" {
 
 /* Collective over an intra-communicator of the host: a new communicator with the same ranks in the
  * same order. It is independent of host_comm, and is freed with iCC_g_Comm_free. */
-long iCC_g_Comm_from_mpi(MPI_Comm host_comm, iCC_g_Comm* result); /* NOLINT */
+long iCC_g_Comm_from_mpi(MPI_Comm host_comm, iCC_g_Comm* result);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

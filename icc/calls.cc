@@ -1,0 +1,254 @@
+#include "icc/calls.h"
+
+#include <algorithm>
+#include <limits>
+#include <span>
+#include <string>
+
+#include "icc/errors.h"
+#include "icc/operators.h"
+#include "icc/runtime/sizes.h"
+
+namespace icc::core {
+namespace {
+
+constexpr const char* kSendBuffer = "the send buffer";
+constexpr const char* kReceiveBuffer = "the receive buffer";
+
+bool is_in_place(const void* address) { return address == iCC_g_IN_PLACE; }
+
+std::int64_t length_of(Vector vector) { return bytes_of(vector.count, size_of(vector.type)); }
+
+[[noreturn, gnu::cold]] void refuse_in_place(const char* buffer) {
+  fail(Code::argument,
+       std::string(buffer) + " cannot be iCC_g_IN_PLACE on this rank; pass an address");
+}
+
+[[noreturn, gnu::cold]] void refuse_overlap() {
+  fail(Code::argument,
+       "the send and receive buffers overlap; separate them, or use iCC_g_IN_PLACE");
+}
+
+[[noreturn, gnu::cold]] void refuse_lengths(std::int64_t sent, std::int64_t received) {
+  fail(Code::unequal_counts, "this rank's own block is sent as " + std::to_string(sent) +
+                                 " bytes but received as " + std::to_string(received) +
+                                 "; make the counts and datatypes agree");
+}
+
+void check_lengths(std::int64_t sent, std::int64_t received) {
+  if (sent != received) refuse_lengths(sent, received);
+}
+
+}  // namespace
+
+// The bytes of a buffer that a call may touch.
+struct CallBuilder::Area {
+  void* address;
+  Range range;
+
+  void* checked(const char* buffer) const {
+    if (is_in_place(address)) refuse_in_place(buffer);
+    if (address == nullptr && range.length > 0) fail_null(buffer);
+    return address;
+  }
+
+  std::byte* begin() const { return static_cast<std::byte*>(address) + range.offset; }
+
+  bool overlaps(Area other) const {
+    if (range.length == 0 || other.range.length == 0) return false;
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(address) + range.offset;
+    const std::uintptr_t other_start =
+        reinterpret_cast<std::uintptr_t>(other.address) + other.range.offset;
+    return start < other_start + other.range.length && other_start < start + range.length;
+  }
+};
+
+// A buffer with a block for each rank.
+struct CallBuilder::BlockBuffer {
+  Area all;  // From the first byte of any block to the last.
+  Area own;
+};
+
+bool CallBuilder::set_root(long root) {
+  call_.shape.root = checked_rank(root, comm_.size(), "root", Code::root);
+  return root == comm_.rank();
+}
+
+std::int64_t CallBuilder::set_reduction(iCC_g_Op op, Vector vector) {
+  call_.reduction = reduction_of(op, vector.type);
+  return call_.shape.bytes = length_of(vector);
+}
+
+void CallBuilder::set_input_only(Area send) { call_.input = send.checked(kSendBuffer); }
+
+void CallBuilder::set_in_place(Area recv) {
+  call_.shape.in_place = true;
+  call_.output = recv.checked(kReceiveBuffer);
+}
+
+// For calls whose in-place form reads from the receive buffer what it would from the send buffer.
+void CallBuilder::set_buffers(Area send, Area recv) {
+  if (is_in_place(send.address) || (send.address == recv.address && recv.range.length > 0)) {
+    set_in_place({recv.address, send.range});
+    return;
+  }
+  call_.input = send.checked(kSendBuffer);
+  call_.output = recv.checked(kReceiveBuffer);
+  if (send.overlaps(recv)) refuse_overlap();
+}
+
+CallBuilder::BlockBuffer CallBuilder::lay_out(Side /*side*/, Vector blocks) {
+  const std::int64_t block = length_of(blocks);
+  const std::int64_t total = bytes_of(comm_.size(), block);
+  return {{blocks.address, {0, total}}, {blocks.address, {block * comm_.rank(), block}}};
+}
+
+CallBuilder::BlockBuffer CallBuilder::lay_out(Side side, UnevenBlocks blocks) {
+  const std::span<const Range> ranges =
+      comm_.blocks(side, blocks.counts, blocks.displacements, size_of(blocks.type));
+  (side == Side::input ? call_.shape.input_blocks : call_.shape.output_blocks) = ranges;
+  std::int64_t first = std::numeric_limits<std::int64_t>::max();
+  std::int64_t last = std::numeric_limits<std::int64_t>::min();
+  for (const Range range : ranges) {
+    if (range.length == 0) continue;
+    first = std::min(first, range.offset);
+    last = std::max(last, range.end());
+  }
+  const Range all = first < last ? Range{first, last - first} : Range{};
+  return {{blocks.address, all}, {blocks.address, ranges[comm_.rank()]}};
+}
+
+void CallBuilder::bcast(Vector buffer, long root) {
+  set_root(root);
+  call_.shape.bytes = length_of(buffer);
+  call_.output = Area{buffer.address, {0, call_.shape.bytes}}.checked("the buffer");
+}
+
+void CallBuilder::reduce(void* send, Vector recv, iCC_g_Op op, long root) {
+  if (set_root(root)) {
+    allreduce(send, recv, op);
+  } else {
+    set_input_only({send, {0, set_reduction(op, recv)}});
+  }
+}
+
+void CallBuilder::allreduce(void* send, Vector recv, iCC_g_Op op) {
+  const Range vector = {0, set_reduction(op, recv)};
+  set_buffers({send, vector}, {recv.address, vector});
+}
+
+void CallBuilder::exscan(void* send, Vector recv, iCC_g_Op op) {
+  if (comm_.rank() > 0 || is_in_place(send)) {
+    allreduce(send, recv, op);
+  } else {
+    set_input_only({send, {0, set_reduction(op, recv)}});
+  }
+}
+
+void CallBuilder::reduce_scatter_block(void* send, Vector recv, iCC_g_Op op) {
+  const std::int64_t block = set_reduction(op, recv);
+  set_buffers({send, {0, bytes_of(comm_.size(), block)}}, {recv.address, {0, block}});
+}
+
+void CallBuilder::reduce_scatter(void* send, void* recv, const long* counts, iCC_g_Datatype type,
+                                 iCC_g_Op op) {
+  call_.reduction = reduction_of(op, type);
+  const BlockBuffer blocks = lay_out(Side::input, UnevenBlocks{send, counts, nullptr, type});
+  set_buffers(blocks.all, {recv, {0, blocks.own.range.length}});
+}
+
+template <typename Blocks>
+OwnBlockMove CallBuilder::gather(Vector send, Blocks recv, long root) {
+  if (set_root(root)) return allgather(send, recv);
+  if (is_in_place(send.address)) refuse_in_place(kSendBuffer);
+  call_.shape.bytes = length_of(send);
+  set_input_only({send.address, {0, call_.shape.bytes}});
+  return {};
+}
+
+template <typename Blocks>
+OwnBlockMove CallBuilder::allgather(Vector send, Blocks recv) {
+  const BlockBuffer blocks = lay_out(Side::output, recv);
+  const std::int64_t bytes = call_.shape.bytes = blocks.own.range.length;
+  if (is_in_place(send.address)) {
+    set_in_place(blocks.all);
+    return {};
+  }
+  check_lengths(length_of(send), bytes);
+  const Area source = {send.address, {0, bytes}};
+  source.checked(kSendBuffer);
+  call_.output = blocks.all.checked(kReceiveBuffer);
+  if (source.overlaps(blocks.all)) {
+    call_.shape.in_place = true;
+    return {blocks.own.begin(), send.address, bytes};
+  }
+  call_.input = send.address;
+  return {};
+}
+
+template <typename Blocks>
+OwnBlockMove CallBuilder::scatter(Blocks send, Vector recv, long root) {
+  if (!set_root(root)) {
+    if (is_in_place(recv.address)) refuse_in_place(kReceiveBuffer);
+    call_.shape.bytes = length_of(recv);
+    call_.output = Area{recv.address, {0, call_.shape.bytes}}.checked(kReceiveBuffer);
+    return {};
+  }
+  const BlockBuffer blocks = lay_out(Side::input, send);
+  const std::int64_t bytes = call_.shape.bytes = blocks.own.range.length;
+  set_input_only(blocks.all);
+  if (is_in_place(recv.address)) {
+    call_.shape.in_place = true;
+    return {};
+  }
+  check_lengths(bytes, length_of(recv));
+  const Area target = {recv.address, {0, bytes}};
+  target.checked(kReceiveBuffer);
+  if (target.overlaps(blocks.all)) {
+    call_.shape.in_place = true;
+    return {recv.address, blocks.own.begin(), bytes};
+  }
+  call_.output = recv.address;
+  return {};
+}
+
+template OwnBlockMove CallBuilder::gather(Vector, Vector, long);
+template OwnBlockMove CallBuilder::gather(Vector, UnevenBlocks, long);
+template OwnBlockMove CallBuilder::allgather(Vector, Vector);
+template OwnBlockMove CallBuilder::allgather(Vector, UnevenBlocks);
+template OwnBlockMove CallBuilder::scatter(Vector, Vector, long);
+template OwnBlockMove CallBuilder::scatter(UnevenBlocks, Vector, long);
+
+void CallBuilder::alltoall(Vector send, Vector recv) {
+  const BlockBuffer blocks = lay_out(Side::output, recv);
+  call_.shape.bytes = blocks.own.range.length;
+  if (!is_in_place(send.address)) check_lengths(length_of(send), call_.shape.bytes);
+  set_buffers({send.address, blocks.all.range}, blocks.all);
+}
+
+void CallBuilder::alltoallv(UnevenBlocks send, UnevenBlocks recv) {
+  Shape& shape = call_.shape;
+  const BlockBuffer received = lay_out(Side::output, recv);
+  if (is_in_place(send.address)) {
+    set_in_place(received.all);
+    return;
+  }
+  const BlockBuffer sent = lay_out(Side::input, send);
+  check_lengths(sent.own.range.length, received.own.range.length);
+  if (send.address == recv.address && std::ranges::equal(shape.input_blocks, shape.output_blocks)) {
+    shape.input_blocks = {};
+    set_in_place(received.all);
+    return;
+  }
+  call_.input = sent.all.checked(kSendBuffer);
+  call_.output = received.all.checked(kReceiveBuffer);
+  if (!sent.all.overlaps(received.all)) return;
+  // The two may still interleave.
+  for (const Range input : shape.input_blocks) {
+    for (const Range output : shape.output_blocks) {
+      if (Area{send.address, input}.overlaps({recv.address, output})) refuse_overlap();
+    }
+  }
+}
+
+}  // namespace icc::core

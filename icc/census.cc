@@ -1,0 +1,71 @@
+#include "icc/census.h"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <string>
+#include <utility>
+
+#include "icc/errors.h"
+
+namespace icc::core {
+
+Census::Census(Communicator& parent, const std::function<void(Ballot&)>& vote)
+    : world_(parent.world()), own_tags_(world_.reserve_tags()) {
+  Ballot mine;
+  long status = iCC_g_OK;
+  try {
+    vote(mine);
+  } catch (...) {
+    own_failure_ = std::current_exception();
+    status = report_exception("making a communicator");
+  }
+  const std::array<std::int64_t, 5> row = {status, own_tags_.index(), mine.color, mine.key,
+                                           mine.detail};
+  const std::vector<std::int64_t> table = parent.allgather(row);
+  const std::int64_t* next = table.data();
+  for (const int rank : parent.members().ranks) {
+    if (verdict_ == Code::ok) {
+      verdict_ = static_cast<Code>(next[0]);
+      culprit_ = rank;
+    }
+    tag_ranges_[rank] = static_cast<int>(next[1]);
+    ballots_[rank] = {next[2], next[3], next[4]};
+    next += row.size();
+  }
+}
+
+void Census::throw_if_failed() const {
+  if (own_failure_) std::rethrow_exception(own_failure_);
+  if (verdict_ == Code::ok) return;
+  fail(verdict_, "the call failed on world rank " + std::to_string(culprit_) + " (" +
+                     iCC_g_Error_string(static_cast<long>(verdict_)) +
+                     "); see iCC_g_Error_detail there");
+}
+
+std::vector<int> Census::with_color(const Group& group, std::int64_t color) const {
+  std::vector<int> ranks;
+  std::ranges::copy_if(group.members.ranks, std::back_inserter(ranks),
+                       [&](int rank) { return ballot(rank).color == color; });
+  std::ranges::stable_sort(ranks, {}, [&](int rank) { return ballot(rank).key; });
+  return ranks;
+}
+
+CommPtr Census::make(GroupRef local, GroupRef remote) {
+  std::vector<int> ranks = local->members.ranks;
+  if (remote != nullptr) {
+    // Both sides put first the group that starts with the lower world rank.
+    const std::vector<int>& others = remote->members.ranks;
+    ranks.insert(others.front() < ranks.front() ? ranks.begin() : ranks.end(), others.begin(),
+                 others.end());
+  }
+  std::vector<int> announced;
+  announced.reserve(ranks.size());
+  for (const int rank : ranks) announced.push_back(tag_range(rank));
+  auto engine =
+      std::make_unique<Communicator>(world_, list_members(std::move(ranks), world_.rank()),
+                                     std::move(own_tags_), std::move(announced));
+  return make_comm(std::move(engine), std::move(local), std::move(remote));
+}
+
+}  // namespace icc::core

@@ -1,0 +1,7 @@
+/* What libicc.so exports. */
+{
+  global:
+    iCC_*;
+  local:
+    *;
+};
