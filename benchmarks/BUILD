@@ -1,0 +1,77 @@
+load("@icc_host_mpi//:paths.bzl", "MPIEXEC")
+load("//bazel:rules.bzl", "icc_binary", "icc_library")
+
+package(default_visibility = ["//tests/benchmarks:__pkg__"])
+
+icc_library(
+    name = "expected",
+    srcs = [
+        "expected.cc",
+        "operands.cc",
+    ],
+    hdrs = [
+        "expected.h",
+        "operands.h",
+    ],
+)
+
+# What the programs that run on real ranks share.
+icc_library(
+    name = "harness",
+    srcs = [
+        "cases.cc",
+        "cell.cc",
+        "launch.cc",
+        "options.cc",
+        "world.cc",
+    ],
+    hdrs = [
+        "cases.h",
+        "cell.h",
+        "launch.h",
+        "options.h",
+        "world.h",
+    ],
+    local_defines = ["ICC_HOST_MPIEXEC='\"{}\"'".format(MPIEXEC)],
+    deps = [
+        ":expected",
+        "//benchmarks/report",
+        "//icc",
+        "@icc_host_mpi//:mpi",
+    ],
+)
+
+icc_library(
+    name = "compare_main",
+    srcs = [
+        "compare.cc",
+        "measure.cc",
+        "measure.h",
+    ],
+    deps = [
+        ":harness",
+        "//bazel:benchmark",
+        "//benchmarks/report",
+        "@icc_host_mpi//:mpi",
+    ],
+)
+
+icc_binary(
+    name = "icc-bench",
+    visibility = ["//:__subpackages__"],
+    deps = [":compare_main"],
+)
+
+alias(
+    name = "compare",
+    actual = ":icc-bench",
+)
+
+icc_binary(
+    name = "memory",
+    srcs = ["memory.cc"],
+    deps = [
+        ":harness",
+        "//benchmarks/report",
+    ],
+)

@@ -1,0 +1,15 @@
+// Times one cell on Google Benchmark, with iCC and the host taking turns.
+#pragma once
+
+#include <cstdint>
+
+#include "benchmarks/cases.h"
+#include "benchmarks/report/results.h"
+#include "benchmarks/world.h"
+
+namespace icc::bench {
+
+// Checks the results too. Every rank calls it.
+Result measure(const World& world, const Case& measured, std::int64_t bytes, Buffers& buffers);
+
+}  // namespace icc::bench

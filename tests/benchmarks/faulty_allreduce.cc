@@ -1,0 +1,17 @@
+// Stands between icc-bench and iCC: after the first call, rank 1 gets two elements swapped.
+#include <utility>
+
+#include "iCC_group.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names.
+extern "C" decltype(iCC_g_Allreduce) __real_iCC_g_Allreduce;
+
+extern "C" long __wrap_iCC_g_Allreduce(void* send, void* recv, long count, iCC_g_Datatype type,
+                                       iCC_g_Op op, iCC_g_Comm comm) {
+  static int calls = 0;
+  const long code = __real_iCC_g_Allreduce(send, recv, count, type, op, comm);
+  auto* result = static_cast<double*>(recv);
+  if (++calls > 1 && comm->source == 1) std::swap(result[count - 2], result[count - 1]);
+  return code;
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
