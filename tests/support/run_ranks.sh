@@ -10,6 +10,9 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export HOME=${HOME:-${TEST_TMPDIR:-/tmp}}
 
+# Every rank would try to remove this one file. mpiexec reports a rank that exits early.
+unset TEST_PREMATURE_EXIT_FILE
+
 timeout --kill-after=5 "$seconds" "$mpiexec" -n "$ranks" "$@"
 status=$?
 if ((status == 124)); then
