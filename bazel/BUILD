@@ -2,6 +2,8 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = ["//:__subpackages__"])
 
+exports_files(["install.sh"])
+
 # Libraries that come from the system's packages.
 
 cc_library(

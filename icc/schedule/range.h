@@ -55,6 +55,12 @@ class Region {
 
   bool empty() const { return only_.length == 0; }
 
+  std::int64_t bytes() const {
+    std::int64_t total = 0;
+    for (const Range range : ranges()) total += range.length;
+    return total;
+  }
+
   bool operator==(const Region& other) const {
     return std::ranges::equal(ranges(), other.ranges());
   }
@@ -63,5 +69,15 @@ class Region {
   Range only_;
   std::vector<Range> many_;
 };
+
+// One region for each member of a line, by position.
+using Blocks = std::vector<Region>;
+
+// `count` blocks from `first` on, wrapping round at the end.
+inline Region run_of(const Blocks& blocks, int first, int count) {
+  Region run;
+  for (int index = 0; index < count; ++index) run.append(blocks[(first + index) % blocks.size()]);
+  return run;
+}
 
 }  // namespace icc::core

@@ -1,6 +1,7 @@
 // A collective call without its addresses: all that shapes its schedule on one communicator.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -29,10 +30,22 @@ enum class Collective : std::uint8_t {
   exscan,
 };
 
-inline constexpr std::array<std::string_view, 16> kCollectiveNames = {
-    "barrier",        "bcast",    "reduce",    "allreduce",  "gather",     "gatherv",
-    "scatter",        "scatterv", "allgather", "allgatherv", "reduce_scatter_block",
-    "reduce_scatter", "alltoall", "alltoallv", "scan",       "exscan"};
+inline constexpr std::array<std::string_view, 16> kCollectiveNames = {"barrier",
+                                                                      "bcast",
+                                                                      "reduce",
+                                                                      "allreduce",
+                                                                      "gather",
+                                                                      "gatherv",
+                                                                      "scatter",
+                                                                      "scatterv",
+                                                                      "allgather",
+                                                                      "allgatherv",
+                                                                      "reduce_scatter_block",
+                                                                      "reduce_scatter",
+                                                                      "alltoall",
+                                                                      "alltoallv",
+                                                                      "scan",
+                                                                      "exscan"};
 
 constexpr std::string_view name_of(Collective collective) {
   return kCollectiveNames[static_cast<int>(collective)];
@@ -73,6 +86,14 @@ struct Shape {
   // in place), and in the output of gatherv (at the root), allgatherv and alltoallv.
   std::span<const Range> input_blocks{};
   std::span<const Range> output_blocks{};
+
+  bool operator==(const Shape& other) const {
+    return bytes == other.bytes && collective == other.collective && root == other.root &&
+           in_place == other.in_place && commutative == other.commutative && exact == other.exact &&
+           element_size == other.element_size &&
+           std::ranges::equal(input_blocks, other.input_blocks) &&
+           std::ranges::equal(output_blocks, other.output_blocks);
+  }
 };
 
 }  // namespace icc::core

@@ -1,0 +1,15 @@
+load("//bazel:rules.bzl", "icc_library")
+
+icc_library(
+    name = "collectives",
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
+    visibility = [
+        "//icc/runtime:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//icc/groups",
+        "//icc/schedule",
+    ],
+)

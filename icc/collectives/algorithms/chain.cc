@@ -1,0 +1,35 @@
+// Pipelined chain: the vector flows down the line in segments, each passed on as soon as it is in.
+// A scan adds each member's share on the way.
+// Cost with k segments: (p + k - 2) (alpha + n/k beta). A reversed bcast needs a commutative
+// operator.
+
+#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/pipeline.h"
+
+namespace icc::core {
+namespace {
+
+void chain_bcast(const Task& task, Script& lane) {
+  const Line& ring = task.line;
+  lane.round();
+  if (ring.position() != task.root) lane.add(receive(task.whole, ring.previous()));
+  if (ring.ahead(1) != task.root) lane.add(send(task.whole, ring.next()));
+}
+
+void chain_scan(const Task& task, Script& lane) {
+  const Line& line = task.line;
+  lane.round();
+  if (line.position() != 0) lane.add(reduce(task.whole, line.previous()));
+  if (line.ahead(1) != 0) lane.add(send(task.whole, line.next()));
+}
+
+Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
+  return price_pipeline(line, bytes, knobs, {.depth = line.size() - 1.0});
+}
+
+}  // namespace
+
+const Method kChainBcast{"chain", chain_bcast, price};
+const Method kChainScan{"chain", chain_scan, price};
+
+}  // namespace icc::core

@@ -1,0 +1,29 @@
+// Dissemination barrier: in each round a member hears, at first or second hand, from twice as many.
+// Cost: log p alpha.
+
+#include "icc/collectives/algorithms/method.h"
+
+namespace icc::core {
+namespace {
+
+void dissemination_barrier(const Task& task, Script& lane) {
+  const Line& ring = task.line;
+  for (int distance = 1; distance < ring.size(); distance *= 2) {
+    lane.round(as_signal(send({}, ring[ring.ahead(distance)])),
+               as_signal(receive({}, ring[ring.behind(distance)])));
+  }
+}
+
+Cost price(const LineModel& ring, double /*bytes*/, const Knobs& /*knobs*/) {
+  Cost cost;
+  for (int distance = 1; distance < ring.size(); distance *= 2) {
+    cost += ring.round(Traffic::shift, distance, 0);
+  }
+  return cost;
+}
+
+}  // namespace
+
+const Method kDisseminationBarrier{"dissemination", dissemination_barrier, price};
+
+}  // namespace icc::core

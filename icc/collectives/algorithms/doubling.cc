@@ -1,0 +1,48 @@
+// Recursive doubling allreduce. Once both halves of an interval have their totals, their members
+// swap them in pairs; if the left half is one longer, its last member listens in on the last pair.
+// All members bracket alike and in rank order.
+// Cost: log p (alpha + n beta + n gamma).
+
+#include "icc/collectives/algorithms/interval.h"
+#include "icc/collectives/algorithms/method.h"
+
+namespace icc::core {
+namespace {
+
+void total(const Task& task, Interval members, Script& lane) {
+  if (members.size() == 1) return;
+  const Line& line = task.line;
+  const Interval own = members.half_with(line.position());
+  const Interval other = members.half_without(line.position());
+  total(task, own, lane);
+
+  const int partner = other.begin + (line.position() - own.begin);
+  if (partner == other.end) {
+    lane.round(reduce(task.whole, line[partner - 1]));
+    return;
+  }
+  lane.round(send(task.whole, line[partner]));
+  if (line.position() == own.end - 1 && other.size() > own.size()) {
+    lane.add(send(task.whole, line[partner + 1]));
+  }
+  lane.add(reduce(task.whole, line[partner]));
+}
+
+void doubling_allreduce(const Task& task, Script& lane) {
+  total(task, {0, task.line.size()}, lane);
+}
+
+Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+  Cost cost;
+  for (Interval members{0, line.size()}; members.size() > 1; members = members.left()) {
+    const int messages = members.size() % 2 == 0 ? 1 : 2;
+    cost += line.round(Traffic::swap, members.left().size(), bytes * messages);
+  }
+  return cost;
+}
+
+}  // namespace
+
+const Method kDoublingAllreduce{"doubling", doubling_allreduce, price};
+
+}  // namespace icc::core

@@ -1,0 +1,31 @@
+// Pairwise all-to-all: in turn k, members whose positions add up to k (mod p) swap their blocks. As
+// each turn is a swap it works in place, and no member needs to know another pair's sizes.
+// Cost: (p-1) alpha + (p-1)/p n beta.
+
+#include "icc/collectives/algorithms/method.h"
+
+namespace icc::core {
+namespace {
+
+constexpr int kTurnsAtOnce = 8;
+
+void pairwise_alltoall(const Task& task, Script& lane) {
+  const Line& line = task.line;
+  for (int turn = 0; turn < line.size(); ++turn) {
+    if (turn % kTurnsAtOnce == 0) lane.round();
+    const int partner = (turn + line.size() - line.position()) % line.size();
+    if (partner == line.position()) continue;
+    lane.add(send(task.blocks[partner], line[partner]));
+    lane.add(receive(task.incoming[partner], line[partner]));
+  }
+}
+
+Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+  return line.burst(Traffic::swap, bytes / line.size());
+}
+
+}  // namespace
+
+const Method kPairwiseAlltoall{"pairwise", pairwise_alltoall, price};
+
+}  // namespace icc::core

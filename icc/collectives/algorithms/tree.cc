@@ -1,0 +1,96 @@
+// InterCom's minimum spanning tree. Whoever holds the data for an interval of the member list hands
+// part of the interval to its nearest member, and both go on alone. No two messages share a link of
+// a line, and a reversed tree combines neighbouring intervals, so it keeps rank order.
+//
+// Radix 2 hands over half. Radix r hands over 1/r, so a holder has more children and the tree is
+// shallower, which pays while a send is much quicker than its delivery.
+//
+// Cost at radix 2: bcast log p (alpha + n beta); scatter log p alpha + (p-1)/p n beta.
+
+#include <algorithm>
+#include <cmath>
+
+#include "icc/collectives/algorithms/interval.h"
+#include "icc/collectives/algorithms/method.h"
+
+namespace icc::core {
+namespace {
+
+Interval part_to_hand_over(Interval members, int holder, int radix) {
+  if (radix == 2) return members.half_without(holder);
+  const int size = std::max(1, (members.size() + radix / 2) / radix);
+  return members.left().contains(holder) ? Interval{members.end - size, members.end}
+                                         : Interval{members.begin, members.begin + size};
+}
+
+template <typename DataFor>
+void descend(const Task& task, Script& lane, DataFor data_for) {
+  const Line& line = task.line;
+  Interval members{0, line.size()};
+  int holder = task.root;
+  bool sending = false;
+  while (members.size() > 1) {
+    const Interval part = part_to_hand_over(members, holder, task.knobs.radix);
+    const int heir = part.begin > holder ? part.begin : part.end - 1;
+    if (line.position() == holder) {
+      // A higher radix is for short messages, which do best when all are under way at once.
+      if (!sending || task.knobs.radix == 2) lane.round();
+      lane.add(send(data_for(part), line[heir]));
+      sending = true;
+    } else if (line.position() == heir) {
+      lane.round(receive(data_for(part), line[holder]));
+    }
+    if (part.contains(line.position())) {
+      members = part;
+      holder = heir;
+    } else {
+      members = part.begin > holder ? Interval{members.begin, part.begin}
+                                    : Interval{part.end, members.end};
+    }
+  }
+}
+
+void tree_bcast(const Task& task, Script& lane) {
+  descend(task, lane, [&](Interval) { return task.whole; });
+}
+
+void tree_scatter(const Task& task, Script& lane) {
+  descend(task, lane, [&](Interval part) { return run_of(task.blocks, part.begin, part.size()); });
+}
+
+// The later of two members: the one reached through eldest children, and the root's last child.
+Cost price_bcast(const LineModel& line, double bytes, const Knobs& knobs) {
+  const Cost nearest = line.round(Traffic::lone, 1, bytes);
+  const double transfer = nearest.wire[0] + nearest.wire[1];
+  const auto children = [&](int members) {
+    return std::max(1.0, std::log(members) / std::log(knobs.radix / (knobs.radix - 1.0)));
+  };
+  Cost deepest;
+  for (Interval members{0, line.size()}; members.size() > 1;) {
+    const Interval part = part_to_hand_over(members, members.begin, knobs.radix);
+    deepest += line.round(Traffic::lone, part.begin - members.begin, bytes);
+    if (knobs.radix > 2) {
+      deepest.delay += (children(members.size()) - 1) * std::max(0.0, transfer - line.latency());
+    }
+    members = knobs.radix == 2 ? Interval{0, part.size()} : part;
+  }
+  Cost widest = nearest;
+  widest.processor += (std::ceil(children(line.size())) - 1) * std::max(line.latency(), transfer);
+  return deepest.seconds() > widest.seconds() ? deepest : widest;
+}
+
+Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+  Cost cost;
+  for (Interval members{0, line.size()}; members.size() > 1; members = members.left()) {
+    cost += line.round(Traffic::lone, members.left().size(),
+                       bytes * members.right().size() / line.size());
+  }
+  return cost;
+}
+
+}  // namespace
+
+const Method kTreeBcast{"tree", tree_bcast, price_bcast};
+const Method kTreeScatter{"tree", tree_scatter, price_scatter};
+
+}  // namespace icc::core

@@ -1,0 +1,18 @@
+// Sets a stage's knobs to the values that the cost model likes best.
+#pragma once
+
+#include <cstdint>
+
+#include "icc/collectives/recipe.h"
+
+namespace icc::core {
+
+inline constexpr int kMaxRadix = 8;
+inline constexpr std::int64_t kMinSegment = 1 << 10;
+inline constexpr std::int64_t kMaxSegment = 128 << 10;
+
+// Of middle stages, for `bytes` entering them.
+Stage with_best_radix(const Job& job, Stage stage, double bytes);
+Stage with_best_segment(const Job& job, Stage stage, double bytes);
+
+}  // namespace icc::core

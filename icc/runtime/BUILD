@@ -1,0 +1,33 @@
+load("//bazel:rules.bzl", "icc_library")
+
+package(default_visibility = [
+    "//icc:__pkg__",
+    "//tests:__subpackages__",
+])
+
+icc_library(
+    name = "settings",
+    srcs = glob(["settings/*.cc"]),
+    hdrs = glob(["settings/*.h"]),
+    deps = [
+        "//icc/collectives",
+        "//icc/groups",
+        "//icc/transport:error",
+    ],
+)
+
+icc_library(
+    name = "runtime",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        ":settings",
+        "//icc/collectives",
+        "//icc/groups",
+        "//icc/ops",
+        "//icc/schedule",
+        "//icc/transport",
+        "//icc/transport:error",
+        "@icc_host_mpi//:mpi",
+    ],
+)

@@ -1,0 +1,134 @@
+// A group of ranks that make the same calls in the same order.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "icc/groups/grid.h"
+#include "icc/groups/group.h"
+#include "icc/runtime/plan_cache.h"
+#include "icc/runtime/sizes.h"
+#include "icc/runtime/tags.h"
+#include "icc/runtime/world.h"
+#include "icc/transport/error.h"
+#include "icc/transport/memory.h"
+
+namespace icc::core {
+
+struct Call {
+  Shape shape;  // What it says of the operator is taken from `reduction`.
+  Memory input{};
+  Memory output{};
+  Reduction reduction{};
+};
+
+class Communicator {
+ public:
+  // `announced` holds the index of each member's tag range.
+  Communicator(World& world, MemberList members, TagRange own, const std::vector<int>& announced);
+  ~Communicator();
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  // Collective over the host's intra-communicator. Null if that has processes of another world.
+  static std::unique_ptr<Communicator> adopt(World& world, MPI_Comm comm);
+
+  int rank() const { return members_.position; }
+  int size() const { return members_.size(); }
+  const MemberList& members() const { return members_; }
+  World& world() const { return world_; }
+  std::string_view last_algorithm() const { return last_algorithm_; }
+
+  // describe(Call&) checks the arguments and fills the call in. The call has its number before
+  // that, so if only this rank fails, the others' messages cannot reach a later call.
+  template <typename Describe>
+  void run(Collective collective, Describe describe) {
+    run(collective, describe, Caller::user);
+  }
+
+  // For describe: counts and displacements of `unit` bytes, as ranges that last until the next
+  // call. Null displacements pack the blocks in rank order.
+  enum class Side : std::uint8_t { input, output };
+  template <typename Count, typename Displacement>
+  std::span<const Range> blocks(Side side, const Count* counts, const Displacement* displacements,
+                                std::int64_t unit) {
+    if (counts == nullptr) throw Failure(Code::null, "the counts are null; pass one for each rank");
+    std::vector<Range>& ranges = blocks_[static_cast<int>(side)];
+    ranges.resize(size());
+    std::int64_t total = 0;
+    for (int index = 0; index < size(); ++index) {
+      const std::int64_t length = bytes_of(counts[index], unit);
+      const bool packed = displacements == nullptr || length == 0;
+      ranges[index] = {packed ? total : offset_of(displacements[index], unit), length};
+      total = bytes_of(total + length, 1);
+    }
+    return ranges;
+  }
+
+  // For the library's own set-up. Settings neither force nor log these.
+  std::vector<std::int64_t> allgather(std::span<const std::int64_t> own);
+  void bcast(std::vector<std::int64_t>& values, int root);
+  std::vector<std::int64_t> exchange(std::span<const std::int64_t> own,
+                                     int peer);  // These two only.
+
+ private:
+  enum class Caller : std::uint8_t { user, library };
+
+  template <typename Describe>
+  void run(Collective collective, Describe describe, Caller caller) {
+    const int number = next_number();
+    Call call{{.collective = collective}};
+    const CachedPlan* plan = nullptr;
+    try {
+      describe(call);
+      plan = &plan_for(call, caller);
+    } catch (...) {
+      note_refusal();
+      throw;
+    }
+    record(plan->fingerprint);
+    execute(*plan, call, number);
+  }
+
+  int next_number() {
+    if (broken_) throw_broken();
+    if (next_number_ == calls_per_epoch_) end_epoch();
+    return next_number_++;
+  }
+
+  void end_epoch();
+  void record(std::uint64_t fingerprint);
+  void note_refusal();
+  [[noreturn]] static void throw_broken();
+
+  void check(Call& call) const;
+  const CachedPlan& plan_for(Call& call, Caller caller);
+  std::shared_ptr<const CachedPlan> build_plan(const Shape& shape, std::int64_t threshold,
+                                               Caller caller);
+  void execute(const CachedPlan& cached, const Call& call, int number);
+
+  World& world_;
+  MemberList members_;
+  TagRange tags_;
+  std::vector<Address> addresses_;
+  std::optional<Grid> grid_;
+  PlanCache plans_;
+  std::array<std::vector<Range>, 2> blocks_;
+  std::string_view last_algorithm_ = "";
+
+  // Calls are numbered from 1 in each epoch. Number 0 is the check that ends one.
+  int calls_per_epoch_;
+  int next_number_ = 1;
+  std::uint64_t history_ = 0;
+  bool refused_in_epoch_ = false;
+  bool broken_ = false;
+};
+
+}  // namespace icc::core

@@ -1,0 +1,39 @@
+// The user's settings. One rank collects them as text, and every rank parses that same text.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "icc/collectives/choice.h"
+#include "icc/groups/topology.h"
+
+namespace icc::core {
+
+struct TopologySetting {
+  Network network = Network::nodes;
+  int rows = 0;  // Of a mesh or torus.
+  int columns = 0;
+};
+
+struct Settings : Policy {
+  TopologySetting topology;
+  bool shared_memory = true;
+  bool log = false;
+  int tag_limit = std::numeric_limits<int>::max();
+};
+
+// This process's ICC_ variables, in the form that parse_settings takes.
+std::string collect_settings();
+
+// Throws a Failure that names the bad setting and its valid values.
+Settings parse_settings(std::string_view collected);
+
+TopologySetting parse_topology(std::string_view text);
+
+// The mesh, torus or flat network. Throws a Failure that lists the shapes that would fit.
+Topology declared_topology(const TopologySetting& setting, int ranks);
+
+}  // namespace icc::core

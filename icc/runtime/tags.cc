@@ -1,0 +1,52 @@
+#include "icc/runtime/tags.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <new>
+
+#include "icc/schedule/schedule.h"
+
+namespace icc::core {
+namespace {
+
+constexpr int kFewestCalls = 4;
+constexpr int kMostCalls = 256;
+constexpr int kRangesWanted = 1 << 17;
+
+// A released range rests until this many others have been released, if there are so many.
+constexpr std::size_t kResting = 4096;
+
+}  // namespace
+
+TagRange::~TagRange() {
+  if (space_ != nullptr) space_->release(index_);
+}
+
+TagSpace::TagSpace(int highest_tag) {
+  const std::int64_t calls = (std::int64_t{highest_tag} + 1) / kMaxLanes;
+  calls_per_range_ =
+      static_cast<int>(std::clamp<std::int64_t>(calls / kRangesWanted, kFewestCalls, kMostCalls));
+  ranges_ = static_cast<int>(calls / calls_per_range_);
+}
+
+int TagSpace::first_tag(int range) const { return range * calls_per_range_ * kMaxLanes; }
+
+TagRange TagSpace::reserve() {
+  const std::scoped_lock lock(mutex_);
+  if (unused_ < ranges_ && released_.size() < kResting) return {*this, unused_++};
+  if (released_.empty()) return {};
+  const int range = released_.front();
+  released_.pop_front();
+  return {*this, range};
+}
+
+void TagSpace::release(int range) noexcept {
+  const std::scoped_lock lock(mutex_);
+  try {
+    released_.push_back(range);
+  } catch (const std::bad_alloc&) {
+    return;  // One range fewer does no harm.
+  }
+}
+
+}  // namespace icc::core

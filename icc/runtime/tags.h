@@ -1,0 +1,58 @@
+// Shares the host's tags among communicators. Each rank picks the range on which it receives.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <utility>
+
+namespace icc::core {
+
+class TagSpace;
+
+class TagRange {
+ public:
+  static constexpr int kNone = -1;
+
+  TagRange() = default;
+  TagRange(TagSpace& space, int index) : space_(&space), index_(index) {}
+  TagRange(TagRange&& other) noexcept { *this = std::move(other); }
+  TagRange& operator=(TagRange&& other) noexcept {
+    std::swap(space_, other.space_);
+    std::swap(index_, other.index_);
+    return *this;
+  }
+  ~TagRange();
+
+  int index() const { return index_; }
+
+  // Stray messages may carry these tags, so no later communicator shall have them.
+  void retire() { space_ = nullptr; }
+
+ private:
+  TagSpace* space_ = nullptr;
+  int index_ = kNone;
+};
+
+class TagSpace {
+ public:
+  explicit TagSpace(int highest_tag);
+
+  // How many calls have tags of their own before a communicator must reuse them.
+  int calls_per_range() const { return calls_per_range_; }
+  int ranges() const { return ranges_; }
+  int first_tag(int range) const;
+
+  TagRange reserve();  // Its index is kNone if all are taken.
+
+ private:
+  friend class TagRange;
+  void release(int range) noexcept;
+
+  int calls_per_range_;
+  int ranges_;
+  std::mutex mutex_;
+  int unused_ = 0;
+  std::deque<int> released_;  // Oldest first.
+};
+
+}  // namespace icc::core

@@ -1,0 +1,72 @@
+// What all communicators of a process share: the settings, the machine and the way to the host.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "icc/groups/topology.h"
+#include "icc/runtime/execution_pool.h"
+#include "icc/runtime/settings/settings.h"
+#include "icc/runtime/tags.h"
+#include "icc/transport/host.h"
+
+namespace icc::core {
+
+class Communicator;
+
+class World {
+ public:
+  // Collective over `everyone`, which has the world's ranks in order. Rank 0's settings hold; a bad
+  // one is reported once and thrown on every rank.
+  explicit World(MPI_Comm everyone = MPI_COMM_WORLD);
+
+  // Before MPI ends, and after every other communicator.
+  ~World();
+
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  int rank() const { return channel_.rank(); }
+  int size() const { return channel_.size(); }
+  const Topology& topology() const { return topology_; }
+  const Settings& settings() const { return settings_; }
+  int neighbour(int other) const;  // See Address.
+  Communicator& communicator() { return *communicator_; }
+
+  // From now on these two settings are read from the caller's variables.
+  void watch(const long* threshold, const long* log) {
+    threshold_ = threshold;
+    log_ = log;
+  }
+  std::int64_t threshold() const { return *threshold_; }
+  bool logs() const { return *log_ != 0; }
+
+  TagRange reserve_tags() { return tags_.reserve(); }
+  const TagSpace& tags() const { return tags_; }
+  MPI_Comm channel() const { return channel_.get(); }
+  ExecutionPool& executions() { return executions_; }
+
+  void warn_once(const std::string& message);
+
+ private:
+  OwnedComm channel_;  // Carries all of the library's traffic, and none of the user's.
+  Settings settings_;
+  Topology nodes_;     // As found,
+  Topology topology_;  // and as the algorithms are to see it.
+  long own_threshold_;
+  long own_log_;
+  const long* threshold_ = &own_threshold_;
+  const long* log_ = &own_log_;
+  TagSpace tags_;
+  ExecutionPool executions_;
+  std::mutex warnings_mutex_;
+  std::set<std::string> warnings_;
+  std::unique_ptr<Communicator> communicator_;
+};
+
+}  // namespace icc::core

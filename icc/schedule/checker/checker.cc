@@ -1,0 +1,126 @@
+#include "icc/schedule/checker/checker.h"
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "icc/schedule/checker/meaning.h"
+#include "icc/schedule/checker/races.h"
+#include "icc/schedule/checker/simulation.h"
+#include "icc/schedule/checker/symbols.h"
+
+namespace icc::core {
+namespace {
+
+constexpr int kOutput = static_cast<int>(Buffer::output);
+
+SymbolBuffers initial_buffers(int rank, const Meaning& meaning, std::int64_t element) {
+  SymbolBuffers buffers;
+  const auto cover = [&](std::vector<Symbol>& buffer, Range range) {
+    if (range.length > 0)
+      buffer.resize(std::max<std::size_t>(buffer.size(), range.end() / element));
+  };
+  std::vector<Symbol>& source = buffers[static_cast<int>(meaning.supplied_in)];
+  for (const Range range : meaning.supplied) {
+    cover(source, range);
+    for (std::int64_t index = range.offset / element; index < range.end() / element; ++index) {
+      source[index] = {rank, static_cast<int>(index)};
+    }
+  }
+  for (const Promise& promise : meaning.promises) cover(buffers[kOutput], promise.output);
+  return buffers;
+}
+
+// Notes up to two different terms among the results.
+void check_output(int rank, const Shape& shape, const Meaning& meaning,
+                  const std::vector<Symbol>& output, const Terms& terms, std::set<int>& results) {
+  const std::string who = "rank " + std::to_string(rank);
+  std::vector<Symbol> expected = initial_buffers(rank, meaning, shape.element_size)[kOutput];
+  for (const Promise& promise : meaning.promises) {
+    for (std::int64_t at = 0; at < promise.output.length; at += shape.element_size) {
+      const std::int64_t index = (promise.output.offset + at) / shape.element_size;
+      const Symbol symbol = expected[index] = output[index];
+      if (symbol.term == Symbol::kUndefined) throw Flaw(who + " lacks a result");
+      const Terms::Term& term = terms[symbol.term];
+      if (symbol.origin != (promise.origin + at) / shape.element_size ||
+          term.lowest != promise.first || term.highest != promise.last ||
+          term.count != promise.last - promise.first + 1) {
+        throw Flaw(who + " has a wrong result: " + terms.text(symbol.term));
+      }
+      if (!shape.commutative && !term.in_rank_order) throw Flaw(who + " breaks rank order");
+      if (reduces(shape.collective) && results.size() < 2) results.insert(symbol.term);
+    }
+  }
+  const bool rest_is_spent =
+      shape.in_place && (shape.collective == Collective::reduce_scatter ||
+                         shape.collective == Collective::reduce_scatter_block);
+  if (!rest_is_spent && expected != output) throw Flaw(who + " writes outside its result");
+}
+
+// No rank may leave a barrier before all have entered it.
+void check_barrier(std::span<const Plan> plans) {
+  const int ranks = static_cast<int>(plans.size());
+  std::vector<std::vector<bool>> heard(ranks, std::vector<bool>(ranks));
+  for (int rank = 0; rank < ranks; ++rank) heard[rank][rank] = true;
+  const auto lane = [&](int rank) -> const Lane& {
+    return plans[rank].schedules.at(0).lanes.at(0);
+  };
+  for (int round = 0; round < lane(0).rounds(); ++round) {
+    const auto before = heard;
+    for (int rank = 0; rank < ranks; ++rank) {
+      if (lane(rank).rounds() != lane(0).rounds()) throw Flaw("a barrier's ranks are out of step");
+      for (const Step& step : lane(rank).round(round)) {
+        for (int other = 0; step.action == Action::receive && other < ranks; ++other) {
+          if (before[step.peer][other]) heard[rank][other] = true;
+        }
+      }
+    }
+  }
+  for (const auto& row : heard) {
+    if (std::count(row.begin(), row.end(), false) > 0)
+      throw Flaw("a rank leaves the barrier early");
+  }
+}
+
+int count_sends(const Plan& plan) {
+  std::int64_t sends = 0;
+  for (const Schedule& schedule : plan.schedules) {
+    for (const Lane& lane : schedule.lanes) {
+      sends += schedule.repeats * std::ranges::count(lane.steps, Action::send, &Step::action);
+    }
+  }
+  return static_cast<int>(sends);
+}
+
+}  // namespace
+
+Proof check(std::span<const Shape> shapes, std::span<const Plan> plans) {
+  const int ranks = static_cast<int>(shapes.size());
+  const Shape& first = shapes.front();
+  Proof proof;
+  std::vector<Meaning> meanings;
+  std::vector<SymbolBuffers> buffers;
+  for (int rank = 0; rank < ranks; ++rank) {
+    for (const Schedule& schedule : plans[rank].schedules) check_for_races(schedule);
+    meanings.push_back(meaning_for(rank, shapes));
+    buffers.push_back(initial_buffers(rank, meanings.back(), first.element_size));
+    proof.most_sends = std::max(proof.most_sends, count_sends(plans[rank]));
+  }
+
+  Terms terms(ranks);
+  simulate(plans, first.element_size, buffers, terms);
+
+  std::set<int> results;
+  for (int rank = 0; rank < ranks; ++rank) {
+    check_output(rank, shapes[rank], meanings[rank], buffers[rank][kOutput], terms, results);
+    if (first.collective == Collective::allreduce && !first.exact &&
+        buffers[rank][kOutput] != buffers[0][kOutput]) {
+      throw Flaw("ranks 0 and " + std::to_string(rank) + " bracket a result differently");
+    }
+  }
+  if (first.collective == Collective::barrier) check_barrier(plans);
+  if (results.size() == 1) proof.brackets = terms.text(*results.begin());
+  return proof;
+}
+
+}  // namespace icc::core

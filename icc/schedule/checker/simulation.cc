@@ -1,0 +1,205 @@
+#include "icc/schedule/checker/simulation.h"
+
+#include <algorithm>
+#include <deque>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "icc/schedule/checker/checker.h"
+
+namespace icc::core {
+namespace {
+
+// A whole message moves at once here. A transport that cuts it into segments only has more freedom.
+class Simulation {
+ public:
+  Simulation(std::span<const Plan> plans, std::int64_t element_size,
+             std::span<SymbolBuffers> buffers, Terms& terms)
+      : plans_(plans), element_size_(element_size), buffers_(buffers), terms_(terms) {}
+
+  void run() {
+    ranks_.resize(plans_.size());
+    for (int rank = 0; rank < std::ssize(plans_); ++rank) {
+      start_schedule(rank);
+      wake(rank);
+    }
+    for (; !ready_.empty(); ready_.pop_front()) {
+      ranks_[ready_.front()].awake = false;
+      advance(ready_.front());
+    }
+    for (int rank = 0; rank < std::ssize(plans_); ++rank) {
+      if (!finished(rank)) throw Flaw("deadlock: rank " + std::to_string(rank) + " never finishes");
+    }
+  }
+
+ private:
+  enum class State : std::uint8_t { waiting, arrived, done };
+
+  struct LaneState {
+    const Lane* lane = nullptr;
+    int next_round = 0;
+    std::span<const Step> round;
+    std::vector<State> states;
+    std::vector<std::vector<Symbol>> arrivals;
+  };
+
+  struct RankState {
+    std::size_t schedule = 0;
+    std::int64_t repeat = 0;
+    std::vector<LaneState> lanes;
+    bool awake = false;
+  };
+
+  bool finished(int rank) const { return ranks_[rank].schedule == plans_[rank].schedules.size(); }
+  const Schedule& schedule(int rank) const { return plans_[rank].schedules[ranks_[rank].schedule]; }
+
+  void wake(int rank) {
+    if (!std::exchange(ranks_[rank].awake, true)) ready_.push_back(rank);
+  }
+
+  void start_schedule(int rank) {
+    ranks_[rank].lanes.clear();
+    if (finished(rank)) return;
+    for (const Lane& lane : schedule(rank).lanes) ranks_[rank].lanes.emplace_back().lane = &lane;
+    buffers_[rank][static_cast<int>(Buffer::scratch)].assign(elements(schedule(rank).scratch_bytes),
+                                                             {});
+  }
+
+  void advance(int rank) {
+    RankState& state = ranks_[rank];
+    while (!finished(rank)) {
+      bool all_done = true;
+      for (int lane = 0; lane < std::ssize(state.lanes); ++lane) all_done &= advance(rank, lane);
+      if (!all_done) return;
+      if (++state.repeat == schedule(rank).repeats) {
+        state.repeat = 0;
+        ++state.schedule;
+      }
+      start_schedule(rank);
+    }
+  }
+
+  // Returns whether the lane has ended.
+  bool advance(int rank, int lane) {
+    LaneState& state = ranks_[rank].lanes[lane];
+    for (;;) {
+      bool round_done = true;
+      for (int index = 0; index < std::ssize(state.round); ++index) {
+        round_done &= state.states[index] == State::done || try_step(rank, lane, index);
+      }
+      if (!round_done) return false;
+      if (state.next_round == state.lane->rounds()) return true;
+      state.round = state.lane->round(state.next_round++);
+      state.states.assign(state.round.size(), State::waiting);
+      state.arrivals.resize(std::max(state.arrivals.size(), state.round.size()));
+      for (const Step& step : state.round) {
+        if (step.action == Action::copy) continue;
+        if (step.peer < 0 || step.peer >= std::ssize(plans_) || step.peer == rank) {
+          throw Flaw("a step names no other rank");
+        }
+        if (step.action != Action::send) wake(step.peer);
+      }
+    }
+  }
+
+  bool try_step(int rank, int lane, int index) {
+    LaneState& state = ranks_[rank].lanes[lane];
+    const Step& step = state.round[index];
+    for (int leader = step.trails_begin; leader < step.trails_end; ++leader) {
+      if (state.states[leader] != State::done) return false;
+    }
+    std::vector<Symbol>& data = state.arrivals[index];
+    if (step.action == Action::send) {
+      if (!try_send(rank, lane, step)) return false;
+    } else if (step.action == Action::copy) {
+      read(rank, *state.lane, step, data);
+      write(rank, *state.lane, step, data);
+    } else if (state.states[index] == State::arrived) {
+      write(rank, *state.lane, step, data);
+    } else {
+      return false;
+    }
+    state.states[index] = State::done;
+    return true;
+  }
+
+  bool try_send(int rank, int lane, const Step& send) {
+    if (lane >= std::ssize(ranks_[send.peer].lanes)) return false;
+    LaneState& theirs = ranks_[send.peer].lanes[lane];
+    for (std::size_t index = 0; index < theirs.round.size(); ++index) {
+      const Step& step = theirs.round[index];
+      const bool receives = step.action == Action::receive || step.action == Action::reduce;
+      if (!receives || step.peer != rank || theirs.states[index] != State::waiting) continue;
+      if (step.bytes != send.bytes || step.segment != send.segment) {
+        throw Flaw("the two ends of a message differ in size");
+      }
+      read(rank, *ranks_[rank].lanes[lane].lane, send, theirs.arrivals[index]);
+      theirs.states[index] = State::arrived;
+      wake(send.peer);
+      return true;
+    }
+    return false;
+  }
+
+  std::int64_t elements(std::int64_t bytes) const {
+    if (bytes % element_size_ != 0) throw Flaw("a cut falls inside an element");
+    return bytes / element_size_;
+  }
+
+  std::span<Symbol> cells(int rank, Place place, std::int64_t length) {
+    if (place.buffer != Buffer::scratch)
+      place.offset += ranks_[rank].repeat * schedule(rank).stride;
+    std::vector<Symbol>& buffer = buffers_[rank][static_cast<int>(place.buffer)];
+    if (place.offset < 0 || elements(place.offset + length) > std::ssize(buffer)) {
+      throw Flaw("a step reaches outside its buffer");
+    }
+    return std::span(buffer).subspan(elements(place.offset), elements(length));
+  }
+
+  void read(int rank, const Lane& lane, const Step& step, std::vector<Symbol>& data) {
+    data.clear();
+    for (const Piece& piece : lane.pieces_of(step)) {
+      for (const Symbol symbol : cells(rank, piece.from, piece.length)) {
+        if (symbol.term == Symbol::kUndefined) throw Flaw("a step reads what nobody has written");
+        data.push_back(symbol);
+      }
+    }
+    if (std::ssize(data) != elements(step.bytes)) throw Flaw("a step's pieces do not add up");
+  }
+
+  void write(int rank, const Lane& lane, const Step& step, std::vector<Symbol>& data) {
+    if (step.action == Action::reduce) {
+      read(rank, lane, step, own_);
+      for (std::size_t index = 0; index < data.size(); ++index) {
+        Symbol& theirs = data[index];
+        const Symbol own = own_[index];
+        if (own.origin != theirs.origin) throw Flaw("different elements are combined");
+        theirs.term = step.peer_is_left ? terms_.combine(theirs.term, own.term)
+                                        : terms_.combine(own.term, theirs.term);
+      }
+    }
+    for (const Piece& piece : lane.pieces_of(step)) {
+      if (piece.to.buffer == Buffer::input) throw Flaw("the input is written");
+      const std::span<Symbol> target = cells(rank, piece.to, piece.length);
+      std::copy_n(data.begin() + elements(piece.start), target.size(), target.begin());
+    }
+  }
+
+  std::span<const Plan> plans_;
+  std::int64_t element_size_;
+  std::span<SymbolBuffers> buffers_;
+  Terms& terms_;
+  std::vector<RankState> ranks_;
+  std::deque<int> ready_;
+  std::vector<Symbol> own_;
+};
+
+}  // namespace
+
+void simulate(std::span<const Plan> plans, std::int64_t element_size,
+              std::span<SymbolBuffers> buffers, Terms& terms) {
+  Simulation(plans, element_size, buffers, terms).run();
+}
+
+}  // namespace icc::core

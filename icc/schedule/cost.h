@@ -1,0 +1,76 @@
+// The cost model: what one round of messages along a line costs on a given machine.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "icc/groups/grid.h"
+
+namespace icc::core {
+
+// Seconds and bytes a second. The defaults describe a 100 Gb/s fabric.
+struct Machine {
+  double latency = 0.5e-6;  // Of the processor, at each end of a message.
+  double hop_delay = 0.1e-6;
+  double bandwidth = 12.5e9;
+  double node_latency = 0.5e-6;  // The same two between ranks of one node.
+  double node_bandwidth = 25e9;
+  double reduce_rate = 50e9;
+};
+
+// Seconds, by the resource that is busy, so that colours can be seen to overlap or collide.
+struct Cost {
+  double processor = 0;
+  double delay = 0;
+  std::array<double, 2> wire{};  // Along rows and along columns.
+
+  double seconds() const { return processor + delay + wire[0] + wire[1]; }
+
+  Cost& operator+=(const Cost& other);
+  friend Cost operator+(Cost left, const Cost& right) { return left += right; }
+  friend Cost operator*(double times, Cost cost);
+};
+
+enum class Traffic : std::uint8_t {
+  lone,   // No other message of the line shares a link.
+  swap,   // All members exchange in pairs.
+  shift,  // All members send the same way round.
+};
+
+// How a line lies on the machine.
+class LineModel {
+ public:
+  LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension, bool reducing);
+
+  int size() const { return size_; }
+  double latency() const;
+
+  // A round in which a member sends one message and receives one, `distance` positions away.
+  Cost round(Traffic traffic, int distance, double bytes) const;
+
+  // A round in which one member, or each, has a message for every other.
+  Cost burst(Traffic traffic, double bytes) const;
+
+ private:
+  enum class Medium : std::uint8_t { links, switched, memory };
+
+  struct Track {
+    Medium medium = Medium::switched;
+    int axis = 0;
+    int length = 1;
+    int stride = 1;
+    int sharers = 1;  // Parallel lines that use the same links.
+    bool wraps = false;
+  };
+
+  static Track track_of(const Grid& grid, const Dimension& dimension);
+  Cost transit(const Track& track, Traffic traffic, int distance, double bytes) const;
+
+  Machine machine_;
+  int size_;
+  double combine_per_byte_;
+  Track near_;
+  Track far_;  // Only a line through several rows has this second track.
+};
+
+}  // namespace icc::core

@@ -1,0 +1,29 @@
+// Turns scripts into a schedule, by deciding where each part of the logical vector lives.
+//
+// A part stays where the caller supplied it until it is first written. From then on it lives where
+// the caller wants it, or else in scratch. So no algorithm begins or ends with a needless copy.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "icc/schedule/range.h"
+#include "icc/schedule/schedule.h"
+#include "icc/schedule/script.h"
+
+namespace icc::core {
+
+struct Extent {
+  Range logical;
+  Place place;
+};
+
+struct Placement {
+  std::vector<Extent> supplied;
+  std::vector<Extent> wanted;
+};
+
+// No lane may touch a part that another writes.
+Schedule place(std::span<const Script> lanes, Placement placement, int rank);
+
+}  // namespace icc::core

@@ -1,0 +1,80 @@
+// What one rank does in a call: steps on real buffers, ready for a transport or the checker.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace icc::core {
+
+inline constexpr int kMaxLanes = 4;
+
+enum class Action : std::uint8_t { send, receive, reduce, copy };
+enum class Buffer : std::uint8_t { input, output, scratch };
+
+struct Place {
+  Buffer buffer = Buffer::scratch;
+  std::int64_t offset = 0;
+
+  Place operator+(std::int64_t bytes) const { return {buffer, offset + bytes}; }
+  bool operator==(const Place&) const = default;
+};
+
+// A contiguous part of a step. A send reads `from` and a receive writes `to`; a copy does both, and
+// so does a reduce, which combines `from` with what arrives.
+struct Piece {
+  std::int64_t start;  // Within the step's bytes.
+  std::int64_t length;
+  Place from;
+  Place to;
+};
+
+struct Step {
+  Action action;
+  bool peer_is_left = false;  // The operand order of a reduce.
+  bool trailed = false;       // Whether a later step trails this one.
+  int peer = 0;
+  std::int64_t bytes = 0;
+  std::int64_t segment = 0;  // Of a pipeline. With 0 the transport cuts as it likes.
+  int first_piece = 0;
+  int piece_count = 0;
+
+  // The step touches no byte until these steps of its round, [begin, end), have passed that byte.
+  int trails_begin = 0;
+  int trails_end = 0;
+};
+
+// Rounds that run one after another. Between two ranks, a lane's messages match in order.
+struct Lane {
+  std::vector<Step> steps;
+  std::vector<Piece> pieces;
+  std::vector<int> round_starts{0};  // Indices into `steps`, and its size last.
+
+  int rounds() const { return static_cast<int>(round_starts.size()) - 1; }
+
+  std::span<const Step> round(int index) const {
+    return {steps.data() + round_starts[index], steps.data() + round_starts[index + 1]};
+  }
+
+  std::span<const Piece> pieces_of(const Step& step) const {
+    return std::span(pieces).subspan(step.first_piece, step.piece_count);
+  }
+};
+
+// Lanes that advance independently. The whole may repeat over chunks, which bounds its scratch.
+struct Schedule {
+  std::vector<Lane> lanes;
+  std::int64_t scratch_bytes = 0;
+  std::int64_t repeats = 1;
+  std::int64_t stride = 0;  // How far input and output move on at each repeat.
+};
+
+struct Plan {
+  std::vector<Schedule> schedules;  // One after another.
+  std::string_view algorithm;       // Its name in the catalogue.
+  std::string composition;
+};
+
+}  // namespace icc::core

@@ -1,0 +1,76 @@
+// What an algorithm writes: rounds of moves on one logical vector, with no thought of buffers.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "icc/schedule/range.h"
+#include "icc/schedule/schedule.h"
+
+namespace icc::core {
+
+struct Move {
+  Action action;
+  Region region;
+  int peer = 0;
+  Region destination{};      // Of a copy.
+  bool signal = false;       // Travels although it is empty; other empty moves are dropped.
+  bool hand_over = false;    // Stays a plain transfer in a reducing dual.
+  std::int64_t segment = 0;  // See Step.
+  int round = 0;
+};
+
+inline Move send(Region region, int peer) { return {Action::send, std::move(region), peer}; }
+inline Move receive(Region region, int peer) { return {Action::receive, std::move(region), peer}; }
+
+// Receives and combines with the own values. The lower rank's are the left operand.
+inline Move reduce(Region region, int peer) { return {Action::reduce, std::move(region), peer}; }
+
+inline Move copy(Region from, Region to) {
+  return {Action::copy, std::move(from), 0, std::move(to)};
+}
+
+inline Move as_signal(Move move) {
+  move.signal = true;
+  return move;
+}
+
+inline Move as_hand_over(Move move) {
+  move.hand_over = true;
+  return move;
+}
+
+// One lane's moves. Those of a round run together, except that neighbours in the list that touch
+// the same region follow one another segment by segment: that is all there is to a pipeline.
+class Script {
+ public:
+  template <typename... Moves>
+  void round(Moves&&... moves) {
+    ++rounds_;
+    (add(std::forward<Moves>(moves)), ...);
+  }
+
+  void add(Move move);  // To the latest round.
+  void append(Script later);
+  void cut_into_segments(std::int64_t bytes);
+
+  // Drops the messages to `rank`, from the script of `caller`.
+  void drop_messages_to(int rank, int caller);
+
+  // The dual: the same messages, last first and the other way. Those that now arrive do `arrival`,
+  // so a scatter becomes a gather, and with Action::reduce a bcast becomes a reduce.
+  Script reversed(Action arrival) &&;
+
+  // Working space that no other move has touched. It lies far above any vector.
+  Range spare(std::int64_t bytes);
+
+  const std::vector<Move>& moves() const { return moves_; }
+
+ private:
+  std::vector<Move> moves_;
+  int rounds_ = 0;
+  std::int64_t next_spare_ = std::int64_t{1} << 62;
+};
+
+}  // namespace icc::core

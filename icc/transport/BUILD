@@ -1,0 +1,26 @@
+load("//bazel:rules.bzl", "icc_library")
+
+package(default_visibility = [
+    "//icc/runtime:__pkg__",
+    "//tests:__subpackages__",
+])
+
+icc_library(
+    name = "error",
+    hdrs = ["error.h"],
+)
+
+icc_library(
+    name = "transport",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["error.h"],
+    ),
+    deps = [
+        ":error",
+        "//icc/ops",
+        "//icc/schedule",
+        "@icc_host_mpi//:mpi",
+    ],
+)

@@ -1,0 +1,76 @@
+// Runs one plan: starts each lane's rounds in turn, and moves their steps along.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "icc/schedule/schedule.h"
+#include "icc/transport/arena.h"
+#include "icc/transport/host_transfer.h"
+#include "icc/transport/payload.h"
+#include "icc/transport/route.h"
+
+namespace icc::core {
+
+// It keeps its memory from one call to the next.
+class Execution {
+ public:
+  void bind(Memory input, Memory output, const Reduction& reduction) {
+    operands_.buffers = {input, output, {}};
+    operands_.reduction = reduction;
+  }
+  Operands& operands() { return operands_; }
+
+  void start(const Plan& plan, const Route& route);  // The plan must outlive the run.
+
+  // Does what can be done without waiting, and returns whether there was anything.
+  bool advance();
+  bool finished() const { return schedule_ == end_; }
+
+  void run();  // To the end.
+
+  // After a failure. Sends may still be reading this object's memory, so it must be kept.
+  void abandon();
+
+ private:
+  struct Transfer {
+    Payload payload;
+    HostTransfer message;
+    std::int64_t bounce_offset = 0;
+    std::int64_t done = 0;
+    bool finished = false;
+  };
+
+  struct Runner {
+    const Lane* lane = nullptr;
+    int next_round = 0;
+    int unfinished = 0;
+    std::span<Transfer> round;
+    std::vector<Transfer> transfers;
+    Arena bounce;
+  };
+
+  void start_schedule();
+  void next_schedule();
+  void start_round(Runner& runner, int lane_index);
+  static bool advance_round(Runner& runner);
+  static void advance_copy(Transfer& transfer);
+  void sleep_until_a_request_completes();
+
+  template <typename Visit>
+  void for_each_message(Visit visit);
+
+  Route route_{};
+  Operands operands_{};
+  const Schedule* schedule_ = nullptr;
+  const Schedule* end_ = nullptr;
+  std::int64_t repeat_ = 0;
+  int lanes_ = 0;
+  std::array<Runner, kMaxLanes> runners_;
+};
+
+}  // namespace icc::core

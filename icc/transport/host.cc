@@ -1,0 +1,139 @@
+#include "icc/transport/host.h"
+
+#include <sched.h>
+
+#include <array>
+#include <numeric>
+
+#include "icc/transport/error.h"
+
+namespace icc::core {
+namespace {
+
+constexpr int kPollsBeforeYielding = 64;
+constexpr int kTagsOfEveryMpi = 32767;
+
+void bcast_bytes(void* data, int bytes, MPI_Comm comm) {
+  if constexpr (kSimulated) {
+    check_host(PMPI_Bcast(data, bytes, MPI_BYTE, 0, comm));
+  } else {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check_host(PMPI_Ibcast(data, bytes, MPI_BYTE, 0, comm, &request));
+    host_wait(request);
+  }
+}
+
+}  // namespace
+
+void throw_host_error(int result) {
+  int error_class = MPI_ERR_UNKNOWN;
+  PMPI_Error_class(result, &error_class);
+  if (error_class == MPI_ERR_TRUNCATE) {
+    throw Failure(
+        Code::unequal_counts,
+        "another rank sent more than this one expected; pass matching counts on all ranks");
+  }
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  PMPI_Error_string(result, text.data(), &length);
+  throw Failure(Code::transport, std::string("the host MPI failed: ") + text.data());
+}
+
+void Patience::idle() {
+  if (idle_polls_ < kPollsBeforeYielding) {
+    ++idle_polls_;
+  } else {
+    sched_yield();
+  }
+}
+
+void check_length(const MPI_Status& status, int expected) {
+  int received = 0;
+  check_host(PMPI_Get_count(&status, MPI_BYTE, &received));
+  if (received == expected) return;
+  throw Failure(Code::unequal_counts,
+                "world rank " + std::to_string(status.MPI_SOURCE) +
+                    " sent less than this rank expected; pass matching counts on all ranks");
+}
+
+void host_abandon(MPI_Request& request, bool is_send) noexcept {
+  if (request == MPI_REQUEST_NULL) return;
+  if (is_send) {
+    PMPI_Request_free(&request);
+  } else {
+    PMPI_Cancel(&request);
+    PMPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+  request = MPI_REQUEST_NULL;
+}
+
+OwnedComm::OwnedComm(MPI_Comm comm) : comm_(comm) {
+  PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  PMPI_Comm_rank(comm_, &rank_);
+  PMPI_Comm_size(comm_, &size_);
+}
+
+bool host_is_threaded() {
+  int level = MPI_THREAD_SINGLE;
+  check_host(PMPI_Query_thread(&level));
+  return level == MPI_THREAD_MULTIPLE;
+}
+
+int host_highest_tag() {
+  int* highest = nullptr;
+  int found = 0;
+  check_host(PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest, &found));
+  return found != 0 ? *highest : kTagsOfEveryMpi;
+}
+
+MPI_Comm host_duplicate(MPI_Comm comm) {
+  MPI_Comm duplicate = MPI_COMM_NULL;
+#ifdef SMPI_H
+  check_host(PMPI_Comm_dup(comm, &duplicate));
+#else
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_host(PMPI_Comm_idup(comm, &duplicate, &request));
+  host_wait(request);
+#endif
+  return duplicate;
+}
+
+void host_bcast(std::string& text, MPI_Comm comm) {
+  int length = static_cast<int>(text.size());
+  bcast_bytes(&length, sizeof length, comm);
+  text.resize(length);
+  if (length > 0) bcast_bytes(text.data(), length, comm);
+}
+
+std::vector<int> host_allgather(int value, MPI_Comm comm) {
+  int size = 0;
+  check_host(PMPI_Comm_size(comm, &size));
+  std::vector<int> values(size);
+  if constexpr (kSimulated) {
+    check_host(PMPI_Allgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, comm));
+  } else {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check_host(PMPI_Iallgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, comm, &request));
+    host_wait(request);
+  }
+  return values;
+}
+
+std::vector<int> translate_ranks(MPI_Comm from, MPI_Comm to) {
+  int size = 0;
+  check_host(PMPI_Comm_size(from, &size));
+  std::vector<int> ranks(size);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  std::vector<int> translated(size);
+  MPI_Group from_group = MPI_GROUP_NULL;
+  MPI_Group to_group = MPI_GROUP_NULL;
+  check_host(PMPI_Comm_group(from, &from_group));
+  check_host(PMPI_Comm_group(to, &to_group));
+  check_host(
+      PMPI_Group_translate_ranks(from_group, size, ranks.data(), to_group, translated.data()));
+  PMPI_Group_free(&from_group);
+  PMPI_Group_free(&to_group);
+  return translated;
+}
+
+}  // namespace icc::core

@@ -1,0 +1,37 @@
+// A caller's buffer, seen as the bytes that it packs to.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace icc::core {
+
+// How packed bytes lie in a buffer that has gaps or another order.
+class Layout {
+ public:
+  virtual ~Layout() = default;
+
+  // Move the packed bytes [offset, offset + length) out of, or into, the buffer at `base`.
+  virtual void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
+                    std::byte* packed) const = 0;
+  virtual void unpack(std::byte* base, std::int64_t offset, std::int64_t length,
+                      const std::byte* packed) const = 0;
+};
+
+// Adds as integers, since MPI_BOTTOM makes a null base legal.
+template <typename Byte>
+Byte* displaced(Byte* base, std::int64_t bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<Byte*>(reinterpret_cast<std::uintptr_t>(base) + bytes);
+}
+
+struct Memory {
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Memory(const void* address = nullptr, const Layout* scattered = nullptr)
+      : base(static_cast<std::byte*>(const_cast<void*>(address))), layout(scattered) {}
+
+  std::byte* base;
+  const Layout* layout;  // Null if the buffer is packed already.
+};
+
+}  // namespace icc::core

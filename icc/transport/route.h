@@ -1,0 +1,39 @@
+// Names a call's messages.
+#pragma once
+
+#include <mpi.h>
+
+#include "icc/schedule/schedule.h"
+
+namespace icc::core {
+
+inline constexpr int kOnAnotherNode = -1;
+
+// How to reach one member of a communicator.
+struct Address {
+  int world_rank;
+  int neighbour;  // Its index among this node's ranks, or kOnAnotherNode.
+  int first_tag;  // Of the range on which it receives.
+};
+
+struct Envelope {
+  MPI_Comm comm;
+  int peer;  // A world rank.
+  int neighbour;
+  int tag;
+};
+
+struct Route {
+  MPI_Comm comm;
+  const Address* addresses;  // By rank in the communicator.
+  int rank;
+  int call_tag;
+
+  Envelope envelope(const Step& step, int lane) const {
+    const Address& peer = addresses[step.peer];
+    const Address& receiver = step.action == Action::send ? peer : addresses[rank];
+    return {comm, peer.world_rank, peer.neighbour, receiver.first_tag + call_tag + lane};
+  }
+};
+
+}  // namespace icc::core

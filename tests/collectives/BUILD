@@ -1,0 +1,26 @@
+load("//bazel:rules.bzl", "icc_library", "icc_test")
+
+icc_library(
+    name = "scenario",
+    testonly = True,
+    srcs = ["scenario.cc"],
+    hdrs = ["scenario.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//icc/collectives",
+        "//icc/schedule:checker",
+    ],
+)
+
+icc_test(
+    name = "choice_test",
+    srcs = ["choice_test.cc"],
+    deps = [":scenario"],
+)
+
+icc_test(
+    name = "proof_test",
+    srcs = ["proof_test.cc"],
+    shard_count = 2,
+    deps = [":scenario"],
+)

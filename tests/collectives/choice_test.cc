@@ -1,0 +1,91 @@
+#include "icc/collectives/choice.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "icc/collectives/planner.h"
+#include "tests/collectives/scenario.h"
+
+namespace icc::core {
+namespace {
+
+using enum Collective;
+using testing::HasSubstr;
+
+Choice choice_for(const Shape& shape, int ranks, const Policy& policy = {}) {
+  return choose(shape, Grid(Topology::flat(ranks), all_ranks(ranks)), policy);
+}
+
+std::string_view name_for(const Shape& shape, int ranks, const Policy& policy = {}) {
+  return choice_for(shape, ranks, policy).winner.algorithm->name;
+}
+
+TEST(Choice, TheThresholdIsTheLastShortLength) {
+  const Policy policy{.threshold = 1 << 20};
+  EXPECT_EQ(name_for({.collective = allreduce, .bytes = 1 << 20}, 16, policy), "doubling");
+  EXPECT_NE(name_for({.collective = allreduce, .bytes = (1 << 20) + 1}, 16, policy), "doubling");
+  EXPECT_EQ(name_for({.collective = gather, .bytes = 1 << 16}, 16, policy), "tree");
+  EXPECT_EQ(name_for({.collective = alltoall, .bytes = 1 << 16}, 16, policy), "bruck");
+  EXPECT_EQ(name_for({.collective = alltoall, .bytes = 1 << 17}, 16, policy), "pairwise");
+}
+
+TEST(Choice, TheFirstRuleThatCoversACallDecides) {
+  const Policy policy{.rules = {{bcast, 0, 4096, "bucket"},
+                                {.collective = bcast, .from = 4096, .algorithm = "pipelined"},
+                                {.collective = allgather, .algorithm = "halving"},
+                                {.algorithm = "long"}}};
+  EXPECT_EQ(name_for({.collective = bcast, .bytes = 4096}, 6, policy), "bucket");
+  EXPECT_EQ(name_for({.collective = bcast, .bytes = 4097}, 6, policy), "pipelined");
+  EXPECT_EQ(name_for({.collective = scatter, .bytes = 1}, 6, policy), "direct");
+  EXPECT_EQ(name_for(Calls({allgatherv, 6, 3}).shapes()[0], 6, policy), "halving");
+}
+
+TEST(Choice, AForcedAlgorithmThatCannotServeGivesWayWithAWarning) {
+  const Policy policy{.rules = {{.algorithm = "bucket"}}};
+  const Choice ordered =
+      choice_for({.collective = allreduce, .commutative = false, .bytes = 1 << 20}, 8, policy);
+  EXPECT_EQ(ordered.winner.algorithm->name, "halving");
+  EXPECT_THAT(ordered.warning, HasSubstr("'bucket', which cannot keep the order"));
+  EXPECT_THAT(choice_for({.collective = barrier}, 8, policy).warning, HasSubstr("no form"));
+  EXPECT_EQ(choice_for({.collective = allreduce, .bytes = 8}, 8, policy).warning, "");
+}
+
+TEST(Choice, AllRanksChooseAlike) {
+  for (const Collective collective : all_collectives()) {
+    for (const int count : {1, 300, 100000}) {
+      const Calls calls({collective, 7, count, 3, true});
+      const std::string first =
+          describe(choice_for(calls.shapes()[0], 7).winner.recipe, collective);
+      for (const Shape& shape : calls.shapes()) {
+        EXPECT_EQ(describe(choice_for(shape, 7).winner.recipe, collective), first);
+      }
+    }
+  }
+}
+
+TEST(Choice, NeighbouringRankCountsCostAboutTheSame) {
+  const auto seconds = [](int ranks) {
+    std::vector<Range> blocks(ranks);
+    for (int rank = 0; rank < ranks; ++rank) blocks[rank] = {rank * 256L, 256};
+    return choice_for({.collective = allgatherv, .bytes = 256, .output_blocks = blocks}, ranks)
+        .winner.seconds;
+  };
+  for (const int ranks : {1023, 1025}) EXPECT_NEAR(seconds(ranks) / seconds(1024), 1, 0.1);
+  for (const int ranks : {7, 9}) EXPECT_NEAR(seconds(ranks) / seconds(8), 1, 0.4);
+}
+
+TEST(Plan, ScratchOfALongReductionIsOneChunk) {
+  for (const int ranks : {2, 3, 7, 64}) {
+    const Grid grid(Topology::flat(ranks), all_ranks(ranks));
+    const Shape shape{.collective = reduce, .element_size = 8, .bytes = std::int64_t{5} << 30};
+    for (const Candidate& candidate : candidates(shape, grid, {})) {
+      const Plan plan = make_plan(candidate, shape, grid, ranks / 2, kChunkBytes);
+      ASSERT_EQ(plan.schedules.size(), 1U);
+      EXPECT_LE(plan.schedules[0].scratch_bytes, kChunkBytes);
+      EXPECT_EQ(plan.schedules[0].repeats * plan.schedules[0].stride, shape.bytes);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace icc::core

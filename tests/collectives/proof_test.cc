@@ -1,0 +1,116 @@
+// The checker proves every algorithm of the catalogue.
+
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <random>
+#include <set>
+
+#include "tests/collectives/scenario.h"
+
+namespace icc::core {
+namespace {
+
+Grid line_of(int ranks) { return {Topology::flat(ranks), all_ranks(ranks)}; }
+
+void expect_proof(const Scenario& scenario, const Calls& calls, const Grid& grid,
+                  const Candidate& candidate, std::int64_t chunk_bytes = kChunkBytes) {
+  EXPECT_NO_THROW(prove(calls, grid, candidate, chunk_bytes))
+      << describe(scenario) << ": " << describe(candidate.recipe, scenario.collective);
+}
+
+void prove_all_algorithms(const Scenario& scenario, std::int64_t chunk_bytes = kChunkBytes) {
+  const Calls calls(scenario);
+  const Grid grid = line_of(scenario.ranks);
+  const std::vector<Candidate> all = candidates(calls.shapes()[0], grid, {});
+  ASSERT_FALSE(all.empty()) << describe(scenario);
+  for (const Candidate& candidate : all)
+    expect_proof(scenario, calls, grid, candidate, chunk_bytes);
+}
+
+TEST(Proof, FewRanksWithEveryRootLengthAndForm) {
+  for (int ranks = 1; ranks <= 9; ++ranks) {
+    for (const Collective collective : all_collectives()) {
+      for (int root = 0; root < (has_root(collective) ? ranks : 1); ++root) {
+        for (const int count : {0, 1, ranks - 1, ranks, 2 * ranks + 1}) {
+          for (int form = 0; form < (reduces(collective) ? 4 : 2); ++form) {
+            const Scenario scenario{
+                collective,    ranks,    count, root,
+                form % 2 == 1, form < 2, 8,     static_cast<unsigned>(count + form)};
+            prove_all_algorithms(scenario);
+            if (count > ranks) prove_all_algorithms(scenario, 40);
+          }
+        }
+      }
+    }
+  }
+}
+
+class ManyRanks : public testing::TestWithParam<Collective> {};
+
+TEST_P(ManyRanks, UpTo130And512) {
+  const Collective collective = GetParam();
+  std::mt19937 random(7);
+  std::vector<int> sizes = all_ranks(131);
+  sizes.front() = 512;
+  for (const int ranks : sizes) {
+    Scenario scenario{collective, ranks, has_one_vector(collective) ? ranks + 3 : 1};
+    scenario.root = static_cast<int>(random() % ranks);
+    scenario.in_place = random() % 2 == 1;
+    scenario.seed = ranks;
+    prove_all_algorithms(scenario);
+    scenario.commutative = false;
+    if (reduces(collective)) prove_all_algorithms(scenario);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Proof, ManyRanks, testing::ValuesIn(all_collectives()),
+                         [](const auto& each) { return std::string(name_of(each.param)); });
+
+TEST(Proof, TreesOfEveryRadix) {
+  for (int ranks = 2; ranks <= 70; ++ranks) {
+    for (int radix = 3; radix <= 8; ++radix) {
+      for (const Collective collective : {Collective::bcast, Collective::reduce}) {
+        const Scenario scenario{collective, ranks, 2, ranks * radix / 9, false, false};
+        const Calls calls(scenario);
+        Candidate tree = choose(calls.shapes()[0], line_of(ranks), {}).winner;
+        tree.recipe[0].middle.at(0).knobs.radix = radix;
+        expect_proof(scenario, calls, line_of(ranks), tree);
+      }
+    }
+  }
+}
+
+TEST(Proof, RankOrderAlgorithmsShareOneBracketing) {
+  using enum Collective;
+  for (int ranks = 2; ranks <= 40; ++ranks) {
+    std::set<std::string> brackets;
+    for (const Collective collective : {reduce, allreduce, reduce_scatter_block}) {
+      const Calls calls(
+          {collective, ranks, has_one_vector(collective) ? 2 * ranks : 1, ranks / 3, false, false});
+      for (const Candidate& candidate : candidates(calls.shapes()[0], line_of(ranks), {})) {
+        brackets.insert(prove(calls, line_of(ranks), candidate).brackets);
+      }
+    }
+    ASSERT_EQ(brackets.size(), 1U) << ranks;
+    if (ranks == 5) {
+      EXPECT_EQ(*brackets.begin(), "(((0 1) 2) (3 4))");
+    }
+  }
+}
+
+TEST(Proof, VectorsOfAboutOneElementARankTakeFewMessages) {
+  for (const int ranks : {127, 128}) {
+    for (const Collective collective : {Collective::bcast, Collective::allreduce}) {
+      for (const int count : {1, ranks - 1, ranks, ranks + 1}) {
+        const Calls calls(
+            {.collective = collective, .ranks = ranks, .count = count, .element_size = 4});
+        const Candidate chosen = choose(calls.shapes()[0], line_of(ranks), {}).winner;
+        EXPECT_LE(prove(calls, line_of(ranks), chosen).most_sends, 2 * std::bit_width(127U));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace icc::core

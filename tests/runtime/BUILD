@@ -1,0 +1,55 @@
+load("//bazel:rules.bzl", "icc_library", "icc_test")
+load("//tests/support:mpi_test.bzl", "mpi_test")
+
+icc_library(
+    name = "reference",
+    testonly = True,
+    srcs = ["reference.cc"],
+    hdrs = ["reference.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//icc/runtime",
+        "//tests/collectives:scenario",
+    ],
+)
+
+icc_library(
+    name = "allocations",
+    testonly = True,
+    srcs = ["allocations.cc"],
+    hdrs = ["allocations.h"],
+    alwayslink = True,
+)
+
+mpi_test(
+    name = "algorithms_test",
+    srcs = ["algorithms_test.cc"],
+    ranks = [
+        1,
+        2,
+        3,
+        4,
+        6,
+        7,
+    ],
+    deps = [":reference"],
+)
+
+mpi_test(
+    name = "communicator_test",
+    srcs = ["communicator_test.cc"],
+    ranks = [
+        2,
+        3,
+    ],
+    deps = [
+        ":allocations",
+        ":reference",
+    ],
+)
+
+icc_test(
+    name = "settings_test",
+    srcs = ["settings_test.cc"],
+    deps = ["//icc/runtime:settings"],
+)

@@ -1,0 +1,7 @@
+load("//bazel:rules.bzl", "icc_test")
+
+icc_test(
+    name = "checker_test",
+    srcs = ["checker_test.cc"],
+    deps = ["//tests/collectives:scenario"],
+)
