@@ -53,3 +53,11 @@ icc_test(
     srcs = ["settings_test.cc"],
     deps = ["//icc/runtime:settings"],
 )
+
+mpi_test(
+    name = "huge_test",
+    srcs = ["huge_test.cc"],
+    ranks = [2],
+    tags = ["slow"],
+    deps = [":reference"],
+)
