@@ -1,4 +1,7 @@
-"""Finds the host MPI by asking its compiler wrapper for its flags."""
+"""Finds the host MPI by asking its compiler wrapper for its flags.
+
+The repository holds the library `mpi`, the scripts `mpiexec`, `mpicc` and `mpifort`, and `paths.bzl`.
+"""
 
 _BUILD = """
 load("@rules_cc//cc:defs.bzl", "cc_library")
@@ -7,46 +10,137 @@ package(default_visibility = ["//visibility:public"])
 
 cc_library(
     name = "mpi",
-    hdrs = glob(["include*/**/*.h"]),
-    defines = ["MPICH_SKIP_MPICXX", "OMPI_SKIP_MPICXX"],
-    includes = {includes},
+    hdrs = glob(["include/**"], allow_empty = True),
+    defines = {defines},
+    includes = ["include"],
     linkopts = {linkopts},
 )
 
-exports_files(["mpiexec"])
+exports_files(["mpicc", "mpiexec", "mpifort"])
 """
+
+_PATHS = """
+# "mpich", "openmpi" or "other".
+FAMILY = {family}
+MPICC = {mpicc}
+MPIEXEC = {mpiexec}
+
+# What a C compiler needs to use this MPI outside Bazel.
+INCLUDE_DIRECTORIES = {include_directories}
+LINK_FLAGS = {link_flags}
+"""
+
+_PROBE = """
+#include <mpi.h>
+#if defined(OPEN_MPI)
+#include <mpi-ext.h>
+#endif
+"""
+
+# Leave out MPI's retired C++ bindings, which need a library of their own.
+_DEFINES = ["MPICH_SKIP_MPICXX", "OMPI_SKIP_MPICXX"]
+
+_CURE = "Run ./bazelw, which installs MPICH, or name an MPI with --repo_env=MPICC=/path/to/mpicc"
+
+def _find_program(ctx, name):
+    path = ctx.path(name) if "/" in name else ctx.which(name)
+    return path if path and path.exists else None
 
 def _find_wrapper(ctx):
     named = ctx.os.environ.get("MPICC")
     for candidate in [named] if named else ["mpicc.mpich", "mpicc"]:
-        path = ctx.path(candidate) if "/" in candidate else ctx.which(candidate)
-        if path and path.exists:
+        path = _find_program(ctx, candidate)
+        if path:
             return path
-    fail("icc: cannot find {}. Run ./bazelw, which installs MPICH, or name an MPI with {}".format(
-        named or "mpicc",
-        "--repo_env=MPICC=/path/to/mpicc",
+    fail("icc: cannot find {}. {}".format(named or "mpicc", _CURE))
+
+def _sibling(wrapper, names):
+    """The first of these programs that lies beside the wrapper, with its suffix if it has one."""
+    suffix = wrapper.basename.partition("mpicc")[2]
+    paths = [wrapper.dirname.get_child(name + suffix) for name in names]
+    return ([path for path in paths if path.exists] + paths)[0]
+
+def _words(text):
+    return [word.replace('"', "") for word in text.replace("\n", " ").split(" ") if word]
+
+def _output(ctx, command):
+    result = ctx.execute(command)
+    if result.return_code != 0:
+        fail("icc: '{}' failed: {}{}".format(" ".join(command), result.stderr, _CURE))
+    return result.stdout
+
+def _values(flags, option):
+    return {flag[len(option):]: None for flag in flags if flag.startswith(option)}.keys()
+
+def _run_paths(flags):
+    """Not every wrapper gives them, and without them another MPI of the same soname may load."""
+    return [
+        "-Wl,-rpath," + directory
+        for directory in _values(flags, "-L")
+        if directory not in ["/lib", "/lib64", "/usr/lib", "/usr/lib64"] and
+           not (directory.startswith("/usr/lib/") and "-linux-" in directory.split("/")[-1])
+    ]
+
+def _preprocess(ctx, directories, options):
+    """What the C preprocessor prints for MPI's headers, as words."""
+    ctx.file("probe.c", _PROBE)
+    flags = ["-I" + directory for directory in directories] + ["-D" + name for name in _DEFINES]
+    return _words(_output(ctx, [ctx.os.environ.get("CC", "gcc"), "probe.c"] + flags + options))
+
+def _link_headers(ctx, directories):
+    """Links only what MPI's headers include: other packages may share their directory."""
+    for header in _preprocess(ctx, directories, ["-MM"]):
+        homes = [directory for directory in directories if header.startswith(directory + "/")]
+        link = "include" + header[len(homes[0]):] if homes else None
+        if link and not ctx.path(link).exists:
+            ctx.symlink(header, link)
+
+def _family(ctx, directories):
+    macros = _preprocess(ctx, directories, ["-E", "-dM"])
+    if "OPEN_MPI" in macros:
+        return "openmpi"
+    return "mpich" if "MPICH_VERSION" in macros else "other"
+
+def _script(ctx, name, program, settings = [], flags = []):
+    ctx.file(name, "#!/bin/sh\n{}\n".format(
+        " ".join(settings + ["exec", "'{}'".format(program), '"$@"'] + flags),
     ))
+
+def _compiler_script(ctx, name, wrapper, variable, fallback):
+    """A wrapper may name a compiler that is not installed, as conda-forge's do."""
+    shown = _words(ctx.execute([wrapper, "-show"]).stdout)
+    settings = []
+    if shown and not _find_program(ctx, shown[0]):
+        settings = ["{}_{}={}".format(family, variable, fallback) for family in ["MPICH", "OMPI"]]
+    _script(ctx, name, wrapper, settings, _run_paths(shown))
 
 def _mpi_repository(ctx):
     wrapper = _find_wrapper(ctx)
-    shown = ctx.execute([wrapper, "-show"])
-    if shown.return_code != 0:
-        fail("icc: '{} -show' failed: {}".format(wrapper, shown.stderr))
-    flags = shown.stdout.strip().split(" ")
-    includes = []
-    for directory in {flag[2:]: None for flag in flags if flag.startswith("-I")}:
-        if ctx.path(directory + "/mpi.h").exists:
-            includes.append("include{}".format(len(includes)))
-            ctx.symlink(directory, includes[-1])
-    linkopts = [flag for flag in flags if flag[:2] in ["-L", "-l"] or flag.startswith("-Wl,")]
-    launcher = wrapper.dirname.get_child(wrapper.basename.replace("mpicc", "mpiexec"))
-    ctx.file("mpiexec", '#!/bin/sh\nexec "{}" "$@"\n'.format(launcher))
-    ctx.file("BUILD", _BUILD.format(includes = includes, linkopts = linkopts))
-    ctx.file("paths.bzl", 'MPICC = "{}"\nMPIEXEC = "{}"\n'.format(wrapper, launcher))
+    launcher = _sibling(wrapper, ["mpiexec", "mpirun"])
+    flags = _words(_output(ctx, [str(wrapper), "-show"]))
+    directories = [directory.rstrip("/") for directory in _values(flags, "-I")]
+    _link_headers(ctx, directories)
+    link_flags = _run_paths(flags) + [
+        flag
+        for flag in flags
+        if flag[:2] in ["-L", "-l"] or flag.startswith("-Wl,") or flag == "-pthread"
+    ]
+
+    _script(ctx, "mpiexec", launcher)
+    _compiler_script(ctx, "mpicc", wrapper, "CC", "gcc")
+    _compiler_script(ctx, "mpifort", _sibling(wrapper, ["mpifort", "mpif90"]), "FC", "gfortran")
+    ctx.file("BUILD", _BUILD.format(defines = _DEFINES, linkopts = link_flags))
+    ctx.file("paths.bzl", _PATHS.format(
+        family = repr(_family(ctx, directories)),
+        mpicc = repr(str(wrapper)),
+        mpiexec = repr(str(launcher)),
+        include_directories = directories,
+        link_flags = link_flags,
+    ))
 
 mpi_repository = repository_rule(
     implementation = _mpi_repository,
-    environ = ["MPICC"],
+    environ = ["CC", "MPICC"],
     configure = True,
     local = True,
 )
