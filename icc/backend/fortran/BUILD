@@ -1,0 +1,14 @@
+load("//bazel:rules.bzl", "icc_library")
+
+# The Fortran entry points that the host would not route through MPI_X. //icc/backend defines MPI_X.
+icc_library(
+    name = "fortran",
+    srcs = [
+        "collectives.cc",
+        "entry_point.h",
+        "lifetime.cc",
+    ],
+    visibility = ["//icc/backend:__pkg__"],
+    deps = ["@icc_host_mpi//:mpi"],
+    alwayslink = True,
+)
