@@ -1,0 +1,34 @@
+// A temporary array in a datatype's own layout, as a user's operator expects its operands.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace icc::core {
+
+class Workspace {
+ public:
+  // Throws Code::malloc if the address space cannot hold one element.
+  explicit Workspace(MPI_Datatype type);
+  ~Workspace();
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  // In elements; at least one.
+  std::int64_t capacity() const { return capacity_; }
+
+  // The address to give MPI, aligned for any type. It may lie far outside the storage.
+  std::byte* base() const { return base_; }
+
+ private:
+  std::vector<std::byte> small_;
+  void* mapping_ = nullptr;
+  std::int64_t bytes_ = 0;
+  std::int64_t capacity_ = 1;
+  std::byte* base_ = nullptr;
+};
+
+}  // namespace icc::core
