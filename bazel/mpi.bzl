@@ -26,6 +26,7 @@ MPICC = {mpicc}
 MPIEXEC = {mpiexec}
 
 # What a C compiler needs to use this MPI outside Bazel.
+DEFINES = {defines}
 INCLUDE_DIRECTORIES = {include_directories}
 LINK_FLAGS = {link_flags}
 """
@@ -106,13 +107,20 @@ def _script(ctx, name, program, settings = [], flags = []):
         " ".join(settings + ["exec", "'{}'".format(program), '"$@"'] + flags),
     ))
 
-def _compiler_script(ctx, name, wrapper, variable, fallback):
-    """A wrapper may name a compiler that is not installed, as conda-forge's do."""
+def _compiler_script(ctx, name, wrapper, variable, fallback, prefer_bundled = False):
+    """A wrapper may name a compiler that is not on the PATH, as conda-forge's do."""
     shown = _words(ctx.execute([wrapper, "-show"]).stdout)
     settings = []
+    flags = _run_paths(shown)
     if shown and not _find_program(ctx, shown[0]):
-        settings = ["{}_{}={}".format(family, variable, fallback) for family in ["MPICH", "OMPI"]]
-    _script(ctx, name, wrapper, settings, _run_paths(shown))
+        compiler = wrapper.dirname.get_child(shown[0].split("/")[-1])
+        if prefer_bundled and compiler.exists:
+            # Its own C library may be older than the one that iCC is built against.
+            flags.append("-Wl,--allow-shlib-undefined")
+        else:
+            compiler = fallback
+        settings = ["{}_{}='{}'".format(family, variable, compiler) for family in ["MPICH", "OMPI"]]
+    _script(ctx, name, wrapper, settings, flags)
 
 def _mpi_repository(ctx):
     wrapper = _find_wrapper(ctx)
@@ -128,12 +136,16 @@ def _mpi_repository(ctx):
 
     _script(ctx, "mpiexec", launcher)
     _compiler_script(ctx, "mpicc", wrapper, "CC", "gcc")
-    _compiler_script(ctx, "mpifort", _sibling(wrapper, ["mpifort", "mpif90"]), "FC", "gfortran")
+
+    # Fortran's module files suit only some versions of a compiler.
+    fortran_wrapper = _sibling(wrapper, ["mpifort", "mpif90"])
+    _compiler_script(ctx, "mpifort", fortran_wrapper, "FC", "gfortran", prefer_bundled = True)
     ctx.file("BUILD", _BUILD.format(defines = _DEFINES, linkopts = link_flags))
     ctx.file("paths.bzl", _PATHS.format(
         family = repr(_family(ctx, directories)),
         mpicc = repr(str(wrapper)),
         mpiexec = repr(str(launcher)),
+        defines = _DEFINES,
         include_directories = directories,
         link_flags = link_flags,
     ))

@@ -59,3 +59,26 @@ need_conda_packages() {
   done
   return 1
 }
+
+# .bazelrc needs 7.1, and Bazel 8 needs a newer rules_cc than Debian's.
+has_usable_bazel() { [[ $(bazel --version 2>/dev/null) =~ ^bazel\ 7\.[1-9] ]]; }
+
+has_debian_bazel_rules() { [[ -d /usr/share/bazel/rules/cc && -d /usr/share/bazel/tools/skylib ]]; }
+
+# Sets the array "bazel" to the command that starts Bazel, fetching version $1 if need be.
+need_bazel() {
+  local version=$1
+  if ! has_conda_packages bazel "bazel=$version" && has_usable_bazel; then
+    bazel=(bazel)
+  elif need_conda_packages bazel "bazel=$version"; then
+    export JAVA_HOME=$tool_cache/bazel/lib/jvm
+    # conda-forge's bin/bazel is a script that splits arguments at spaces.
+    bazel=("$tool_cache/bazel/bin/bazel-real" --output_user_root="$tool_cache/bazel/share/bazel")
+  else
+    die "Bazel 7 (7.1 or later) is not on the PATH, and Debian 12's Bazel 4 is too old." \
+      "Install Bazel $version, or Bazelisk as 'bazel', or one of micromamba, mamba and conda," \
+      "with which this script fetches Bazel. Then run this command again."
+  fi
+  # Debian's system-wide settings are for its own Bazel.
+  bazel+=(--nosystem_rc)
+}
