@@ -29,16 +29,6 @@ std::int64_t length_of(Vector vector) { return bytes_of(vector.count, size_of(ve
        "the send and receive buffers overlap; separate them, or use iCC_g_IN_PLACE");
 }
 
-[[noreturn, gnu::cold]] void refuse_lengths(std::int64_t sent, std::int64_t received) {
-  fail(Code::unequal_counts, "this rank's own block is sent as " + std::to_string(sent) +
-                                 " bytes but received as " + std::to_string(received) +
-                                 "; make the counts and datatypes agree");
-}
-
-void check_lengths(std::int64_t sent, std::int64_t received) {
-  if (sent != received) refuse_lengths(sent, received);
-}
-
 }  // namespace
 
 // The bytes of a buffer that a call may touch.
@@ -70,7 +60,7 @@ struct CallBuilder::BlockBuffer {
 };
 
 bool CallBuilder::set_root(long root) {
-  call_.shape.root = checked_rank(root, comm_.size(), "root", Code::root);
+  call_.shape.root = comm_.checked_root(root);
   return root == comm_.rank();
 }
 
@@ -174,7 +164,7 @@ OwnBlockMove CallBuilder::allgather(Vector send, Blocks recv) {
     set_in_place(blocks.all);
     return {};
   }
-  check_lengths(length_of(send), bytes);
+  check_own_block(length_of(send), bytes);
   const Area source = {send.address, {0, bytes}};
   source.checked(kSendBuffer);
   call_.output = blocks.all.checked(kReceiveBuffer);
@@ -201,7 +191,7 @@ OwnBlockMove CallBuilder::scatter(Blocks send, Vector recv, long root) {
     call_.shape.in_place = true;
     return {};
   }
-  check_lengths(bytes, length_of(recv));
+  check_own_block(bytes, length_of(recv));
   const Area target = {recv.address, {0, bytes}};
   target.checked(kReceiveBuffer);
   if (target.overlaps(blocks.all)) {
@@ -222,7 +212,7 @@ template OwnBlockMove CallBuilder::scatter(UnevenBlocks, Vector, long);
 void CallBuilder::alltoall(Vector send, Vector recv) {
   const BlockBuffer blocks = lay_out(Side::output, recv);
   call_.shape.bytes = blocks.own.range.length;
-  if (!is_in_place(send.address)) check_lengths(length_of(send), call_.shape.bytes);
+  if (!is_in_place(send.address)) check_own_block(length_of(send), call_.shape.bytes);
   set_buffers({send.address, blocks.all.range}, blocks.all);
 }
 
@@ -234,7 +224,7 @@ void CallBuilder::alltoallv(UnevenBlocks send, UnevenBlocks recv) {
     return;
   }
   const BlockBuffer sent = lay_out(Side::input, send);
-  check_lengths(sent.own.range.length, received.own.range.length);
+  check_own_block(sent.own.range.length, received.own.range.length);
   if (send.address == recv.address && std::ranges::equal(shape.input_blocks, shape.output_blocks)) {
     shape.input_blocks = {};
     set_in_place(received.all);

@@ -2,6 +2,7 @@ load("//bazel:rules.bzl", "icc_library")
 
 package(default_visibility = [
     "//icc:__pkg__",
+    "//icc/backend:__pkg__",
     "//tests:__subpackages__",
 ])
 

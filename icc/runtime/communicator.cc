@@ -33,6 +33,13 @@ bool has_equal_blocks(Collective collective) {
          collective == reduce_scatter_block || collective == alltoall;
 }
 
+std::int64_t own_bytes(const Shape& shape) {
+  const auto blocks = shape.output_blocks.empty() ? shape.input_blocks : shape.output_blocks;
+  std::int64_t total = blocks.empty() ? shape.bytes : 0;
+  for (const Range block : blocks) total += block.length;
+  return total;
+}
+
 }  // namespace
 
 Communicator::Communicator(World& world, MemberList members, TagRange own,
@@ -94,13 +101,15 @@ void Communicator::throw_broken() {
       "them, so later results could be wrong; fix that call, or use another communicator");
 }
 
+void Communicator::refuse_root(std::int64_t root) const {
+  throw Failure(Code::root, "the root " + std::to_string(root) +
+                                " is not a member; pass a rank from 0 to " +
+                                std::to_string(size() - 1));
+}
+
 void Communicator::check(Call& call) const {
-  Shape& shape = call.shape;
-  if (shape.root < 0 || shape.root >= size()) {
-    throw Failure(Code::root, "the root " + std::to_string(shape.root) +
-                                  " is not a member; pass one from 0 to " +
-                                  std::to_string(size() - 1));
-  }
+  const Shape& shape = call.shape;
+  checked_root(shape.root);
   if (has_equal_blocks(shape.collective)) bytes_of(size(), shape.bytes);
   if (shape.element_size > kMaxElementBytes) {
     throw Failure(Code::limit, "one element of this reduction has " +
@@ -123,7 +132,7 @@ const CachedPlan& Communicator::plan_for(Call& call, Caller caller) {
   if (caller == Caller::library) return cached;
   last_algorithm_ = cached.plan.algorithm;
   if (world_.logs() && rank() == 0) {
-    report(std::string(name_of(shape.collective)) + " of " + std::to_string(cached.shared_bytes) +
+    report(std::string(name_of(shape.collective)) + " of " + std::to_string(cached.bytes) +
            " bytes on " + std::to_string(size()) + " ranks: " + std::string(last_algorithm_) +
            " = " + cached.plan.composition);
   }
@@ -144,9 +153,10 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
   auto cached = std::make_shared<CachedPlan>(shape, threshold);
   cached->plan = make_plan(choice.winner, shape, *grid_, rank(), policy.chunk_bytes);
   cached->brief = is_brief(cached->plan);
-  cached->shared_bytes = shared_bytes(shape, size(), kEverything);
-  cached->fingerprint = mix(mix(std::hash<std::string>{}(cached->plan.composition), shape.root),
-                            cached->shared_bytes);
+  const std::int64_t shared = shared_bytes(shape, size(), kEverything);
+  cached->bytes = shared > 0 ? shared : own_bytes(shape);
+  cached->fingerprint =
+      mix(mix(std::hash<std::string>{}(cached->plan.composition), shape.root), shared);
   return cached;
 }
 
@@ -168,6 +178,13 @@ void Communicator::execute(const CachedPlan& cached, const Call& call, int numbe
     throw;
   }
   world_.executions().give_back(*execution);
+}
+
+void Communicator::execute_and_count(const CachedPlan& cached, const Call& call, int number) {
+  const double start = PMPI_Wtime();
+  execute(cached, call, number);
+  world_.statistics().add(call.shape.collective, cached.plan.algorithm, cached.bytes,
+                          PMPI_Wtime() - start);
 }
 
 std::vector<std::int64_t> Communicator::allgather(std::span<const std::int64_t> own) {

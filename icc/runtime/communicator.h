@@ -53,6 +53,11 @@ class Communicator {
     run(collective, describe, Caller::user);
   }
 
+  int checked_root(std::int64_t root) const {
+    if (root < 0 || root >= size()) refuse_root(root);
+    return static_cast<int>(root);
+  }
+
   // For describe: counts and displacements of `unit` bytes, as ranges that last until the next
   // call. Null displacements pack the blocks in rank order.
   enum class Side : std::uint8_t { input, output };
@@ -94,7 +99,11 @@ class Communicator {
       throw;
     }
     record(plan->fingerprint);
-    execute(*plan, call, number);
+    if (world_.settings().stats && caller == Caller::user) {
+      execute_and_count(*plan, call, number);
+    } else {
+      execute(*plan, call, number);
+    }
   }
 
   int next_number() {
@@ -108,11 +117,13 @@ class Communicator {
   void note_refusal();
   [[noreturn]] static void throw_broken();
 
+  [[noreturn]] void refuse_root(std::int64_t root) const;
   void check(Call& call) const;
   const CachedPlan& plan_for(Call& call, Caller caller);
   std::shared_ptr<const CachedPlan> build_plan(const Shape& shape, std::int64_t threshold,
                                                Caller caller);
   void execute(const CachedPlan& cached, const Call& call, int number);
+  void execute_and_count(const CachedPlan& cached, const Call& call, int number);
 
   World& world_;
   MemberList members_;

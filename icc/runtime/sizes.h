@@ -10,6 +10,11 @@ inline constexpr std::int64_t kMaxBytes = std::int64_t{1} << 56;
 
 [[noreturn]] void refuse_count(std::int64_t count, std::int64_t unit);
 [[noreturn]] void refuse_displacement(std::int64_t displacement, std::int64_t unit);
+[[noreturn]] void refuse_own_block(std::int64_t sent, std::int64_t received);
+
+inline void check_own_block(std::int64_t sent, std::int64_t received) {
+  if (sent != received) refuse_own_block(sent, received);
+}
 
 inline std::int64_t bytes_of(std::int64_t count, std::int64_t unit) {
   std::int64_t bytes = 0;

@@ -13,20 +13,14 @@ namespace {
 
 // Every rank meets the same failure, so one reports it. The others must not end the job before.
 template <typename Make>
-auto reporting_once(const OwnedComm& channel, Make make) {
+auto reporting_once(MPI_Comm everyone, Make make) {
   try {
     return make();
   } catch (const Failure& failure) {
-    if (channel.rank() == 0) report(failure.what());
-    host_allgather(0, channel.get());
+    if (rank_in(everyone) == 0) report(failure.what());
+    host_allgather(0, everyone);
     throw;
   }
-}
-
-Settings shared_settings(const OwnedComm& channel) {
-  std::string text = channel.rank() == 0 ? collect_settings() : "";
-  host_bcast(text, channel.get());
-  return reporting_once(channel, [&] { return parse_settings(text); });
 }
 
 // Each rank's node, named by its lowest rank.
@@ -44,11 +38,17 @@ std::vector<int> find_nodes(const OwnedComm& channel, const TopologySetting& set
 
 }  // namespace
 
+Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view)) {
+  std::string text = rank_in(everyone) == 0 ? collect_settings() : "";
+  host_bcast(text, everyone);
+  return reporting_once(everyone, [&] { return parse(text); });
+}
+
 World::World(MPI_Comm everyone)
     : channel_(host_duplicate(everyone)),
-      settings_(shared_settings(channel_)),
+      settings_(shared_settings(channel_.get())),
       nodes_(Topology::of_nodes(find_nodes(channel_, settings_.topology))),
-      topology_(reporting_once(channel_,
+      topology_(reporting_once(everyone,
                                [&] {
                                  if (settings_.topology.network == Network::nodes) return nodes_;
                                  return declared_topology(settings_.topology, size());
@@ -68,6 +68,10 @@ World::~World() = default;
 
 int World::neighbour(int other) const {
   return nodes_.row_of(other) == nodes_.row_of(rank()) ? nodes_.column_of(other) : kOnAnotherNode;
+}
+
+void World::print_statistics() {
+  if (settings_.stats && rank() == 0) statistics_.print();
 }
 
 void World::warn_once(const std::string& message) {

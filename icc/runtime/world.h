@@ -12,6 +12,7 @@
 #include "icc/groups/topology.h"
 #include "icc/runtime/execution_pool.h"
 #include "icc/runtime/settings/settings.h"
+#include "icc/runtime/statistics.h"
 #include "icc/runtime/tags.h"
 #include "icc/transport/host.h"
 
@@ -19,10 +20,12 @@ namespace icc::core {
 
 class Communicator;
 
+// Collective. Rank 0's settings, read by `parse`; a bad one is reported once and thrown everywhere.
+Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view) = parse_settings);
+
 class World {
  public:
-  // Collective over `everyone`, which has the world's ranks in order. Rank 0's settings hold; a bad
-  // one is reported once and thrown on every rank.
+  // Collective over `everyone`, which has the world's ranks in order.
   explicit World(MPI_Comm everyone = MPI_COMM_WORLD);
 
   // Before MPI ends, and after every other communicator.
@@ -51,6 +54,8 @@ class World {
   MPI_Comm channel() const { return channel_.get(); }
   ExecutionPool& executions() { return executions_; }
 
+  Statistics& statistics() { return statistics_; }
+  void print_statistics();  // If ICC_STATS asks for them.
   void warn_once(const std::string& message);
 
  private:
@@ -64,6 +69,7 @@ class World {
   const long* log_ = &own_log_;
   TagSpace tags_;
   ExecutionPool executions_;
+  Statistics statistics_;
   std::mutex warnings_mutex_;
   std::set<std::string> warnings_;
   std::unique_ptr<Communicator> communicator_;

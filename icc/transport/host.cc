@@ -73,6 +73,12 @@ OwnedComm::OwnedComm(MPI_Comm comm) : comm_(comm) {
   PMPI_Comm_size(comm_, &size_);
 }
 
+int rank_in(MPI_Comm comm) {
+  int rank = 0;
+  check_host(PMPI_Comm_rank(comm, &rank));
+  return rank;
+}
+
 bool host_is_threaded() {
   int level = MPI_THREAD_SINGLE;
   check_host(PMPI_Query_thread(&level));

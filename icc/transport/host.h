@@ -71,6 +71,7 @@ class OwnedComm {
   int size_ = 0;
 };
 
+int rank_in(MPI_Comm comm);
 bool host_is_threaded();
 int host_highest_tag();
 

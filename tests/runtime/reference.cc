@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "icc/ops/builtin.h"
-#include "icc/schedule/checker/meaning.h"
+#include "icc/schedule/checker/contract.h"
 
 namespace icc::core {
 namespace {
@@ -58,21 +58,21 @@ std::unique_ptr<World> world_with(Variables variables) {
 std::string run_and_compare(Communicator& comm, const Scenario& scenario) {
   const Calls calls(scenario);
   const Shape& shape = calls.shapes()[comm.rank()];
-  const Meaning meaning = meaning_for(comm.rank(), calls.shapes());
+  const Contract contract = contract_for(comm.rank(), calls.shapes());
   std::vector<Word> input;
   std::vector<Word> output;
-  std::vector<Word>& source = meaning.supplied_in == Buffer::input ? input : output;
-  for (const Range range : meaning.supplied) {
+  std::vector<Word>& source = contract.supplied_in == Buffer::input ? input : output;
+  for (const Range range : contract.supplied) {
     cover(source, range);
     for (std::int64_t index = range.offset / kSize; index < range.end() / kSize; ++index) {
       source[index] = contribution(comm.rank(), index, scenario.seed);
     }
   }
-  for (const Promise& promise : meaning.promises) cover(output, promise.output);
+  for (const Promise& promise : contract.promises) cover(output, promise.output);
 
   const std::vector<Word> original_input = input;
   std::vector<Word> expected = output;
-  for (const Promise& promise : meaning.promises) {
+  for (const Promise& promise : contract.promises) {
     for (std::int64_t index = 0; index < promise.output.length / kSize; ++index) {
       const std::int64_t origin = promise.origin / kSize + index;
       Word result = contribution(promise.first, origin, scenario.seed);
@@ -93,7 +93,7 @@ std::string run_and_compare(Communicator& comm, const Scenario& scenario) {
 
   std::int64_t compared = std::ssize(expected);
   if (shape.in_place && family_of(shape.collective) == Collective::reduce_scatter) {
-    compared = meaning.promises[0].output.length / kSize;
+    compared = contract.promises[0].output.length / kSize;
   }
   const auto wrong =
       std::mismatch(expected.begin(), expected.begin() + compared, output.begin()).first;

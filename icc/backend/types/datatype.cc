@@ -39,8 +39,8 @@ bool is_committed(MPI_Datatype type) {
 
 constinit NamedTable named_table;
 
-Datatype::Datatype(MPI_Datatype type, Shape shape, Meaning meant)
-    : size(shape.size()), meaning(meant), element(std::move(shape)) {
+Datatype::Datatype(MPI_Datatype type, TypeMap map, Meaning meant)
+    : size(map.size()), meaning(meant), element(std::move(map)) {
   MPI_Aint lower_bound = 0;
   MPI_Aint host_extent = 0;
   PMPI_Type_get_extent(type, &lower_bound, &host_extent);
@@ -52,12 +52,12 @@ Datatype::Datatype(MPI_Datatype type, Shape shape, Meaning meant)
 
 void Datatype::pack(const std::byte* base, std::int64_t offset, std::int64_t length,
                     std::byte* packed) const {
-  pack_shape(array_, base, offset, length, packed);
+  pack_type_map(array_, base, offset, length, packed);
 }
 
 void Datatype::unpack(std::byte* base, std::int64_t offset, std::int64_t length,
                       const std::byte* packed) const {
-  unpack_shape(array_, base, offset, length, packed);
+  unpack_type_map(array_, base, offset, length, packed);
 }
 
 void open_datatypes(MPI_Comm quiet) {
@@ -67,7 +67,7 @@ void open_datatypes(MPI_Comm quiet) {
     NamedTable::Slot& slot = named_table.slot_for(handle);
     if (slot.datatype != nullptr) continue;
     // Never deleted, since a program may call a collective from an exit handler.
-    slot = {handle, new Datatype(handle, predefined_shape(handle, meaning), meaning)};
+    slot = {handle, new Datatype(handle, predefined_type_map(handle, meaning), meaning)};
   }
 }
 
@@ -79,7 +79,7 @@ const Datatype& unnamed_datatype(MPI_Datatype type) {
   if (!is_committed(type)) {
     throw Failure(Code::datatype_null, "the datatype is not committed; call MPI_Type_commit first");
   }
-  auto decoded = std::make_unique<Datatype>(type, shape_of(type), unnamed_meaning(type));
+  auto decoded = std::make_unique<Datatype>(type, type_map_of(type), unnamed_meaning(type));
   MPI_Count host_size = 0;
   PMPI_Type_size_x(type, &host_size);
   if (host_size != decoded->size) {

@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "icc/backend/types/number.h"
-#include "icc/backend/types/shape.h"
+#include "icc/backend/types/type_map.h"
 #include "icc/transport/memory.h"
 
 namespace icc::core {
@@ -16,7 +16,7 @@ namespace icc::core {
 // As a Layout it describes an endless array of the type, so an offset may be negative.
 class Datatype final : public Layout {
  public:
-  Datatype(MPI_Datatype type, Shape shape, Meaning meant);
+  Datatype(MPI_Datatype type, TypeMap map, Meaning meant);
 
   std::int64_t size = 0;  // Of one element, packed.
 
@@ -36,10 +36,10 @@ class Datatype final : public Layout {
 
   std::int64_t extent = 0;
   Meaning meaning;
-  Shape element;
+  TypeMap element;
 
  private:
-  Shape array_;
+  TypeMap array_;
 };
 
 // The named types, hashed with linear probing. Only open_datatypes writes it.

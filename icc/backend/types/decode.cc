@@ -100,29 +100,29 @@ class Arguments {
 
 // What a constructor builds on.
 struct Item {
-  Shape shape;
+  TypeMap map;
   std::int64_t extent;
 
-  Shape block(std::int64_t length) const { return repeated(shape, length, extent); }
+  TypeMap block(std::int64_t length) const { return repeated(map, length, extent); }
 };
 
-Item item_of(MPI_Datatype type) { return {shape_of(type), extent_of(type)}; }
+Item item_of(MPI_Datatype type) { return {type_map_of(type), extent_of(type)}; }
 
 // The numbers are a count, one length or one for each block, and displacements in `unit`s.
-Shape indexed(const std::vector<std::int64_t>& numbers, const Item& item, bool same_lengths,
-              std::int64_t unit) {
+TypeMap indexed(const std::vector<std::int64_t>& numbers, const Item& item, bool same_lengths,
+                std::int64_t unit) {
   const std::int64_t count = numbers[0];
   const std::int64_t* displacements = numbers.data() + 1 + (same_lengths ? 1 : count);
-  ShapeList list;
+  TypeMapList list;
   for (std::int64_t i = 0; i < count; ++i) {
     list.append(shifted(item.block(numbers[same_lengths ? 1 : 1 + i]), displacements[i] * unit));
   }
   return std::move(list).finish();
 }
 
-Shape structure(const Arguments& arguments) {
+TypeMap structure(const Arguments& arguments) {
   const std::int64_t count = arguments.numbers[0];
-  ShapeList list;
+  TypeMapList list;
   Item item{};
   for (std::int64_t i = 0; i < count; ++i) {
     if (i == 0 || arguments.types[i] != arguments.types[i - 1]) item = item_of(arguments.types[i]);
@@ -131,7 +131,7 @@ Shape structure(const Arguments& arguments) {
   return std::move(list).finish();
 }
 
-Shape subarray(const std::vector<std::int64_t>& numbers, Item item) {
+TypeMap subarray(const std::vector<std::int64_t>& numbers, Item item) {
   const std::int64_t dimensions = numbers[0];
   const std::int64_t* sizes = &numbers[1];
   const std::int64_t* lengths = sizes + dimensions;
@@ -142,25 +142,25 @@ Shape subarray(const std::vector<std::int64_t>& numbers, Item item) {
     item = {shifted(item.block(lengths[axis]), starts[axis] * item.extent),
             sizes[axis] * item.extent};
   }
-  return item.shape;
+  return item.map;
 }
 
 // One process's share of `size` items that are dealt out in blocks.
-Shape dealt(const Item& item, std::int64_t size, std::int64_t block, std::int64_t processes,
-            std::int64_t position) {
+TypeMap dealt(const Item& item, std::int64_t size, std::int64_t block, std::int64_t processes,
+              std::int64_t position) {
   const std::int64_t first = position * block;
   if (first >= size) return {};
   const std::int64_t period = processes * block;
   const std::int64_t whole = (size - first + period - block) / period;
   const std::int64_t rest = first + whole * period;
-  ShapeList list;
+  TypeMapList list;
   list.append(
       shifted(repeated(item.block(block), whole, period * item.extent), first * item.extent));
   if (rest < size) list.append(shifted(item.block(size - rest), rest * item.extent));
   return std::move(list).finish();
 }
 
-Shape distributed_array(const std::vector<std::int64_t>& numbers, Item item) {
+TypeMap distributed_array(const std::vector<std::int64_t>& numbers, Item item) {
   const std::int64_t rank = numbers[1];
   const std::int64_t dimensions = numbers[2];
   const std::int64_t* sizes = &numbers[3];
@@ -181,10 +181,10 @@ Shape distributed_array(const std::vector<std::int64_t>& numbers, Item item) {
     item = {dealt(item, sizes[axis], block, grid[axis], position % grid[axis]),
             sizes[axis] * item.extent};
   }
-  return item.shape;
+  return item.map;
 }
 
-Shape derived_shape(int combiner, const Arguments& arguments) {
+TypeMap derived_type_map(int combiner, const Arguments& arguments) {
   if (combiner == MPI_COMBINER_STRUCT) return structure(arguments);
   if (arguments.types.empty()) return {};
   const std::vector<std::int64_t>& numbers = arguments.numbers;
@@ -192,7 +192,7 @@ Shape derived_shape(int combiner, const Arguments& arguments) {
   switch (combiner) {
     case MPI_COMBINER_DUP:
     case MPI_COMBINER_RESIZED:
-      return item.shape;
+      return item.map;
     case MPI_COMBINER_CONTIGUOUS:
       return item.block(numbers[0]);
     case MPI_COMBINER_VECTOR:
@@ -220,18 +220,18 @@ Shape derived_shape(int combiner, const Arguments& arguments) {
 
 }  // namespace
 
-Shape shape_of(MPI_Datatype type) {
+TypeMap type_map_of(MPI_Datatype type) {
   if (const Datatype* named = find_named(type)) return named->element;
   const Envelope envelope(type);
-  if (envelope.is_predefined()) return predefined_shape(type, unnamed_meaning(type));
-  return derived_shape(envelope.combiner, Arguments(type, envelope));
+  if (envelope.is_predefined()) return predefined_type_map(type, unnamed_meaning(type));
+  return derived_type_map(envelope.combiner, Arguments(type, envelope));
 }
 
-Shape predefined_shape(MPI_Datatype type, const Meaning& meaning) {
+TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning) {
   const int size = small_size_of(type);
   // SimGrid counts a pair's padding as data.
   if (!meaning.is_pair() || size != meaning.value.size + meaning.index.size) return run_of(size);
-  ShapeList list;
+  TypeMapList list;
   list.append(run_of(meaning.value.size));
   list.append(shifted(run_of(meaning.index.size), meaning.aligned_index_offset()));
   return std::move(list).finish();

@@ -4,15 +4,15 @@
 #include <mpi.h>
 
 #include "icc/backend/types/number.h"
-#include "icc/backend/types/shape.h"
+#include "icc/backend/types/type_map.h"
 
 namespace icc::core {
 
 // Of one element.
-Shape shape_of(MPI_Datatype type);
+TypeMap type_map_of(MPI_Datatype type);
 
 // Of a predefined type, which has a gap only if it is a pair.
-Shape predefined_shape(MPI_Datatype type, const Meaning& meaning);
+TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning);
 
 // For a type with no name: nothing, unless it came from MPI_Type_create_f90_* or
 // MPI_Type_get_value_index.

@@ -34,11 +34,13 @@ std::int64_t parse_chunk(Text text) {
 }
 
 constexpr auto kKeys = std::to_array<Key>({
+    {"ICC_DISABLE", [](Text text, Settings& to) { to.disable = parse_switch(text); }},
+    {"ICC_STATS", [](Text text, Settings& to) { to.stats = parse_switch(text); }},
+    {"ICC_LOG", [](Text text, Settings& to) { to.log = parse_switch(text); }},
     {"ICC_TOPOLOGY", [](Text text, Settings& to) { to.topology = parse_topology(text); }},
     {"ICC_THRESHOLD", [](Text text, Settings& to) { to.threshold = parse_bytes(text); }},
     {"ICC_ALGORITHM", [](Text text, Settings& to) { to.rules = parse_rules(text); }},
     {"ICC_TRANSPORT", [](Text text, Settings& to) { to.shared_memory = parse_transport(text); }},
-    {"ICC_LOG", [](Text text, Settings& to) { to.log = parse_switch(text); }},
     {"ICC_CHUNK", [](Text text, Settings& to) { to.chunk_bytes = parse_chunk(text); }},
     {"ICC_TAG_LIMIT",
      [](Text text, Settings& to) {
@@ -46,7 +48,23 @@ constexpr auto kKeys = std::to_array<Key>({
      }},
 });
 
+constexpr std::size_t kSwitches = 3;  // The first keys.
 constexpr Text kSeparator{"\0", 1};
+
+Settings parse(Text collected, std::size_t keys) {
+  Settings settings;
+  const std::vector<Text> values = split(collected, kSeparator);
+  for (std::size_t index = 0; index < std::min(keys, values.size()); ++index) {
+    if (values[index].empty()) continue;
+    try {
+      kKeys[index].apply(lower_case(values[index]), settings);
+    } catch (const Failure& failure) {
+      throw Failure(failure.code(), std::string(kKeys[index].variable) + "=" +
+                                        std::string(values[index]) + ": " + failure.what());
+    }
+  }
+  return settings;
+}
 
 }  // namespace
 
@@ -59,20 +77,9 @@ std::string collect_settings() {
   return collected;
 }
 
-Settings parse_settings(Text collected) {
-  Settings settings;
-  const std::vector<Text> values = split(collected, kSeparator);
-  for (std::size_t index = 0; index < std::min(kKeys.size(), values.size()); ++index) {
-    if (values[index].empty()) continue;
-    try {
-      kKeys[index].apply(lower_case(values[index]), settings);
-    } catch (const Failure& failure) {
-      throw Failure(failure.code(), std::string(kKeys[index].variable) + "=" +
-                                        std::string(values[index]) + ": " + failure.what());
-    }
-  }
-  return settings;
-}
+Settings parse_settings(Text collected) { return parse(collected, kKeys.size()); }
+
+Settings parse_switches(Text collected) { return parse(collected, kSwitches); }
 
 TopologySetting parse_topology(Text text) {
   if (text == "auto") return {Network::nodes};

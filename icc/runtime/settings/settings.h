@@ -22,6 +22,8 @@ struct Settings : Policy {
   TopologySetting topology;
   bool shared_memory = true;
   bool log = false;
+  bool stats = false;
+  bool disable = false;
   int tag_limit = std::numeric_limits<int>::max();
 };
 
@@ -30,6 +32,10 @@ std::string collect_settings();
 
 // Throws a Failure that names the bad setting and its valid values.
 Settings parse_settings(std::string_view collected);
+
+// Only what says whether the drop-in runs and reports, so that no other setting can stop it being
+// off.
+Settings parse_switches(std::string_view collected);
 
 TopologySetting parse_topology(std::string_view text);
 

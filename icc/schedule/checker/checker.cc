@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "icc/schedule/checker/meaning.h"
+#include "icc/schedule/checker/contract.h"
 #include "icc/schedule/checker/races.h"
 #include "icc/schedule/checker/simulation.h"
 #include "icc/schedule/checker/symbols.h"
@@ -14,29 +14,29 @@ namespace {
 
 constexpr int kOutput = static_cast<int>(Buffer::output);
 
-SymbolBuffers initial_buffers(int rank, const Meaning& meaning, std::int64_t element) {
+SymbolBuffers initial_buffers(int rank, const Contract& contract, std::int64_t element) {
   SymbolBuffers buffers;
   const auto cover = [&](std::vector<Symbol>& buffer, Range range) {
     if (range.length > 0)
       buffer.resize(std::max<std::size_t>(buffer.size(), range.end() / element));
   };
-  std::vector<Symbol>& source = buffers[static_cast<int>(meaning.supplied_in)];
-  for (const Range range : meaning.supplied) {
+  std::vector<Symbol>& source = buffers[static_cast<int>(contract.supplied_in)];
+  for (const Range range : contract.supplied) {
     cover(source, range);
     for (std::int64_t index = range.offset / element; index < range.end() / element; ++index) {
       source[index] = {rank, static_cast<int>(index)};
     }
   }
-  for (const Promise& promise : meaning.promises) cover(buffers[kOutput], promise.output);
+  for (const Promise& promise : contract.promises) cover(buffers[kOutput], promise.output);
   return buffers;
 }
 
 // Notes up to two different terms among the results.
-void check_output(int rank, const Shape& shape, const Meaning& meaning,
+void check_output(int rank, const Shape& shape, const Contract& contract,
                   const std::vector<Symbol>& output, const Terms& terms, std::set<int>& results) {
   const std::string who = "rank " + std::to_string(rank);
-  std::vector<Symbol> expected = initial_buffers(rank, meaning, shape.element_size)[kOutput];
-  for (const Promise& promise : meaning.promises) {
+  std::vector<Symbol> expected = initial_buffers(rank, contract, shape.element_size)[kOutput];
+  for (const Promise& promise : contract.promises) {
     for (std::int64_t at = 0; at < promise.output.length; at += shape.element_size) {
       const std::int64_t index = (promise.output.offset + at) / shape.element_size;
       const Symbol symbol = expected[index] = output[index];
@@ -98,12 +98,12 @@ Proof check(std::span<const Shape> shapes, std::span<const Plan> plans) {
   const int ranks = static_cast<int>(shapes.size());
   const Shape& first = shapes.front();
   Proof proof;
-  std::vector<Meaning> meanings;
+  std::vector<Contract> contracts;
   std::vector<SymbolBuffers> buffers;
   for (int rank = 0; rank < ranks; ++rank) {
     for (const Schedule& schedule : plans[rank].schedules) check_for_races(schedule);
-    meanings.push_back(meaning_for(rank, shapes));
-    buffers.push_back(initial_buffers(rank, meanings.back(), first.element_size));
+    contracts.push_back(contract_for(rank, shapes));
+    buffers.push_back(initial_buffers(rank, contracts.back(), first.element_size));
     proof.most_sends = std::max(proof.most_sends, count_sends(plans[rank]));
   }
 
@@ -112,7 +112,7 @@ Proof check(std::span<const Shape> shapes, std::span<const Plan> plans) {
 
   std::set<int> results;
   for (int rank = 0; rank < ranks; ++rank) {
-    check_output(rank, shapes[rank], meanings[rank], buffers[rank][kOutput], terms, results);
+    check_output(rank, shapes[rank], contracts[rank], buffers[rank][kOutput], terms, results);
     if (first.collective == Collective::allreduce && !first.exact &&
         buffers[rank][kOutput] != buffers[0][kOutput]) {
       throw Flaw("ranks 0 and " + std::to_string(rank) + " bracket a result differently");

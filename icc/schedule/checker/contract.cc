@@ -1,4 +1,4 @@
-#include "icc/schedule/checker/meaning.h"
+#include "icc/schedule/checker/contract.h"
 
 namespace icc::core {
 namespace {
@@ -20,15 +20,15 @@ Range gathered_from(const Shape& shape, int rank) {
 
 }  // namespace
 
-Meaning meaning_for(int rank, std::span<const Shape> shapes) {
+Contract contract_for(int rank, std::span<const Shape> shapes) {
   const Shape& shape = shapes[rank];
   const int last = static_cast<int>(shapes.size()) - 1;
   const bool is_root = rank == shape.root;
   const Range vector{0, shape.bytes};
-  Meaning meaning{shape.in_place ? Buffer::output : Buffer::input, {}, {}};
+  Contract contract{shape.in_place ? Buffer::output : Buffer::input, {}, {}};
   const auto supply_all_blocks = [&] {
     for (int other = 0; other <= last; ++other)
-      meaning.supplied.push_back(input_block(shape, other));
+      contract.supplied.push_back(input_block(shape, other));
   };
 
   using enum Collective;
@@ -36,56 +36,56 @@ Meaning meaning_for(int rank, std::span<const Shape> shapes) {
     case barrier:
       break;
     case bcast:
-      meaning.supplied_in = Buffer::output;
-      if (is_root) meaning.supplied = {vector};
-      meaning.promises = {{vector, 0, shape.root, shape.root}};
+      contract.supplied_in = Buffer::output;
+      if (is_root) contract.supplied = {vector};
+      contract.promises = {{vector, 0, shape.root, shape.root}};
       break;
     case reduce:
     case allreduce:
-      meaning.supplied = {vector};
-      if (is_root || shape.collective == allreduce) meaning.promises = {{vector, 0, 0, last}};
+      contract.supplied = {vector};
+      if (is_root || shape.collective == allreduce) contract.promises = {{vector, 0, 0, last}};
       break;
     case scan:
     case exscan:
-      meaning.supplied = {vector};
+      contract.supplied = {vector};
       if (const int upto = shape.collective == scan ? rank : rank - 1; upto >= 0) {
-        meaning.promises = {{vector, 0, 0, upto}};
+        contract.promises = {{vector, 0, 0, upto}};
       }
       break;
     case gather:
     case gatherv:
     case allgather:
     case allgatherv:
-      meaning.supplied = {gathered_from(shape, rank)};
+      contract.supplied = {gathered_from(shape, rank)};
       for (int other = 0; other <= last && (is_root || !has_root(shape.collective)); ++other) {
-        meaning.promises.push_back(
+        contract.promises.push_back(
             {output_block(shape, other), gathered_from(shapes[other], other).offset, other, other});
       }
       break;
     case scatter:
     case scatterv:
-      meaning.supplied_in = Buffer::input;
+      contract.supplied_in = Buffer::input;
       if (is_root) supply_all_blocks();
       if (const Range own = input_block(shapes[shape.root], rank); !shape.in_place) {
-        meaning.promises = {{{0, own.length}, own.offset, shape.root, shape.root}};
+        contract.promises = {{{0, own.length}, own.offset, shape.root, shape.root}};
       }
       break;
     case reduce_scatter:
     case reduce_scatter_block:
       supply_all_blocks();
-      meaning.promises = {
-          {{0, meaning.supplied[rank].length}, meaning.supplied[rank].offset, 0, last}};
+      contract.promises = {
+          {{0, contract.supplied[rank].length}, contract.supplied[rank].offset, 0, last}};
       break;
     case alltoall:
     case alltoallv:
       supply_all_blocks();
       for (int other = 0; other <= last; ++other) {
-        meaning.promises.push_back(
+        contract.promises.push_back(
             {output_block(shape, other), input_block(shapes[other], rank).offset, other, other});
       }
       break;
   }
-  return meaning;
+  return contract;
 }
 
 }  // namespace icc::core

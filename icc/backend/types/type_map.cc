@@ -1,4 +1,4 @@
-#include "icc/backend/types/shape.h"
+#include "icc/backend/types/type_map.h"
 
 #include <algorithm>
 #include <cstring>
@@ -9,10 +9,10 @@
 namespace icc::core {
 namespace {
 
-Shape list_of(std::vector<Shape> parts, std::int64_t size) {
+TypeMap list_of(std::vector<TypeMap> parts, std::int64_t size) {
   return {.stride = size,
           .unit_size = size,
-          .parts = std::make_shared<const std::vector<Shape>>(std::move(parts))};
+          .parts = std::make_shared<const std::vector<TypeMap>>(std::move(parts))};
 }
 
 // The direction follows from which side is constant.
@@ -54,11 +54,11 @@ template <typename Spread, typename Packed>
 
 // Moves whole units, of which the first is at `at`.
 template <typename Spread, typename Packed>
-void move_units(const Shape& shape, Spread* at, std::int64_t count, Packed* packed) {
-  if (shape.parts == nullptr) return move_runs(at, shape.stride, shape.unit_size, count, packed);
+void move_units(const TypeMap& map, Spread* at, std::int64_t count, Packed* packed) {
+  if (map.parts == nullptr) return move_runs(at, map.stride, map.unit_size, count, packed);
   for (std::int64_t i = 0; i < count; ++i) {
-    for (const Shape& part : *shape.parts) {
-      Spread* first = displaced(at, i * shape.stride + part.displacement);
+    for (const TypeMap& part : *map.parts) {
+      Spread* first = displaced(at, i * map.stride + part.displacement);
       if (part.parts == nullptr) {
         move_runs(first, part.stride, part.unit_size, part.count, packed);
       } else {
@@ -70,15 +70,15 @@ void move_units(const Shape& shape, Spread* at, std::int64_t count, Packed* pack
 }
 
 template <typename Spread, typename Packed>
-void move_range(const Shape& shape, Spread* base, std::int64_t offset, std::int64_t length,
+void move_range(const TypeMap& map, Spread* base, std::int64_t offset, std::int64_t length,
                 Packed* packed);
 
 // Moves some of the unit at `at`.
 template <typename Spread, typename Packed>
-void move_within_unit(const Shape& shape, Spread* at, std::int64_t offset, std::int64_t length,
+void move_within_unit(const TypeMap& map, Spread* at, std::int64_t offset, std::int64_t length,
                       Packed* packed) {
-  if (shape.parts == nullptr) return copy(displaced(at, offset), packed, length);
-  auto part = std::ranges::upper_bound(*shape.parts, offset, {}, &Shape::packed_start) - 1;
+  if (map.parts == nullptr) return copy(displaced(at, offset), packed, length);
+  auto part = std::ranges::upper_bound(*map.parts, offset, {}, &TypeMap::packed_start) - 1;
   for (std::int64_t done = 0; done < length; ++part) {
     const std::int64_t skipped = offset + done - part->packed_start;
     const std::int64_t bytes = std::min(length - done, part->size() - skipped);
@@ -92,80 +92,82 @@ void move_within_unit(const Shape& shape, Spread* at, std::int64_t offset, std::
 }
 
 template <typename Spread, typename Packed>
-void move_range(const Shape& shape, Spread* base, std::int64_t offset, std::int64_t length,
+void move_range(const TypeMap& map, Spread* base, std::int64_t offset, std::int64_t length,
                 Packed* packed) {
   if (length == 0) return;
-  const std::int64_t unit = shape.unit_size;
+  const std::int64_t unit = map.unit_size;
   const std::int64_t first = offset / unit - (offset % unit < 0 ? 1 : 0);
-  Spread* at = displaced(base, shape.displacement + first * shape.stride);
+  Spread* at = displaced(base, map.displacement + first * map.stride);
   if (const std::int64_t skipped = offset - first * unit; skipped != 0) {
     const std::int64_t head = std::min(length, unit - skipped);
-    move_within_unit(shape, at, skipped, head, packed);
-    at = displaced(at, shape.stride);
+    move_within_unit(map, at, skipped, head, packed);
+    at = displaced(at, map.stride);
     packed += head;
     length -= head;
   }
   const std::int64_t whole = length / unit;
-  move_units(shape, at, whole, packed);
+  move_units(map, at, whole, packed);
   if (const std::int64_t tail = length % unit; tail != 0) {
-    move_within_unit(shape, displaced(at, whole * shape.stride), 0, tail, packed + whole * unit);
+    move_within_unit(map, displaced(at, whole * map.stride), 0, tail, packed + whole * unit);
   }
 }
 
 }  // namespace
 
-Shape run_of(std::int64_t bytes) { return {.stride = bytes, .unit_size = bytes, .parts = nullptr}; }
-
-Shape shifted(Shape shape, std::int64_t bytes) {
-  shape.displacement += bytes;
-  return shape;
+TypeMap run_of(std::int64_t bytes) {
+  return {.stride = bytes, .unit_size = bytes, .parts = nullptr};
 }
 
-Shape repeated(Shape shape, std::int64_t count, std::int64_t stride) {
-  if (count == 0 || shape.size() == 0) return {};
-  if (count == 1) return shape;
-  if (shape.is_run() && stride == shape.unit_size) {
-    return shifted(run_of(count * stride), shape.displacement);
-  }
-  if (shape.count > 1 && shape.count * shape.stride == stride) {
-    shape.count *= count;
-    return shape;
-  }
-  if (shape.count > 1) shape = list_of({shape}, shape.size());
-  shape.count = count;
-  shape.stride = stride;
-  return shape;
+TypeMap shifted(TypeMap map, std::int64_t bytes) {
+  map.displacement += bytes;
+  return map;
 }
 
-void ShapeList::append(Shape shape) {
-  if (shape.size() == 0) return;
-  shape.packed_start = size_;
-  size_ += shape.size();
-  if (!parts_.empty() && parts_.back().is_run() && shape.is_run()) {
-    Shape& last = parts_.back();
-    if (last.displacement + last.unit_size == shape.displacement) {
-      last.unit_size += shape.unit_size;
+TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride) {
+  if (count == 0 || map.size() == 0) return {};
+  if (count == 1) return map;
+  if (map.is_run() && stride == map.unit_size) {
+    return shifted(run_of(count * stride), map.displacement);
+  }
+  if (map.count > 1 && map.count * map.stride == stride) {
+    map.count *= count;
+    return map;
+  }
+  if (map.count > 1) map = list_of({map}, map.size());
+  map.count = count;
+  map.stride = stride;
+  return map;
+}
+
+void TypeMapList::append(TypeMap map) {
+  if (map.size() == 0) return;
+  map.packed_start = size_;
+  size_ += map.size();
+  if (!parts_.empty() && parts_.back().is_run() && map.is_run()) {
+    TypeMap& last = parts_.back();
+    if (last.displacement + last.unit_size == map.displacement) {
+      last.unit_size += map.unit_size;
       last.stride = last.unit_size;
       return;
     }
   }
-  parts_.push_back(std::move(shape));
+  parts_.push_back(std::move(map));
 }
 
-Shape ShapeList::finish() && {
+TypeMap TypeMapList::finish() && {
   if (parts_.empty()) return {};
   if (parts_.size() == 1) return std::move(parts_.front());
   return list_of(std::move(parts_), size_);
 }
 
-void pack_shape(const Shape& shape, const std::byte* base, std::int64_t offset, std::int64_t length,
-                std::byte* packed) {
-  move_range(shape, base, offset, length, packed);
+void pack_type_map(const TypeMap& map, const std::byte* base, std::int64_t offset,
+                   std::int64_t length, std::byte* packed) {
+  move_range(map, base, offset, length, packed);
 }
 
-void unpack_shape(const Shape& shape, std::byte* base, std::int64_t offset, std::int64_t length,
-                  const std::byte* packed) {
-  move_range(shape, base, offset, length, packed);
+void unpack_type_map(const TypeMap& map, std::byte* base, std::int64_t offset, std::int64_t length,
+                     const std::byte* packed) {
+  move_range(map, base, offset, length, packed);
 }
 
 }  // namespace icc::core

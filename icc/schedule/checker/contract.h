@@ -19,12 +19,12 @@ struct Promise {
   int last;
 };
 
-struct Meaning {
+struct Contract {
   Buffer supplied_in;
   std::vector<Range> supplied;
   std::vector<Promise> promises;
 };
 
-Meaning meaning_for(int rank, std::span<const Shape> shapes);
+Contract contract_for(int rank, std::span<const Shape> shapes);
 
 }  // namespace icc::core

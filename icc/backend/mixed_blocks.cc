@@ -1,0 +1,55 @@
+#include "icc/backend/mixed_blocks.h"
+
+#include <algorithm>
+
+#include "icc/runtime/sizes.h"
+
+namespace icc::core {
+
+void MixedBlocks::clear() {
+  blocks_.clear();
+  packed_.clear();
+  in_memory_.clear();
+  all_packed_ = true;
+}
+
+void MixedBlocks::add(std::int64_t count, std::int64_t displacement, MPI_Datatype type) {
+  // Programs often leave the type of an empty block unset.
+  const Datatype& datatype = datatype_of(count == 0 ? MPI_BYTE : type);
+  const std::int64_t length = bytes_of(count, datatype.size);
+  blocks_.push_back({&datatype, displacement});
+  packed_.push_back({packed_.empty() ? 0 : bytes_of(packed_.back().end(), 1), length});
+  in_memory_.push_back(
+      {length == 0 ? 0 : offset_of(displacement, 1) + datatype.first_byte, length});
+  all_packed_ &= datatype.is_packed;
+}
+
+// Calls visit(block, part of the block, bytes of `range` before that part).
+template <typename Visit>
+void MixedBlocks::for_each_part(Range range, Visit visit) const {
+  auto block = std::ranges::upper_bound(packed_, range.offset, {}, &Range::end);
+  for (std::int64_t at = range.offset; at < range.end(); ++block) {
+    const std::int64_t length = std::min(block->end(), range.end()) - at;
+    if (length == 0) continue;
+    visit(blocks_[block - packed_.begin()], Range{at - block->offset, length}, at - range.offset);
+    at += length;
+  }
+}
+
+void MixedBlocks::pack(const std::byte* base, std::int64_t offset, std::int64_t length,
+                       std::byte* packed) const {
+  for_each_part({offset, length}, [&](const Block& block, Range part, std::int64_t before) {
+    block.type->pack(displaced(base, block.displacement), part.offset, part.length,
+                     packed + before);
+  });
+}
+
+void MixedBlocks::unpack(std::byte* base, std::int64_t offset, std::int64_t length,
+                         const std::byte* packed) const {
+  for_each_part({offset, length}, [&](const Block& block, Range part, std::int64_t before) {
+    block.type->unpack(displaced(base, block.displacement), part.offset, part.length,
+                       packed + before);
+  });
+}
+
+}  // namespace icc::core
