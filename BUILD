@@ -1,14 +1,43 @@
-load("//bazel:install.bzl", "installer")
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//bazel:install.bzl", "archive", "installer")
+load("//bazel:version.bzl", "VERSION")
+
+package(default_visibility = ["//visibility:public"])
+
+# What a Bazel project depends on: the library, and the drop-in.
+
+alias(
+    name = "icc",
+    actual = "//icc",
+)
+
+cc_library(
+    name = "icc_mpi",
+    srcs = ["//icc/backend:libicc_mpi.so.1"],
+    deps = ["@icc_host_mpi//:mpi"],
+)
 
 # ./bazelw run //:install -- PREFIX
 installer(
     name = "install",
     files = {
+        "//bazel/package:cmake": "lib/cmake/icc",
+        "//bazel/package:pkg_config": "lib/pkgconfig",
         "//benchmarks:icc-bench": "bin",
         "//icc:iCC_group.h": "include",
         "//icc:iCC_mpi.h": "include",
         "//icc:libicc.so.1": "lib",
+        "//icc/backend:libicc_mpi.so.1": "lib",
+        "//tools:icc-run": "bin",
     },
-    links = {"lib/libicc.so": "libicc.so.1"},
-    visibility = ["//tests/install:__pkg__"],
+    links = {
+        "lib/libicc.so": "libicc.so.1",
+        "lib/libicc_mpi.so": "libicc_mpi.so.1",
+    },
+)
+
+archive(
+    name = "archive",
+    directory = "icc-" + VERSION,
+    installer = ":install",
 )

@@ -1,4 +1,4 @@
-"""Makes a program that copies build outputs under a prefix."""
+"""Makes a program that copies build outputs under a prefix, and an archive of the result."""
 
 def _installer(ctx):
     steps = [
@@ -28,5 +28,35 @@ installer = rule(
             doc = "Each symbolic link's path under the prefix, and what it points at.",
         ),
         "_template": attr.label(default = "//bazel:install.sh", allow_single_file = True),
+    },
+)
+
+# Fixed order, owners and dates make the archive reproducible.
+_PACK = """
+set -euo pipefail
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+"$1" "$stage/$2" >/dev/null
+tar --create --directory="$stage" --sort=name --owner=0 --group=0 --numeric-owner \\
+  --mtime='2000-01-01 UTC' "$2" | gzip --no-name >"$3"
+"""
+
+def _archive(ctx):
+    output = ctx.actions.declare_file(ctx.attr.directory + ".tar.gz")
+    ctx.actions.run_shell(
+        command = _PACK,
+        arguments = [ctx.executable.installer.path, ctx.attr.directory, output.path],
+        tools = [ctx.attr.installer[DefaultInfo].files_to_run],
+        outputs = [output],
+        mnemonic = "Archive",
+        use_default_shell_env = True,
+    )
+    return DefaultInfo(files = depset([output]))
+
+archive = rule(
+    implementation = _archive,
+    attrs = {
+        "directory": attr.string(mandatory = True, doc = "Names the archive and its top directory."),
+        "installer": attr.label(mandatory = True, executable = True, cfg = "target"),
     },
 )

@@ -1,3 +1,18 @@
+exports_files(["checks.sh"])
+
+HOST = [
+    "@icc_host_mpi//:mpiexec",
+    "@icc_host_mpi//:mpicc",
+]
+
+HOST_ARGUMENTS = ["$(rootpath {})".format(program) for program in HOST]
+
+SHARED = HOST + [
+    "checks.sh",
+    "//examples:row_sums.c",
+    "//tests/support:run_ranks.sh",
+]
+
 sh_test(
     name = "install_test",
     size = "small",
@@ -5,13 +20,24 @@ sh_test(
     args = [
         "$(rootpath //:install)",
         "$(rootpath //tests/support:run_ranks.sh)",
-        "$(rootpath @icc_host_mpi//:mpiexec)",
-        "$(rootpath //examples:row_sums.c)",
-    ],
+    ] + HOST_ARGUMENTS + ["$(rootpath //examples:row_sums.c)"],
+    data = SHARED + ["//:install"],
+)
+
+sh_test(
+    name = "projects_test",
+    srcs = ["projects_test.sh"],
+    args = ["$(rootpath //:archive)"] + HOST_ARGUMENTS,
+    data = SHARED + glob(["project/*"]) + ["//:archive"],
+)
+
+sh_test(
+    name = "icc_run_test",
+    size = "small",
+    srcs = ["icc_run_test.sh"],
+    args = ["$(rootpath //tools:icc-run)"],
     data = [
-        "//:install",
-        "//examples:row_sums.c",
-        "//tests/support:run_ranks.sh",
-        "@icc_host_mpi//:mpiexec",
+        "checks.sh",
+        "//tools:icc-run",
     ],
 )

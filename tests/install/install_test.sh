@@ -1,50 +1,52 @@
 #!/usr/bin/env bash
 # Installs iCC and uses it as a C programmer would, with gcc alone.
-# Usage: install_test.sh INSTALLER RUN_RANKS MPIEXEC EXAMPLE...
+# Usage: install_test.sh INSTALLER RUN_RANKS MPIEXEC MPICC EXAMPLE...
 set -euo pipefail
-installer=./$1 run_ranks=$2 mpiexec=$3
-shift 3
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
-
-refuses() {
-  local expected=$1 output
-  shift
-  if output=$("$installer" "$@" 2>&1); then fail "the installer accepted '$*'"; fi
-  [[ $output == *"$expected"* ]] || fail "for '$*' the installer said: $output"
-}
+source tests/install/checks.sh
+installer=./$1 run_ranks=$2 mpiexec=$3 mpicc=$4
+shift 4
 
 touch "$TEST_TMPDIR/file"
-refuses "usage:"
-refuses "usage:" one two
-refuses "usage:" --prefix=one
-refuses "cannot write" "$TEST_TMPDIR/file"
+refuses "usage:" "$installer"
+refuses "usage:" "$installer" one two
+refuses "usage:" "$installer" --prefix=one
+refuses "cannot write" "$installer" "$TEST_TMPDIR/file"
 
 # A relative prefix starts at the user's directory, and a second installation replaces the first.
 prefix="$TEST_TMPDIR/a prefix"
 BUILD_WORKING_DIRECTORY=$TEST_TMPDIR "$installer" "a prefix"
-for file in include/iCC_group.h include/iCC_mpi.h lib/libicc.so.1 bin/icc-bench; do
+for file in include/iCC_group.h include/iCC_mpi.h lib/libicc{,_mpi}.so.1 bin/icc-{bench,run}; do
   [[ -f $prefix/$file && ! -L $prefix/$file ]] || fail "$file was not copied"
 done
 "$installer" "$prefix"
 "$prefix/bin/icc-bench" --help >/dev/null || fail "icc-bench does not run"
 
-library=$prefix/lib/libicc.so
-dynamic_entries() { objdump -p "$library" | awk -v tag="$1" '$1 == tag { print $2 }'; }
+dynamic_entries() { objdump -p "$prefix/lib/$1" | awk -v tag="$2" '$1 == tag { print $2 }'; }
 
-[[ $(dynamic_entries SONAME) == libicc.so.1 ]] || fail "the soname is not libicc.so.1"
-if dynamic_entries NEEDED | grep -vE '^(lib(mpi|mpich|stdc\+\+|gcc_s|c|m)\.so|ld-linux)'; then
-  fail "the library needs the above, besides MPI and the C and C++ runtimes"
+# Absolute symbols are version labels.
+exported() {
+  nm --dynamic --defined-only "$prefix/lib/$1" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }'
+}
+
+for library in libicc.so libicc_mpi.so; do
+  [[ $(dynamic_entries $library SONAME) == "$library.1" ]] || fail "the soname is not $library.1"
+  [[ -n $(exported $library) ]] || fail "$library exports nothing"
+  if dynamic_entries $library NEEDED |
+    grep -vE '^(lib(mpi|mpich|stdc\+\+|gcc_s|c|m)\.so|ld-linux)'; then
+    fail "$library needs the above, besides MPI and the C and C++ runtimes"
+  fi
+done
+
+# A name is public if an installed header has it.
+if exported libicc.so | grep -vxFf <(grep -rohE '\biCC_\w+' "$prefix/include"); then
+  fail "libicc.so exports the above, which are not public"
 fi
 
-# A name is public if an installed header has it. Absolute symbols are version labels.
-exported=$(nm --dynamic --defined-only "$library" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }')
-[[ -n $exported ]] || fail "the library exports nothing"
-if grep -vxFf <(grep -rohE '\biCC_\w+' "$prefix/include") <<<"$exported"; then
-  fail "the library exports the above, which are not public"
+# An MPI function is one that mpi.h declares. Fortran's spellings differ in case and suffix.
+"$mpicc" -E -x c - <<<'#include <mpi.h>' | grep -oP '\bMPI_\w+(?= *\()' >"$TEST_TMPDIR/functions"
+if exported libicc_mpi.so | sed -E 's/(_f08(ts)?(_large)?|_f|_fts)?_*$//I' |
+  grep -vixFf "$TEST_TMPDIR/functions"; then
+  fail "libicc_mpi.so exports the above, which are not MPI's entry points"
 fi
 
 for example in "$@"; do

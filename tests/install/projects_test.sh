@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Unpacks the archive, moves it, and builds and runs other people's projects against it.
+# Usage: projects_test.sh ARCHIVE MPIEXEC MPICC
+set -euo pipefail
+source tests/install/checks.sh
+archive=$PWD/$1 mpiexec=$PWD/$2 mpicc=$PWD/$3 run_ranks=$PWD/tests/support/run_ranks.sh
+
+cp -L tests/install/project/* examples/row_sums.c "$TEST_TMPDIR"
+cd "$TEST_TMPDIR"
+tar --extract --file="$archive"
+prefix=$PWD/moved
+mv "$(basename "$archive" .tar.gz)" "$prefix"
+
+runs() { logged log "$run_ranks" 30 "$mpiexec" 2 "$@"; }
+
+runs_over_icc() {
+  ICC_STATS=1 runs "$@"
+  served log allreduce
+}
+
+echo "== pkg-config"
+export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+pkg-config --atleast-version=1 icc icc-mpi || fail "pkg-config does not find iCC 1"
+read -ra library_flags < <(pkg-config --cflags --libs icc)
+read -ra drop_in_flags < <(pkg-config --cflags --libs icc-mpi)
+gcc row_sums.c -o row_sums "${library_flags[@]}"
+runs ./row_sums
+gcc -Wl,--as-needed main.c sum.c -o direct "${drop_in_flags[@]}"
+runs_over_icc ./direct
+"$mpicc" -shared -fPIC sum.c -o "$PWD/libsum.so"
+gcc -Wl,--as-needed main.c -o indirect "${drop_in_flags[@]}" "$PWD/libsum.so"
+runs_over_icc ./indirect
+
+echo "== The host's compiler wrapper"
+"$mpicc" -Wl,--as-needed main.c sum.c -o relinked -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -licc_mpi
+runs_over_icc ./relinked
+
+mv "$prefix" "$prefix again"
+prefix+=" again"
+
+echo "== CMake"
+cmake -S . -B build -DCMAKE_PREFIX_PATH="$prefix" -DMPI_C_COMPILER="$mpicc"
+cmake --build build
+runs build/row_sums
+runs_over_icc build/direct
+runs_over_icc build/indirect
+
+echo "== icc-run"
+"$mpicc" main.c sum.c -o unchanged
+runs_over_icc "$prefix/bin/icc-run" ./unchanged
+ICC_STATS=1 runs "$prefix/bin/icc-run" --disable ./unchanged
+refuses "iCC ran no allreduce" served log allreduce
+
+echo "== icc-bench"
+runs "$prefix/bin/icc-bench" --collectives allreduce --sizes 64
+grep -q allreduce log || fail "icc-bench printed no result"
