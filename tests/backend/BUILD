@@ -1,0 +1,113 @@
+load("@icc_host_mpi//:paths.bzl", "FAMILY")
+load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
+
+# One program holds all the suites, as each link of the engine takes a while.
+mpi_test(
+    name = "backend_test",
+    srcs = [
+        "differential_test.cc",
+        "draws.h",
+        "errors_test.cc",
+        "known_faults_test.cc",
+        "layouts.h",
+        "movement_cases.cc",
+        "reduction_cases.cc",
+    ],
+    args = ["--gtest_filter=-TwoRanks.*:Large.*"],
+    ranks = [
+        1,
+        2,
+        3,
+        4,
+        5,
+    ],
+    deps = ["//icc/backend"],
+)
+
+mpi_run_test(
+    name = "two_ranks_test",
+    args = ["--gtest_filter=TwoRanks.*"],
+    binary = ":backend_test_bin",
+    env = {"ICC_TAG_LIMIT": "32767"},
+    ranks = [2],
+)
+
+# The same inputs on paths that the automatic choice does not take here.
+[mpi_run_test(
+    name = name + "_test",
+    args = ["--gtest_filter=Differential.*:AnyRanks.*-*.ManyShortCalls*"],
+    binary = ":backend_test_bin",
+    env = dict(
+        settings,
+        SEEDS = "200",
+    ),
+    ranks = [ranks],
+) for name, ranks, settings in [
+    (
+        "short",
+        3,
+        {"ICC_ALGORITHM": "short"},
+    ),
+    (
+        "long",
+        5,
+        {"ICC_ALGORITHM": "long"},
+    ),
+    (
+        "small_chunks",
+        3,
+        {"ICC_CHUNK": "4k"},
+    ),
+    (
+        "two_nodes",
+        4,
+        {"MPIR_CVAR_NUM_CLIQUES": "2"},
+    ),
+]]
+
+mpi_run_test(
+    name = "large_test",
+    args = ["--gtest_filter=Large.*"],
+    binary = ":backend_test_bin",
+    env = {"ICC_ALGORITHM": "long"},
+    ranks = [2],
+    tags = [
+        "exclusive",
+        "slow",
+    ],
+)
+
+[sh_test(
+    name = name,
+    srcs = ["programs_test.py"],
+    args = [suite],
+    data = data + [
+        "//icc/backend:libicc_mpi.so.1",
+        "//tests/support:run_ranks.sh",
+        "@icc_host_mpi//:mpiexec",
+    ],
+    env = {
+        "FAMILY": FAMILY,
+        "MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)",
+    },
+    tags = tags,
+) for name, suite, data, tags in [
+    (
+        "programs_test",
+        "Programs",
+        [
+            ":backend_test_bin",
+            "//tests/backend/clients",
+        ],
+        [],
+    ),
+    (
+        "wrong_host_test",
+        "WrongHost",
+        [
+            "//tests/backend/clients:client.F90",
+            "//tests/backend/clients:client.cc",
+        ],
+        ["slow"],
+    ),
+]]

@@ -1,0 +1,124 @@
+! Calls each blocking collective through one of MPI's three Fortran bindings, and fails if an answer
+! is wrong. The binding is chosen by defining BINDING_mpif_h, BINDING_mpi or BINDING_mpi_f08.
+#ifdef BINDING_mpi_f08
+#define HANDLE(kind) type(kind)
+#define STATUS
+#else
+#define HANDLE(kind) integer
+#define STATUS , ierror
+#endif
+
+program client
+#if defined(BINDING_mpi_f08)
+  use mpi_f08
+#elif defined(BINDING_mpi)
+  use mpi
+#endif
+  implicit none
+#ifdef BINDING_mpif_h
+  include 'mpif.h'
+#endif
+  HANDLE(MPI_Comm) :: world
+  HANDLE(MPI_Request) :: request
+  HANDLE(MPI_Datatype) :: absolute
+  HANDLE(MPI_Datatype), allocatable :: types(:), no_types(:)
+  integer(MPI_ADDRESS_KIND) :: address(1)
+  integer, allocatable :: ranks(:), ones(:), places(:), got(:)
+  integer, volatile :: one(1)
+  integer :: ierror, provided, rank, p, i, mine(1), triangle
+
+  if (command_argument_count() == 0) then
+    call MPI_Init(ierror)
+  else
+    provided = -1
+    call MPI_Init_thread(MPI_THREAD_FUNNELED, provided, ierror)
+    call check('init_thread', provided >= MPI_THREAD_FUNNELED)
+  end if
+  world = MPI_COMM_WORLD
+  call MPI_Comm_rank(world, rank, ierror)
+  call MPI_Comm_size(world, p, ierror)
+  ranks = [(i, i = 1, p)]
+  ones = [(1, i = 1, p)]
+  places = p - ranks  ! The v and w forms reverse the blocks.
+  types = [(MPI_INTEGER, i = 1, p)]
+  no_types = [(MPI_DATATYPE_NULL, i = 1, p)]
+  allocate(got(p))
+  mine = rank + 1
+  triangle = sum(ranks)
+
+  call MPI_Barrier(world STATUS)
+
+  call MPI_Allreduce(mine, one, 1, MPI_INTEGER, MPI_SUM, world STATUS)
+  call check('allreduce', one(1) == triangle)
+  one = mine
+  call MPI_Allreduce(MPI_IN_PLACE, one, 1, MPI_INTEGER, MPI_SUM, world STATUS)
+  call check('allreduce in place', one(1) == triangle)
+  one = 0
+  call MPI_Iallreduce(mine, one, 1, MPI_INTEGER, MPI_SUM, world, request STATUS)
+  call MPI_Wait(request, MPI_STATUS_IGNORE STATUS)
+  call check('iallreduce', one(1) == triangle)
+
+  call MPI_Reduce(mine, one, 1, MPI_INTEGER, MPI_MAX, 1, world STATUS)
+  call check('reduce', rank /= 1 .or. one(1) == p)
+  call MPI_Scan(mine, one, 1, MPI_INTEGER, MPI_SUM, world STATUS)
+  call check('scan', one(1) == sum(ranks(:rank + 1)))
+  call MPI_Exscan(mine, one, 1, MPI_INTEGER, MPI_SUM, world STATUS)
+  call check('exscan', rank == 0 .or. one(1) == sum(ranks(:rank)))
+  call MPI_Reduce_scatter_block(ranks, one, 1, MPI_INTEGER, MPI_SUM, world STATUS)
+  call check('reduce_scatter_block', one(1) == p * mine(1))
+  call MPI_Reduce_scatter(places, one, ones, MPI_INTEGER, MPI_SUM, world STATUS)
+  call check('reduce_scatter', one(1) == p * places(rank + 1))
+
+  one = mine
+  call MPI_Get_address(one, address(1), ierror)
+  call MPI_Type_create_hindexed(1, ones, address, MPI_INTEGER, absolute, ierror)
+  call MPI_Type_commit(absolute, ierror)
+  call MPI_Bcast(MPI_BOTTOM, 1, absolute, 1, world STATUS)
+  call check('bcast from bottom', one(1) == 2)
+  call MPI_Type_free(absolute, ierror)
+
+  call MPI_Gather(mine, 1, MPI_INTEGER, got, 1, MPI_INTEGER, 1, world STATUS)
+  call check('gather', rank /= 1 .or. all(got == ranks))
+  call MPI_Gatherv(mine, 1, MPI_INTEGER, got, ones, places, MPI_INTEGER, 1, world STATUS)
+  call check('gatherv', rank /= 1 .or. all(got == places + 1))
+  call MPI_Scatter(ranks, 1, MPI_INTEGER, one, 1, MPI_INTEGER, 1, world STATUS)
+  call check('scatter', one(1) == mine(1))
+  call MPI_Scatterv(ranks, ones, places, MPI_INTEGER, one, 1, MPI_INTEGER, 1, world STATUS)
+  call check('scatterv', one(1) == p - rank)
+  call MPI_Allgather(mine, 1, MPI_INTEGER, got, 1, MPI_INTEGER, world STATUS)
+  call check('allgather', all(got == ranks))
+  call MPI_Allgatherv(mine, 1, MPI_INTEGER, got, ones, places, MPI_INTEGER, world STATUS)
+  call check('allgatherv', all(got == places + 1))
+
+  call MPI_Alltoall(ranks, 1, MPI_INTEGER, got, 1, MPI_INTEGER, world STATUS)
+  call check('alltoall', all(got == mine(1)))
+  call MPI_Alltoallv(ranks + 10 * rank, ones, ranks - 1, MPI_INTEGER, &
+                     got, ones, places, MPI_INTEGER, world STATUS)
+  call check('alltoallv', all(got == mine(1) + 10 * places))
+  call MPI_Alltoallw(ranks + 20 * rank, ones, 4 * (ranks - 1), types, &
+                     got, ones, 4 * places, types, world STATUS)
+  call check('alltoallw', all(got == mine(1) + 20 * places))
+  got = mine(1)
+  call MPI_Alltoallw(MPI_IN_PLACE, ones, places, no_types, got, ones, 4 * places, types, world STATUS)
+  call check('alltoallw in place', all(got == places + 1))
+
+  call MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN, ierror)
+  call MPI_Scatter(ranks, 1, MPI_INTEGER, one, 1, MPI_INTEGER, p, world, i)
+  call MPI_Error_class(i, provided, ierror)
+  call check('bad root', provided == MPI_ERR_ROOT)
+
+#ifdef BINDING_mpi_f08
+  call MPI_Finalize()
+#else
+  call MPI_Finalize(ierror)
+#endif
+
+contains
+
+  subroutine check(what, holds)
+    character(*), intent(in) :: what
+    logical, intent(in) :: holds
+    if (.not. holds .or. ierror /= MPI_SUCCESS) error stop what
+  end subroutine
+
+end program

@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+"""Runs unchanged MPI programs over the drop-in, and reads what it says that it did."""
+
+import os
+import re
+import subprocess
+import unittest
+from collections.abc import Sequence
+from pathlib import Path
+
+CLIENTS = Path("tests/backend/clients").absolute()
+LIBRARY = Path("icc/backend/libicc_mpi.so.1").resolve()
+COUNTER = CLIENTS / "libcounter.so"
+LAUNCH = ["tests/support/run_ranks.sh", "60", os.environ["MPIEXEC"], "2"]
+
+# What clients/client.F90 calls. Alltoallw counts as alltoallv.
+FORTRAN_CALLS = {
+    "allgather": 1,
+    "allgatherv": 1,
+    "allreduce": 2,
+    "alltoall": 1,
+    "alltoallv": 3,
+    "barrier": 1,
+    "bcast": 1,
+    "exscan": 1,
+    "gather": 1,
+    "gatherv": 1,
+    "reduce": 1,
+    "reduce_scatter": 1,
+    "reduce_scatter_block": 1,
+    "scan": 1,
+    "scatter": 1,
+    "scatterv": 1,
+}
+
+
+def taken(output: str) -> dict[str, int]:
+    """The calls that iCC ran, by collective."""
+    rows = re.findall(r"^icc: (\w+) +(\d+) calls? +\d+ bytes", output, re.MULTILINE)
+    return {name: int(calls) for name, calls in rows}
+
+
+def left_to_host(output: str) -> dict[str, tuple[int, str]]:
+    """The calls that the host ran, and why, by collective."""
+    rows = re.findall(
+        r"^icc: (\w+) +(\d+) calls? to the host: (.*)", output, re.MULTILINE
+    )
+    return {name: (int(calls), reason) for name, calls, reason in rows}
+
+
+class Programs(unittest.TestCase):
+    def launch(
+        self,
+        *command: str | Path,
+        preload: Sequence[Path] = (LIBRARY,),
+        **settings: str,
+    ) -> str:
+        """The standard error of a run on two ranks, which must succeed."""
+        settings["LD_PRELOAD"] = ":".join(map(str, preload))
+        assignments = [f"{name}={value}" for name, value in settings.items()]
+        run = subprocess.run(
+            [*LAUNCH, "env", *assignments, *command],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        return run.stderr
+
+    def test_says_nothing_unless_asked(self) -> None:
+        self.assertNotIn("icc:", self.launch(CLIENTS / "plain"))
+
+    def test_statistics_when_preloaded_or_relinked(self) -> None:
+        for program, preload in ("plain", [LIBRARY]), ("relinked", []):
+            with self.subTest(program):
+                output = self.launch(CLIENTS / program, preload=preload, ICC_STATS="1")
+                self.assertEqual(taken(output), {"allreduce": 3, "scan": 1})
+                self.assertEqual(
+                    left_to_host(output), {"bcast": (1, "inter-communicator")}
+                )
+                self.assertRegex(
+                    output, r"allreduce +3 calls +12 bytes +[\d.]+ s +\w+ 3\n"
+                )
+                self.assertEqual(output.count("icc: allreduce"), 1)
+
+    def test_log_names_each_choice(self) -> None:
+        output = self.launch(
+            CLIENTS / "plain", ICC_LOG="1", ICC_ALGORITHM="allreduce:bucket"
+        )
+        self.assertEqual(len(re.findall(r"icc: allreduce.*bucket", output)), 3, output)
+        self.assertRegex(output, r"icc: bcast.*inter-communicator")
+
+    def test_disable_leaves_everything_to_the_host(self) -> None:
+        output = self.launch(CLIENTS / "plain", ICC_DISABLE="1", ICC_STATS="1")
+        self.assertEqual(taken(output), {})
+        calls, reason = left_to_host(output)["allreduce"]
+        self.assertEqual(calls, 3)
+        self.assertIn("ICC_DISABLE", reason)
+
+    def test_before_another_profiler(self) -> None:
+        output = self.launch(
+            CLIENTS / "plain", preload=[LIBRARY, COUNTER], ICC_STATS="1"
+        )
+        self.assertEqual(taken(output), {"allreduce": 3, "scan": 1})
+
+    def test_after_another_profiler_that_hides_init_and_finalize(self) -> None:
+        output = self.launch(
+            CLIENTS / "plain", preload=[COUNTER, LIBRARY], ICC_STATS="1"
+        )
+        self.assertEqual(output.count("counter: 3 allreduces"), 2)
+        self.assertEqual(taken(output), {"scan": 1})
+
+    def test_each_fortran_binding(self) -> None:
+        for binding in "mpif_h", "mpi", "mpi_f08":
+            for arguments in [], ["init_thread"]:
+                with self.subTest(binding=binding, arguments=arguments):
+                    output = self.launch(CLIENTS / binding, *arguments, ICC_STATS="1")
+                    self.assertEqual(taken(output), FORTRAN_CALLS)
+                    self.assertEqual(left_to_host(output), {})
+
+    def test_the_differential_test_compares_icc_and_not_the_host(self) -> None:
+        output = self.launch(
+            "tests/backend/backend_test_bin",
+            "--gtest_filter=Differential.*",
+            preload=[],
+            ICC_STATS="1",
+            SEEDS="60",
+        )
+        self.assertEqual(set(taken(output)), set(FORTRAN_CALLS) - {"barrier"})
+        self.assertEqual(left_to_host(output), {})
+
+
+class WrongHost(unittest.TestCase):
+    """Needs both of Debian's MPIs."""
+
+    def expect_refusal(self, compiler: str, source: str, *flags: str) -> None:
+        other = "mpich" if os.environ["FAMILY"] == "openmpi" else "openmpi"
+        program = Path(os.environ["TEST_TMPDIR"]) / "client"
+        subprocess.run(
+            [f"{compiler}.{other}", *flags, CLIENTS / source, "-o", program], check=True
+        )
+        # Without mpiexec, which would hide a signal.
+        run = subprocess.run(
+            [program],
+            env={**os.environ, "LD_PRELOAD": str(LIBRARY)},
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=False,
+        )
+        self.assertRegex(run.stderr, r"\Aicc: .*(MPICH|Open MPI)")
+        self.assertIn(run.returncode, range(1, 126), run.stderr)
+
+    def test_cxx(self) -> None:
+        self.expect_refusal("mpicxx", "client.cc")
+
+    def test_fortran(self) -> None:
+        self.expect_refusal("mpifort", "client.F90", "-DBINDING_mpi_f08")
+
+
+if __name__ == "__main__":
+    unittest.main()
