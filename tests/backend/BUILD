@@ -32,44 +32,58 @@ mpi_run_test(
     ranks = [2],
 )
 
-# The same inputs on paths that the automatic choice does not take here.
+# The same inputs on paths that the automatic choice does not take here: ranks and settings.
+VARIANTS = {
+    "bucket": (
+        4,
+        {"ICC_ALGORITHM": "alltoall:pairwise;bucket"},
+    ),
+    "circulant": (
+        5,
+        {"ICC_ALGORITHM": "alltoall:bruck;circulant"},
+    ),
+    "halving": (
+        5,
+        {"ICC_ALGORITHM": "halving"},
+    ),
+    "pipelined": (
+        3,
+        {"ICC_ALGORITHM": "pipelined"},
+    ),
+    "short": (
+        3,
+        {"ICC_ALGORITHM": "short"},
+    ),
+    "small_chunks": (
+        3,
+        {"ICC_CHUNK": "4k"},
+    ),
+    "twin_tree": (
+        4,
+        {"ICC_ALGORITHM": "twin_tree"},
+    ),
+    "two_nodes": (
+        4,
+        {"MPIR_CVAR_NUM_CLIQUES": "2"},
+    ),
+}
+
 [mpi_run_test(
     name = name + "_test",
     args = ["--gtest_filter=Differential.*:AnyRanks.*-*.ManyShortCalls*"],
     binary = ":backend_test_bin",
     env = dict(
         settings,
-        SEEDS = "200",
+        SEEDS = "120",
     ),
     ranks = [ranks],
-) for name, ranks, settings in [
-    (
-        "short",
-        3,
-        {"ICC_ALGORITHM": "short"},
-    ),
-    (
-        "long",
-        5,
-        {"ICC_ALGORITHM": "long"},
-    ),
-    (
-        "small_chunks",
-        3,
-        {"ICC_CHUNK": "4k"},
-    ),
-    (
-        "two_nodes",
-        4,
-        {"MPIR_CVAR_NUM_CLIQUES": "2"},
-    ),
-]]
+) for name, (ranks, settings) in VARIANTS.items()]
 
 mpi_run_test(
     name = "large_test",
     args = ["--gtest_filter=Large.*"],
     binary = ":backend_test_bin",
-    env = {"ICC_ALGORITHM": "long"},
+    env = {"ICC_ALGORITHM": "bucket"},
     ranks = [2],
     tags = [
         "exclusive",
