@@ -1,7 +1,6 @@
 #include "icc/collectives/recipe.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace icc::core {
 namespace {
@@ -18,6 +17,10 @@ std::string describe(const Stage& stage, std::string_view role) {
   return text + ")";
 }
 
+std::vector<Stage> inside_out(const std::vector<Stage>& stages) {
+  return {stages.rbegin(), stages.rend()};
+}
+
 std::string describe(const Colour& colour, Collective family) {
   std::string text;
   const auto add = [&](const auto& stages, Collective role) {
@@ -29,13 +32,12 @@ std::string describe(const Colour& colour, Collective family) {
   if (family == bcast || family == scatter) add(colour.scatters, scatter);
   if (reduces(family)) add(colour.cuts, reduce_scatter);
   if (family == reduce) {
-    add(std::views::reverse(colour.middle), family);
+    add(inside_out(colour.middle), family);
   } else {
     add(colour.middle, family);
   }
-  if (family == reduce || family == gather) add(std::views::reverse(colour.scatters), gather);
-  if (family != reduce && family != reduce_scatter)
-    add(std::views::reverse(colour.cuts), allgather);
+  if (family == reduce || family == gather) add(inside_out(colour.scatters), gather);
+  if (family != reduce && family != reduce_scatter) add(inside_out(colour.cuts), allgather);
   return text;
 }
 
