@@ -110,7 +110,9 @@ def _script(ctx, name, program, settings = [], flags = []):
 def _compiler_script(ctx, name, wrapper, variable, fallback, prefer_bundled = False):
     """A wrapper may name a compiler that is not on the PATH, as conda-forge's do."""
     shown = _words(ctx.execute([wrapper, "-show"]).stdout)
-    settings = []
+
+    # Open MPI 5's wrappers need a home directory, and Bazel's actions have none.
+    settings = ['HOME="${HOME:-/}"']
     flags = _run_paths(shown)
     if shown and not _find_program(ctx, shown[0]):
         compiler = wrapper.dirname.get_child(shown[0].split("/")[-1])
@@ -119,7 +121,7 @@ def _compiler_script(ctx, name, wrapper, variable, fallback, prefer_bundled = Fa
             flags.append("-Wl,--allow-shlib-undefined")
         else:
             compiler = fallback
-        settings = ["{}_{}='{}'".format(family, variable, compiler) for family in ["MPICH", "OMPI"]]
+        settings += ["{}_{}='{}'".format(family, variable, compiler) for family in ["MPICH", "OMPI"]]
     _script(ctx, name, wrapper, settings, flags)
 
 def _mpi_repository(ctx):
