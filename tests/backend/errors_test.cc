@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 #include <mpi.h>
 
-#include <source_location>
 #include <utility>
 #include <vector>
 
@@ -39,9 +38,8 @@ class Errors : public testing::Test {
     MPI_Comm_free(&comm);
   }
 
-  void expect(int error_class, int code,
-              std::source_location where = std::source_location::current()) {
-    const testing::ScopedTrace trace(where.file_name(), static_cast<int>(where.line()), "the call");
+  void expect(int error_class, int code, int line = __builtin_LINE()) {
+    const testing::ScopedTrace trace(__FILE__, line, "the call");
     EXPECT_EQ(class_of(code), error_class);
     EXPECT_EQ(std::exchange(handled, {}), (std::vector{std::pair(comm, error_class)}));
     EXPECT_EQ(output, Ints(size, -1));

@@ -71,7 +71,7 @@ class Programs(unittest.TestCase):
         self.assertNotIn("icc:", self.launch(CLIENTS / "plain"))
 
     def test_statistics_when_preloaded_or_relinked(self) -> None:
-        for program, preload in ("plain", [LIBRARY]), ("relinked", []):
+        for program, preload in {"plain": [LIBRARY], "relinked": []}.items():
             with self.subTest(program):
                 output = self.launch(CLIENTS / program, preload=preload, ICC_STATS="1")
                 self.assertEqual(taken(output), {"allreduce": 3, "scan": 1})
@@ -112,7 +112,7 @@ class Programs(unittest.TestCase):
 
     def test_each_fortran_binding(self) -> None:
         for binding in "mpif_h", "mpi", "mpi_f08":
-            for arguments in [], ["init_thread"]:
+            for arguments in (), ("init_thread",):
                 with self.subTest(binding=binding, arguments=arguments):
                     output = self.launch(CLIENTS / binding, *arguments, ICC_STATS="1")
                     self.assertEqual(taken(output), FORTRAN_CALLS)
