@@ -71,7 +71,7 @@ class Programs(unittest.TestCase):
         self.assertNotIn("icc:", self.launch(CLIENTS / "plain"))
 
     def test_statistics_when_preloaded_or_relinked(self) -> None:
-        for program, preload in {"plain": [LIBRARY], "relinked": []}.items():
+        for program, preload in ("plain", (LIBRARY,)), ("relinked", ()):
             with self.subTest(program):
                 output = self.launch(CLIENTS / program, preload=preload, ICC_STATS="1")
                 self.assertEqual(taken(output), {"allreduce": 3, "scan": 1})
