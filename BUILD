@@ -1,5 +1,6 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:install.bzl", "archive", "installer")
+load("//bazel:simgrid.bzl", "simgrid_archive")
 load("//bazel:version.bzl", "VERSION")
 
 package(default_visibility = ["//visibility:public"])
@@ -17,23 +18,36 @@ cc_library(
     deps = ["@icc_host_mpi//:mpi"],
 )
 
+# The drop-in for programs that run under SimGrid.
+simgrid_archive(
+    name = "icc_smpi",
+    out = "smpi/libicc_mpi.a",
+    library = "//icc/backend",
+)
+
 # ./bazelw run //:install -- PREFIX
 installer(
     name = "install",
-    files = {
-        "//bazel/package:cmake": "lib/cmake/icc",
-        "//bazel/package:pkg_config": "lib/pkgconfig",
-        "//benchmarks:icc-bench": "bin",
-        "//icc:iCC_group.h": "include",
-        "//icc:iCC_mpi.h": "include",
-        "//icc:libicc.so.1": "lib",
-        "//icc/backend:libicc_mpi.so.1": "lib",
-        "//tools:icc-run": "bin",
-    },
-    links = {
-        "lib/libicc.so": "libicc.so.1",
-        "lib/libicc_mpi.so": "libicc_mpi.so.1",
-    },
+    files = select({
+        "//bazel:smpi": {":icc_smpi": "lib"},
+        "//conditions:default": {
+            "//bazel/package:cmake": "lib/cmake/icc",
+            "//bazel/package:pkg_config": "lib/pkgconfig",
+            "//benchmarks:icc-bench": "bin",
+            "//icc:iCC_group.h": "include",
+            "//icc:iCC_mpi.h": "include",
+            "//icc:libicc.so.1": "lib",
+            "//icc/backend:libicc_mpi.so.1": "lib",
+            "//tools:icc-run": "bin",
+        },
+    }),
+    links = select({
+        "//bazel:smpi": {},
+        "//conditions:default": {
+            "lib/libicc.so": "libicc.so.1",
+            "lib/libicc_mpi.so": "libicc_mpi.so.1",
+        },
+    }),
 )
 
 archive(

@@ -4,6 +4,11 @@ package(default_visibility = ["//:__subpackages__"])
 
 exports_files(["install.sh"])
 
+config_setting(
+    name = "smpi",
+    define_values = {"icc_install": "smpi"},
+)
+
 # Libraries that come from the system's packages.
 
 cc_library(

@@ -1,6 +1,7 @@
-"""Finds the host MPI by asking its compiler wrapper for its flags.
+"""Finds the host MPI, and SimGrid's, by asking their compiler wrappers for their flags.
 
-The repository holds the library `mpi`, the scripts `mpiexec`, `mpicc` and `mpifort`, and `paths.bzl`.
+The host's repository holds the library `mpi`, the scripts `mpiexec`, `mpicc` and `mpifort`, and
+`paths.bzl`. SimGrid's holds the library `mpi` and the script `smpirun`.
 """
 
 _BUILD = """
@@ -155,6 +156,44 @@ def _mpi_repository(ctx):
 mpi_repository = repository_rule(
     implementation = _mpi_repository,
     environ = ["CC", "MPICC"],
+    configure = True,
+    local = True,
+)
+
+_SIMGRID_BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "mpi",
+    hdrs = glob(["include/**"], allow_empty = True),
+    includes = ["include", "include/smpi"],
+    linkopts = {linkopts},
+    target_compatible_with = {constraints},
+)
+
+exports_files(["smpirun"])
+"""
+
+def _simgrid_repository(ctx):
+    # Look again once Debian's package comes or goes.
+    ctx.watch("/usr/bin/smpicc")
+    wrapper = _find_program(ctx, ctx.os.environ.get("SMPICC", "smpicc"))
+    if not wrapper:
+        # Wildcards then pass over whatever needs SimGrid.
+        ctx.file("BUILD", _SIMGRID_BUILD.format(linkopts = [], constraints = ["@platforms//:incompatible"]))
+        ctx.file("smpirun")
+        return
+    flags = _words(_output(ctx, [str(wrapper), "-show"]))
+    _link_headers(ctx, _values(flags, "-I"))
+    _script(ctx, "smpirun", wrapper.dirname.get_child("smpirun"))
+    link_flags = _run_paths(flags) + [flag for flag in flags if flag[:2] in ["-L", "-l"]]
+    ctx.file("BUILD", _SIMGRID_BUILD.format(linkopts = link_flags, constraints = []))
+
+simgrid_repository = repository_rule(
+    implementation = _simgrid_repository,
+    environ = ["CC", "SMPICC"],
     configure = True,
     local = True,
 )
