@@ -7,6 +7,7 @@ icc_library(
     visibility = [
         "//icc/runtime:__pkg__",
         "//tests:__subpackages__",
+        "//tools/plan:__pkg__",
     ],
     deps = [
         "//icc/groups",

@@ -10,5 +10,6 @@ icc_library(
         "//icc/runtime:__pkg__",
         "//icc/schedule:__pkg__",
         "//tests:__subpackages__",
+        "//tools/plan:__pkg__",
     ],
 )

@@ -4,6 +4,7 @@ package(default_visibility = [
     "//icc:__pkg__",
     "//icc/backend:__pkg__",
     "//tests:__subpackages__",
+    "//tools/plan:__pkg__",
 ])
 
 icc_library(

@@ -9,6 +9,7 @@ icc_library(
         "//icc/runtime:__pkg__",
         "//icc/transport:__pkg__",
         "//tests:__subpackages__",
+        "//tools/plan:__pkg__",
     ],
     deps = ["//icc/groups"],
 )

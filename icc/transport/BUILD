@@ -4,6 +4,7 @@ package(default_visibility = [
     "//icc/backend:__subpackages__",
     "//icc/runtime:__pkg__",
     "//tests:__subpackages__",
+    "//tools/plan:__pkg__",
 ])
 
 icc_library(

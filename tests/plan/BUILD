@@ -1,0 +1,6 @@
+sh_test(
+    name = "plan_test",
+    size = "small",
+    srcs = ["plan_test.py"],
+    data = ["//tools/plan:icc-plan"],
+)

@@ -1,0 +1,198 @@
+#!/usr/bin/env python3
+"""Runs icc-plan as a user does. The expected loads are worked out by hand."""
+
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+PLAN = Path("tools/plan/icc-plan").resolve()
+SVG = "{http://www.w3.org/2000/svg}"
+TOTAL = "Total, busiest links in red"
+COLLECTIVES = (
+    "barrier bcast reduce allreduce gather gatherv scatter scatterv allgather allgatherv "
+    "reduce_scatter_block reduce_scatter alltoall alltoallv scan exscan"
+)
+
+Loads = dict[str, int]
+
+
+def run(flags: str, **variables: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [str(PLAN), *flags.split()],
+        env=variables,
+        capture_output=True,
+        text=True,
+        timeout=50,
+        check=False,
+    )
+
+
+def listed(output: str) -> dict[str, float]:
+    rows = re.findall(r"^[* ] (\w+) +([\d.]+) us", output, re.MULTILINE)
+    return {name: float(time) for name, time in rows}
+
+
+def winners(output: str) -> list[str]:
+    return re.findall(r"^\* (\w+)", output, re.MULTILINE)
+
+
+def draw(flags: str, **variables: str) -> ElementTree.Element:
+    with tempfile.TemporaryDirectory(dir=os.environ.get("TEST_TMPDIR")) as home:
+        done = run(f"{flags} --svg a.svg", BUILD_WORKING_DIRECTORY=home, **variables)
+        assert done.returncode == 0 and not done.stderr, f"{flags}: {done.stderr}"
+        return ElementTree.parse(Path(home, "a.svg")).getroot()
+
+
+def panels(flags: str, **variables: str) -> dict[str, Loads]:
+    """The bytes on each link, by panel, as the tooltips give them."""
+    found = {}
+    for panel in draw(flags, **variables).findall(f"{SVG}g"):
+        titles = [title.text or "" for title in panel.iter(f"{SVG}title")]
+        links = [re.fullmatch(r"(.+): (\d+) B", title) for title in titles]
+        found[titles[0]] = {link[1]: int(link[2]) for link in links if link}
+    return found
+
+
+class Listing(unittest.TestCase):
+    def test_the_cheapest_wins_above_the_threshold(self) -> None:
+        output = run("--topology mesh:4x4 --collective bcast --size 1MiB").stdout
+        times = listed(output)
+        self.assertLessEqual({"tree", "bucket", "pipelined"}, set(times))
+        (winner,) = winners(output)
+        self.assertEqual(times[winner], min(times.values()))
+        self.assertIn("lowest predicted time", output)
+
+    def test_the_threshold_decides_below_it(self) -> None:
+        output = run("--topology flat:8 --collective bcast", ICC_THRESHOLD="1m").stdout
+        self.assertEqual(winners(output), ["tree"])
+        self.assertIn("threshold of 1 MiB", output)
+
+    def test_the_flag_outranks_the_variable(self) -> None:
+        for flag, winner in (("", "halving"), ("--algorithm bucket", "bucket")):
+            flags = f"--topology flat:8 --size 64 {flag}"
+            output = run(flags, ICC_ALGORITHM="halving").stdout
+            self.assertEqual(winners(output), [winner])
+            self.assertIn("forced", output)
+
+    def test_rank_order_rules_out_rings(self) -> None:
+        done = run("--topology flat:8 --non-commutative --algorithm bucket")
+        self.assertIn("halving", listed(done.stdout))
+        self.assertNotIn("bucket", listed(done.stdout))
+        self.assertIn("cannot keep the order", done.stderr)
+
+    def test_rounding_is_declared(self) -> None:
+        output = run("--topology mesh:3x5 --collective allgather --size 100").stdout
+        self.assertIn("105 B (rounded up from 100)", output)
+
+    def test_plans_for_65536_ranks(self) -> None:
+        output = run("--topology torus:256x256 --timing").stdout
+        self.assertRegex(output, r"take [\d.]+ us and the plan holds [1-9]\d+ bytes")
+
+
+class Pictures(unittest.TestCase):
+    def test_routes_run_along_the_row_first(self) -> None:
+        # 0 1 2
+        # 3 4 5, with 100 bytes from 5 to each of the others.
+        flags = "--collective scatter --algorithm direct --size 600 --root 5"
+        self.assertEqual(
+            panels(f"--topology mesh:2x3 {flags}")[TOTAL],
+            {"5 to 4": 400, "4 to 3": 200, "5 to 2": 100, "4 to 1": 100, "3 to 0": 100},
+        )
+
+    def test_a_torus_takes_the_shorter_way(self) -> None:
+        flags = "--collective scatter --algorithm direct --size 500"
+        for shape in ("1x5", "5x1"):
+            self.assertEqual(
+                panels(f"--topology torus:{shape} {flags}")[TOTAL],
+                {"0 to 1": 200, "1 to 2": 100, "0 to 4": 200, "4 to 3": 100},
+            )
+
+    def test_a_link_carries_all_pairs_that_it_separates(self) -> None:
+        flags = (
+            "--topology mesh:1x24 --collective alltoall --algorithm pairwise --size 24"
+        )
+        expected = {}
+        for left in range(1, 24):
+            for link in (f"{left - 1} to {left}", f"{left} to {left - 1}"):
+                expected[link] = left * (24 - left)
+        drawn = panels(flags)
+        self.assertEqual(drawn.pop(TOTAL), expected)
+        self.assertEqual(sum(map(Counter, drawn.values()), Counter[str]()), expected)
+
+    def test_traffic_within_a_node_avoids_the_switch(self) -> None:
+        flags = "--topology nodes:2x3 --collective gather --algorithm direct --size 60"
+        self.assertEqual(
+            panels(flags)[TOTAL], {"within 0": 20, "1 to switch": 30, "switch to 0": 30}
+        )
+
+    def test_doubling_takes_a_step_for_each_distance(self) -> None:
+        drawn = panels("--topology mesh:1x8 --algorithm doubling --size 8")
+        self.assertEqual(list(drawn), ["Step 1", "Step 2", "Step 3", TOTAL])
+        self.assertEqual(
+            [max(step.values()) for step in drawn.values()], [8, 16, 32, 40]
+        )
+
+    def test_a_ring_and_a_pipeline_take_one_panel(self) -> None:
+        ring = panels("--topology flat:6 --collective allgather --algorithm bucket")
+        self.assertEqual(list(ring), ["Steps 1–5, all alike", TOTAL])
+        chain = panels("--topology flat:6 --collective bcast --algorithm pipelined")
+        self.assertEqual(list(chain), ["Steps 1–5, a pipeline", TOTAL])
+
+    def test_all_chunks_count(self) -> None:
+        flags = "--topology mesh:1x2 --collective reduce --algorithm tree --size 4000"
+        self.assertEqual(panels(flags, ICC_CHUNK="1k")[TOTAL], {"1 to 0": 4000})
+
+    def test_every_candidate_is_drawn_and_its_steps_add_up(self) -> None:
+        for topology in ("mesh:3x4", "torus:4x3", "nodes:3x2", "flat:1"):
+            for collective in COLLECTIVES.split():
+                call = f"--topology {topology} --collective {collective}"
+                names = listed(run(call).stdout)
+                self.assertTrue(names, call)
+                for name in names:
+                    with self.subTest(call=call, algorithm=name):
+                        drawn = panels(f"{call} --algorithm {name}")
+                        total = +Counter(drawn.pop(TOTAL))
+                        steps = sum(map(Counter, drawn.values()), Counter[str]())
+                        self.assertEqual(steps, total)
+
+
+class Errors(unittest.TestCase):
+    def test_each_says_what_would_fit(self) -> None:
+        for flags, cure in {
+            "": "--topology is missing: use mesh:RxC",
+            "--topology ring:4": "flat:N or nodes:NxC",
+            "--topology mesh:0x4": "such as mesh:4x8",
+            "--topology mesh:65536x65536": "1 to 1048576 ranks",
+            "--topology flat:4 --collective bcst": "nearest: 'bcast'",
+            "--topology flat:4 --algorithm buckt": "nearest: 'bucket'",
+            "--topology flat:4 --size lots": "such as 2048, 4k or 1MiB",
+            "--topology flat:4 --size 2t": "at most 1 TiB",
+            "--topology flat:4 --collective bcast --root 4": "from 0 to 3",
+            "--topology flat:4 --root 1": "one of bcast, reduce, gather",
+            "--topology flat:4 --collective bcast --non-commutative": "one of reduce",
+            "--topology mesh:64x64 --svg a.svg": "at most 1024 ranks",
+            "--topology flat:4 --colour": "--collective",
+        }.items():
+            with self.subTest(flags=flags):
+                done = run(flags)
+                self.assertEqual((done.returncode, done.stdout), (2, ""))
+                self.assertIn(cure, done.stderr)
+
+    def test_a_bad_variable_is_named(self) -> None:
+        done = run("--topology flat:4", ICC_THRESHOLD="lots")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("ICC_THRESHOLD=lots", done.stderr)
+
+    def test_an_unwritable_picture_fails(self) -> None:
+        done = run("--topology flat:4 --svg missing/a.svg")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("cannot write missing/a.svg", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

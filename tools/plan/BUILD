@@ -1,0 +1,17 @@
+load("//bazel:rules.bzl", "icc_binary")
+
+icc_binary(
+    name = "icc-plan",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//:__subpackages__"],
+    deps = [
+        "//icc/collectives",
+        "//icc/groups",
+        "//icc/runtime:settings",
+        "//icc/schedule",
+        "//icc/transport:error",
+    ],
+)

@@ -1,0 +1,48 @@
+#include "tools/plan/flags.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <iostream>
+
+#include "icc/runtime/settings/text.h"
+
+namespace icc::plan {
+
+std::optional<Flags> parse_flags(int argc, char** argv) {
+  CLI::App app("Shows which algorithm iCC would run for a call, and why. It needs no MPI job.",
+               "icc-plan");
+  Flags flags;
+  const auto add = [&](const char* flag, const char* placeholder, std::string& value,
+                       const std::string& help) {
+    app.add_option(flag, value, help)->option_text(placeholder)->check([](const std::string& text) {
+      return std::string(text.empty() ? "the value is empty" : "");
+    });
+  };
+  add("--topology", "SHAPE", flags.topology,
+      "mesh:RxC, torus:RxC, flat:N, or nodes:NxC for N nodes of C ranks");
+  add("--collective", "NAME", flags.collective, "Such as bcast or allgather (default: allreduce)");
+  add("--size", "BYTES", flags.size, "Of the whole vector, such as 64 or 4k (default: 1MiB)");
+  add("--root", "RANK", flags.root, "Of a collective that has one (default: 0)");
+  app.add_flag("--non-commutative", flags.non_commutative, "The reduction must keep rank order");
+  add("--algorithm", "VALUE", flags.algorithm, "Replaces ICC_ALGORITHM, such as bucket or long");
+  add("--svg", "FILE", flags.svg,
+      "Draw the winner's steps, for up to " + std::to_string(kMostRanksInPicture) + " ranks");
+  app.add_flag("--timing", flags.timing, "Measure how long one rank takes to choose and plan");
+  app.footer(
+      "The ICC_ variables apply as they do in a job. For example:\n"
+      "  icc-plan --topology mesh:8x8 --collective bcast --size 1MiB --svg bcast.svg");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << app.help();
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    std::string message = error.what() + std::string("\nThe flags are");
+    for (const CLI::Option* option : app.get_options()) message += " " + option->get_name();
+    core::reject(message);
+  }
+  return flags;
+}
+
+}  // namespace icc::plan

@@ -1,0 +1,102 @@
+#include "tools/plan/listing.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <iomanip>
+#include <set>
+
+#include "icc/collectives/frame.h"
+#include "tools/plan/units.h"
+
+namespace icc::plan {
+namespace {
+
+using namespace core;
+
+constexpr int kRepeats = 5;
+
+std::string why_it_wins(const Call& call, const Candidate& winner) {
+  const Shape shape = call.shape();
+  Policy unforced = call.policy();
+  unforced.rules.clear();
+  const Algorithm* automatic = choose(shape, call.grid(), unforced).winner.algorithm;
+  if (automatic != winner.algorithm) {
+    return "it is forced; the automatic choice is " + std::string(automatic->name);
+  }
+  const Collective collective = shape.collective;
+  if (collective == Collective::gatherv || collective == Collective::scatterv ||
+      collective == Collective::alltoallv) {
+    return "the ranks of this collective share no size, so choice and prediction ignore it";
+  }
+  if (shared_bytes(shape, call.ranks(), kEverything) <= unforced.threshold) {
+    return "the short algorithm runs up to the threshold of " + format_bytes(unforced.threshold) +
+           " (ICC_THRESHOLD)";
+  }
+  return "it has the lowest predicted time";
+}
+
+template <typename Item>
+std::int64_t bytes_of(const std::vector<Item>& items) {
+  return static_cast<std::int64_t>(items.capacity() * sizeof(Item));
+}
+
+std::int64_t bytes_of(const Plan& plan) {
+  std::int64_t bytes = bytes_of(plan.schedules) + std::ssize(plan.composition);
+  for (const Schedule& schedule : plan.schedules) {
+    bytes += bytes_of(schedule.lanes);
+    for (const Lane& lane : schedule.lanes) {
+      bytes += bytes_of(lane.steps) + bytes_of(lane.pieces) + bytes_of(lane.round_starts);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void print_candidates(const Call& call, const Candidate& winner, std::ostream& out) {
+  const Shape shape = call.shape();
+  std::vector<Candidate> all = candidates(shape, call.grid(), call.policy());
+  std::ranges::stable_sort(all, {}, &Candidate::seconds);
+  const auto row = [&](bool wins, std::string_view name, const std::string& time,
+                       const std::string& composition) {
+    out << (wins ? "* " : "  ") << std::left << std::setw(16) << name << std::right << std::setw(12)
+        << time << "  " << composition << '\n';
+  };
+  out << call.title() << "\n\n";
+  row(false, "algorithm", "predicted", "composition (a colour a line)");
+  for (const Candidate& each : all) {
+    const auto colour = [&](std::size_t index) {
+      return describe({each.recipe[index]}, shape.collective);
+    };
+    row(each.algorithm == winner.algorithm, each.algorithm->name, format_seconds(each.seconds),
+        colour(0));
+    for (std::size_t index = 1; index < each.recipe.size(); ++index) {
+      row(false, "", "", colour(index));
+    }
+  }
+  out << "\n" << winner.algorithm->name << " runs: " << why_it_wins(call, winner) << ".\n";
+}
+
+void print_timing(const Call& call, std::ostream& out) {
+  using Clock = std::chrono::steady_clock;
+  const std::set<int> ranks{0, call.shape().root, call.ranks() / 2, call.ranks() - 1};
+  double slowest = 0;
+  std::int64_t largest = 0;
+  for (const int rank : ranks) {
+    std::array<double, kRepeats> times{};
+    for (double& seconds : times) {
+      const Clock::time_point start = Clock::now();
+      const Plan plan = call.plan(call.choose().winner, rank);
+      seconds = std::chrono::duration<double>(Clock::now() - start).count();
+      largest = std::max(largest, bytes_of(plan));
+    }
+    std::ranges::sort(times);
+    slowest = std::max(slowest, times[kRepeats / 2]);
+  }
+  out << "Choosing and planning take " << format_seconds(slowest) << " and the plan holds "
+      << largest << " bytes (median of " << kRepeats << " runs, worst of "
+      << counted(std::ssize(ranks), "rank") << ").\n";
+}
+
+}  // namespace icc::plan

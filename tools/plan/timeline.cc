@@ -1,0 +1,120 @@
+#include "tools/plan/timeline.h"
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+namespace icc::plan {
+namespace {
+
+using namespace core;
+
+// One rank's progress along one lane.
+class Player {
+ public:
+  explicit Player(const Lane& lane) : lane_(lane) { open_round(); }
+
+  bool at_end() const { return round_ == lane_.rounds(); }
+
+  // Takes note of the messages of the last global step, which lets their successors start.
+  void settle() {
+    while (!at_end()) {
+      for (std::size_t index = 0; index < steps_.size(); ++index) {
+        const bool has_run = matched_[index] || steps_[index].action == Action::copy;
+        finished_[index] = has_run && leaders_finished(steps_[index]);
+      }
+      if (std::ranges::count(finished_, false) > 0) return;
+      ++round_;
+      open_round();
+    }
+  }
+
+  // Offers each send that can start to `deliver`, which says whether its peer took it.
+  template <typename Deliver>
+  void offer_sends(Deliver deliver) {
+    std::set<int> held_up;  // Messages to one peer match in order.
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      const Step& step = steps_[index];
+      if (step.action != Action::send || matched_[index]) continue;
+      matched_[index] = !held_up.contains(step.peer) && leaders_finished(step) && deliver(step);
+      if (!matched_[index]) held_up.insert(step.peer);
+    }
+  }
+
+  bool take_from(int sender) {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      const Step& step = steps_[index];
+      const bool arrives = step.action == Action::receive || step.action == Action::reduce;
+      if (arrives && step.peer == sender && !matched_[index]) {
+        matched_[index] = true;
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  void open_round() {
+    steps_ = at_end() ? std::span<const Step>() : lane_.round(round_);
+    matched_.assign(steps_.size(), false);
+    finished_ = matched_;
+  }
+
+  bool leaders_finished(const Step& step) const {
+    return std::all_of(finished_.begin() + step.trails_begin, finished_.begin() + step.trails_end,
+                       [](bool finished) { return finished; });
+  }
+
+  const Lane& lane_;
+  int round_ = 0;
+  std::span<const Step> steps_;
+  std::vector<bool> matched_;
+  std::vector<bool> finished_;
+};
+
+void play(std::vector<Player> players, int lane, std::int64_t repeats, Timeline& timeline) {
+  for (std::size_t step = 0;; ++step) {
+    for (Player& player : players) player.settle();
+    if (std::ranges::all_of(players, &Player::at_end)) return;
+    if (timeline.steps.size() == step) timeline.steps.emplace_back();
+    std::vector<Message>& messages = timeline.steps[step];
+    const std::size_t before = messages.size();
+    for (int rank = 0; rank < std::ssize(players); ++rank) {
+      players[rank].offer_sends([&](const Step& send) {
+        if (!players[send.peer].take_from(rank)) return false;
+        messages.push_back({lane, rank, send.peer, send.segment > 0, send.bytes * repeats});
+        return true;
+      });
+    }
+    if (messages.size() == before) throw std::logic_error("the ranks' schedules deadlock");
+  }
+}
+
+}  // namespace
+
+Timeline timeline_of(const Call& call, const Candidate& chosen) {
+  std::vector<Plan> plans;
+  for (int rank = 0; rank < call.ranks(); ++rank) {
+    for (Schedule& schedule : plans.emplace_back(call.plan(chosen, rank)).schedules) {
+      // Addresses play no part here, and are half of the memory.
+      for (Lane& lane : schedule.lanes) lane.pieces = std::vector<Piece>();
+    }
+  }
+  Timeline timeline;
+  const Lane idle;
+  for (std::size_t index = 0; index < plans[0].schedules.size(); ++index) {
+    const std::int64_t repeats = plans[0].schedules[index].repeats;
+    timeline.chunks += repeats;
+    for (int lane = 0; lane < kMaxLanes; ++lane) {
+      std::vector<Player> players;
+      for (const Plan& plan : plans) {
+        const std::vector<Lane>& lanes = plan.schedules.at(index).lanes;
+        players.emplace_back(lane < std::ssize(lanes) ? lanes[lane] : idle);
+      }
+      play(std::move(players), lane, repeats, timeline);
+    }
+  }
+  return timeline;
+}
+
+}  // namespace icc::plan
