@@ -39,6 +39,7 @@ installer(
             "//icc:libicc.so.1": "lib",
             "//icc/backend:libicc_mpi.so.1": "lib",
             "//tools:icc-run": "bin",
+            "//tools/plan:icc-plan": "bin",
         },
     }),
     links = select({
