@@ -58,6 +58,13 @@ def panels(flags: str, **variables: str) -> dict[str, Loads]:
     return found
 
 
+def added(drawn: dict[str, Loads]) -> Loads:
+    total: Counter[str] = Counter()
+    for loads in drawn.values():
+        total.update(loads)
+    return dict(total)
+
+
 class Listing(unittest.TestCase):
     def test_the_cheapest_wins_above_the_threshold(self) -> None:
         output = run("--topology mesh:4x4 --collective bcast --size 1MiB").stdout
@@ -122,7 +129,7 @@ class Pictures(unittest.TestCase):
                 expected[link] = left * (24 - left)
         drawn = panels(flags)
         self.assertEqual(drawn.pop(TOTAL), expected)
-        self.assertEqual(sum(map(Counter, drawn.values()), Counter[str]()), expected)
+        self.assertEqual(added(drawn), expected)
 
     def test_traffic_within_a_node_avoids_the_switch(self) -> None:
         flags = "--topology nodes:2x3 --collective gather --algorithm direct --size 60"
@@ -156,9 +163,8 @@ class Pictures(unittest.TestCase):
                 for name in names:
                     with self.subTest(call=call, algorithm=name):
                         drawn = panels(f"{call} --algorithm {name}")
-                        total = +Counter(drawn.pop(TOTAL))
-                        steps = sum(map(Counter, drawn.values()), Counter[str]())
-                        self.assertEqual(steps, total)
+                        total = drawn.pop(TOTAL)
+                        self.assertEqual(added(drawn), total)
 
 
 class Errors(unittest.TestCase):
