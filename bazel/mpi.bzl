@@ -173,6 +173,11 @@ cc_library(
     target_compatible_with = {constraints},
 )
 
+# No platform has this value. Bazel names it when a target is incompatible.
+constraint_setting(name = "simgrid")
+
+constraint_value(name = "install_libsimgrid-dev", constraint_setting = ":simgrid")
+
 exports_files(["smpirun"])
 """
 
@@ -182,7 +187,7 @@ def _simgrid_repository(ctx):
     wrapper = _find_program(ctx, ctx.os.environ.get("SMPICC", "smpicc"))
     if not wrapper:
         # Wildcards then pass over whatever needs SimGrid.
-        ctx.file("BUILD", _SIMGRID_BUILD.format(linkopts = [], constraints = ["@platforms//:incompatible"]))
+        ctx.file("BUILD", _SIMGRID_BUILD.format(linkopts = [], constraints = [":install_libsimgrid-dev"]))
         ctx.file("smpirun")
         return
     flags = _words(_output(ctx, [str(wrapper), "-show"]))

@@ -51,7 +51,9 @@ def _compile_again(ctx, dependencies):
 
 def _simulated(target, ctx):
     if target.label == ctx.attr._host_mpi.label:
-        headers = ctx.attr._simgrid[CcInfo].compilation_context
+        # Without SimGrid the archive is skipped, but this aspect still runs.
+        simgrid = ctx.attr._simgrid[CcInfo] if CcInfo in ctx.attr._simgrid else CcInfo()
+        headers = simgrid.compilation_context
         return [_SimulatedInfo(headers = headers, objects = depset(), sees_mpi = True)]
     dependencies = [dependency[_SimulatedInfo] for dependency in ctx.rule.attr.deps]
     if not any([dependency.sees_mpi for dependency in dependencies]):
