@@ -75,3 +75,10 @@ icc_binary(
         "//benchmarks/report",
     ],
 )
+
+sh_binary(
+    name = "mesh",
+    srcs = ["//benchmarks/simulated:mesh.py"],
+    data = ["//benchmarks/simulated:mesh_files"],
+    visibility = ["//tests/simulated:__pkg__"],
+)

@@ -1,0 +1,49 @@
+load("@rules_cc//cc:defs.bzl", "cc_import")
+load("//bazel:rules.bzl", "icc_binary", "icc_library")
+
+package(default_visibility = [
+    "//benchmarks:__pkg__",
+    "//tests/simulated:__pkg__",
+])
+
+exports_files(["mesh.py"])
+
+icc_library(
+    name = "timer",
+    srcs = ["timer.cc"],
+    deps = ["@icc_simgrid//:mpi"],
+    alwayslink = True,
+)
+
+cc_import(
+    name = "drop_in",
+    static_library = "//:smpi/libicc_mpi.a",
+    alwayslink = True,
+)
+
+# A program for SimGrid is a shared object, which it loads once for each rank.
+
+icc_binary(
+    name = "host_timer.so",
+    linkshared = True,
+    deps = [":timer"],
+)
+
+icc_binary(
+    name = "icc_timer.so",
+    linkopts = ["-Wl,-z,defs"],
+    linkshared = True,
+    deps = [
+        ":drop_in",
+        ":timer",
+    ],
+)
+
+filegroup(
+    name = "mesh_files",
+    srcs = glob(["*.py"]) + [
+        ":host_timer.so",
+        ":icc_timer.so",
+        "@icc_simgrid//:smpirun",
+    ],
+)
