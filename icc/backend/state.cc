@@ -48,13 +48,13 @@ void hook_into_host() {
   static std::once_flag once;
   std::call_once(once, [] {
     if (!saw_init) stop_under_wrong_host();
-    const auto detach = [](MPI_Comm, int, void* attachment, void*) {
+    const auto detach = [](MPI_Comm, int, void* attachment, void*) -> int {
       delete static_cast<Attachment*>(attachment);
       return MPI_SUCCESS;
     };
     check_host(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, detach, &attachment_key, nullptr));
     if (kSimulated) return;
-    const auto finish = [](MPI_Comm, int, void*, void*) {
+    const auto finish = [](MPI_Comm, int, void*, void*) -> int {
       finish_backend();
       return MPI_SUCCESS;
     };

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "icc/collectives/hybrid.h"
 #include "icc/collectives/tuning.h"
 
 namespace icc::core {
@@ -32,10 +33,16 @@ MaybeRecipe cut_once(const Job& job, Order /*needed*/) {
   return Recipe{colour};
 }
 
+// Given the freedom, it goes down the root's column and then along every row, so no hop is
+// diagonal.
 MaybeRecipe tree(const Job& job, Order needed) {
-  const Stage binary = across_all(job, kTreeBcast);
-  return Recipe{
-      {.middle = {needed == Order::any ? with_best_radix(job, binary, job.bytes) : binary}}};
+  if (needed != Order::any) return middle_only<kTreeBcast>(job, needed);
+  const bool by_axes = job.grid.has_links() && job.grid.is_two_dimensional();
+  Colour colour;
+  for (const Axis axis : by_axes ? std::vector{Axis::column, Axis::row} : std::vector{Axis::all}) {
+    colour.middle.push_back(with_best_radix(job, {&kTreeBcast, job.grid.whole(axis)}, job.bytes));
+  }
+  return Recipe{colour};
 }
 
 template <const Method& kMethod, int kColours>
@@ -45,6 +52,11 @@ MaybeRecipe pipelined(const Job& job, Order /*needed*/) {
   for (; stage.knobs.variant < kColours; ++stage.knobs.variant)
     recipe.push_back({.middle = {stage}});
   return recipe;
+}
+
+MaybeRecipe mesh_trees(const Job& job, Order needed) {
+  if (!job.grid.has_links() || !job.grid.is_two_dimensional()) return {};
+  return pipelined<kMeshTreeBcast, 2>(job, needed);
 }
 
 constexpr CollectiveSet kCutting = {bcast,      reduce,         allreduce,           allgather,
@@ -76,6 +88,13 @@ constexpr auto kCatalogue = std::to_array<Algorithm>({
   {"pipelined",     {bcast, reduce},      kLong,  Order::any,   false, pipelined<kChainBcast, 1>},
   {"pipelined",     {scan, exscan},       kLong,  Order::ranks, false, pipelined<kChainScan, 1>},
   {"twin_tree",     {bcast, reduce},      kLong,  Order::any,   false, pipelined<kTwinTreeBcast, 2>},
+  {"mesh_trees",    {bcast, reduce},      kLong,  Order::any,   false, mesh_trees},
+  {"hybrid",        kCutting,             kLong,  Order::any,   false, hybrid},
+  {"folded",        kCutting,             kLong,  Order::any,   false, folded},
+  {"multicolour",   kCutting,             kLong,  Order::any,   false, multicolour},
+  {"bidirectional", kCutting,             kLong,  Order::any,   false, bidirectional},
+  {"swing",         kCutting,             kLong,  Order::any,   false, swing},
+  {"row_column",    {gather, scatter, alltoall}, kLong, Order::any, true, row_column},
 });
 // clang-format on
 

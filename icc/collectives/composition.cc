@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "icc/collectives/alltoall.h"
+
 namespace icc::core {
 namespace {
 
@@ -27,7 +29,6 @@ class Composer {
       : colour_(colour), grid_(grid), rank_(rank), shape_(shape) {}
 
   Script compose(const Frame& frame, int colour, int colours) {
-    if (family_of(shape_.collective) == Collective::alltoall) return alltoall(frame);
     divide(frame, colour, colours);
     switch (family_of(shape_.collective)) {
       case Collective::bcast: {
@@ -102,7 +103,7 @@ class Composer {
   }
 
   Task task_for(const Stage& stage) const {
-    return {.line = grid_.line(rank_, stage.dimension), .knobs = stage.knobs};
+    return {.grid = grid_, .line = grid_.line(rank_, stage.dimension), .knobs = stage.knobs};
   }
 
   Script write(const Stage& stage, const Task& task) const {
@@ -186,25 +187,7 @@ class Composer {
     std::vector<int> ranks(grid_.size() - 1);
     std::iota(ranks.begin(), ranks.end(), 1);
     const Line line(std::move(ranks), rank_ - 1);
-    lane.append(write(colour_.middle.front(), {.line = line, .whole = whole}));
-    return lane;
-  }
-
-  Script alltoall(const Frame& frame) const {
-    const Stage& stage = colour_.middle.front();
-    Task task = task_for(stage);
-    task.blocks.assign(frame.blocks.begin(), frame.blocks.end());
-    task.incoming.assign(frame.incoming.begin(), frame.incoming.end());
-    Script lane;
-    if (shape_.in_place && stage.method != &kPairwiseAlltoall) {
-      const Range saved = lane.spare(frame.whole.length);
-      lane.round(copy(frame.whole, saved));
-      for (int rank = 0; rank < grid_.size(); ++rank) {
-        task.blocks[rank] =
-            Range{saved.offset + frame.blocks[rank].offset, frame.blocks[rank].length};
-      }
-    }
-    stage.method->write(task, lane);
+    lane.append(write(colour_.middle.front(), {.grid = grid_, .line = line, .whole = whole}));
     return lane;
   }
 
@@ -219,6 +202,9 @@ class Composer {
 
 std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
                             const Frame& frame) {
+  if (family_of(shape.collective) == Collective::alltoall) {
+    return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place, frame)};
+  }
   std::vector<Script> lanes;
   const int colours = static_cast<int>(recipe.size());
   for (int colour = 0; colour < colours; ++colour) {

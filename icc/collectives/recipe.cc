@@ -1,6 +1,7 @@
 #include "icc/collectives/recipe.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace icc::core {
 namespace {
@@ -13,6 +14,7 @@ std::string describe(const Stage& stage, std::string_view role) {
   if (dimension.stride > 1) text += ", stride " + std::to_string(dimension.stride);
   if (dimension.mirrored) text += ", mirrored";
   if (stage.knobs.radix > 2) text += ", radix " + std::to_string(stage.knobs.radix);
+  if (stage.knobs.variant > 0) text += ", twin";
   if (stage.knobs.segment > 0) text += ", " + std::to_string(stage.knobs.segment) + " B segments";
   return text + ")";
 }
@@ -43,23 +45,52 @@ std::string describe(const Colour& colour, Collective family) {
 
 Cost price(const Job& job, const Stage& stage, double bytes, bool reducing) {
   if (stage.dimension.length == 1) return {};
-  const LineModel line(job.machine, job.grid, stage.dimension, reducing);
+  const LineModel line(job.machine, job.grid, stage.dimension, reducing, job.company);
   return stage.method->price(line, bytes, stage.knobs);
 }
 
-Cost price(const Job& job, const Colour& colour, double bytes) {
-  Cost cost;
+using Timeline = std::vector<Cost>;  // A colour's stages.
+
+Timeline price(const Job& job, const Colour& colour, double bytes) {
+  Timeline timeline;
   double scattered = bytes;
   for (const Stage& stage : colour.scatters) {
-    cost += price_scatter(job, stage, scattered);
+    timeline.push_back(price_scatter(job, stage, scattered));
     scattered /= stage.dimension.length;
   }
+  const std::size_t first_cut = timeline.size();
   for (const Stage& stage : colour.cuts) {
-    cost += price_cut(job, stage, bytes);
+    timeline.push_back(price_cut(job, stage, bytes));
     bytes /= stage.dimension.length;
   }
-  for (const Stage& stage : colour.middle) cost += price_middle(job, stage, bytes);
-  return cost;
+  for (const Stage& stage : colour.middle) timeline.push_back(price_middle(job, stage, bytes));
+  if (!colour.scatters.empty())
+    std::reverse(timeline.begin() + static_cast<int>(first_cut), timeline.end());
+  return timeline;
+}
+
+// The time that two colours lose where they want the same axis at once.
+double collisions(const Timeline& first, const Timeline& second) {
+  double lost = 0;
+  double start = 0;
+  for (const Cost& one : first) {
+    double other_start = 0;
+    for (const Cost& other : second) {
+      const double overlap = std::min(start + one.seconds(), other_start + other.seconds()) -
+                             std::max(start, other_start);
+      if (overlap > 0) {
+        lost += overlap * (one.wire[0] * other.wire[0] + one.wire[1] * other.wire[1]) /
+                (one.seconds() * other.seconds());
+      }
+      other_start += other.seconds();
+    }
+    start += one.seconds();
+  }
+  return lost;
+}
+
+bool is_mirrored(const Colour& colour) {
+  return !colour.cuts.empty() && colour.cuts.front().dimension.mirrored;
 }
 
 }  // namespace
@@ -87,12 +118,20 @@ Cost price_cut(const Job& job, const Stage& stage, double bytes) {
 }
 
 double predict_seconds(const Job& job, const Recipe& recipe) {
+  Job shared = job;
+  shared.company = {static_cast<int>(recipe.size()), std::ranges::any_of(recipe, is_mirrored)};
+  std::vector<Timeline> timelines;
   double slowest = 0;
   for (const Colour& colour : recipe) {
-    const Cost cost = price(job, colour, job.bytes / static_cast<double>(recipe.size()));
-    slowest = std::max(slowest, cost.seconds());
+    if (is_mirrored(colour)) continue;  // It costs the same as its original.
+    timelines.push_back(price(shared, colour, job.bytes / shared.company.colours));
+    slowest = std::max(
+        slowest,
+        std::accumulate(timelines.back().begin(), timelines.back().end(), Cost{}).seconds());
   }
-  return slowest;
+  // Twin pipelines are priced as a pair already.
+  const bool may_collide = timelines.size() == 2 && !recipe.front().cuts.empty();
+  return slowest + (may_collide ? collisions(timelines[0], timelines[1]) : 0);
 }
 
 }  // namespace icc::core

@@ -62,6 +62,7 @@ struct Job {
   const Machine& machine;
   Collective collective;
   double bytes;  // Of the whole vector.
+  Company company{};
 };
 
 // One stage of each list, for `bytes` entering it.

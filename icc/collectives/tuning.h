@@ -7,7 +7,7 @@
 
 namespace icc::core {
 
-inline constexpr int kMaxRadix = 8;
+inline constexpr int kMaxRadix = 5;
 inline constexpr std::int64_t kMinSegment = 1 << 10;
 inline constexpr std::int64_t kMaxSegment = 128 << 10;
 

@@ -52,6 +52,8 @@ class Grid {
 
   Network network() const { return network_; }
   int size() const { return static_cast<int>(seat_of_.size()); }
+  bool has_links() const { return network_ == Network::mesh || network_ == Network::torus; }
+  bool is_two_dimensional() const { return rows_ > 1 && columns_ > 1; }
   int length(Axis axis) const;
   bool wraps(Axis axis) const;  // Whether a link joins the two ends.
   Dimension whole(Axis axis) const { return {axis, length(axis)}; }

@@ -1,6 +1,7 @@
 #include "icc/runtime/communicator.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <string>
 #include <utility>
@@ -134,7 +135,8 @@ const CachedPlan& Communicator::plan_for(Call& call, Caller caller) {
   if (world_.logs() && rank() == 0) {
     report(std::string(name_of(shape.collective)) + " of " + std::to_string(cached.bytes) +
            " bytes on " + std::to_string(size()) + " ranks: " + std::string(last_algorithm_) +
-           " = " + cached.plan.composition);
+           " = " + cached.plan.composition + ", predicted " +
+           std::to_string(std::llround(cached.predicted_seconds * 1e6)) + " us");
   }
   return cached;
 }
@@ -152,6 +154,7 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
 
   auto cached = std::make_shared<CachedPlan>(shape, threshold);
   cached->plan = make_plan(choice.winner, shape, *grid_, rank(), policy.chunk_bytes);
+  cached->predicted_seconds = choice.winner.seconds;
   cached->brief = is_brief(cached->plan);
   const std::int64_t shared = shared_bytes(shape, size(), kEverything);
   cached->bytes = shared > 0 ? shared : own_bytes(shape);

@@ -30,6 +30,7 @@ class CachedPlan {
 
   Plan plan;
   bool brief = false;
+  double predicted_seconds = 0;
   std::int64_t bytes = 0;         // Of the whole vector, as far as this rank knows it.
   std::uint64_t fingerprint = 0;  // Equal on all ranks that make the same call.
 

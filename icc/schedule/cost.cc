@@ -23,8 +23,9 @@ Cost operator*(double times, Cost cost) {
 }
 
 LineModel::LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension,
-                     bool reducing)
+                     bool reducing, Company company)
     : machine_(machine),
+      company_(company),
       size_(dimension.length),
       combine_per_byte_(reducing ? 1 / machine.reduce_rate : 0) {
   if (dimension.axis != Axis::all) {
@@ -39,7 +40,7 @@ LineModel::LineModel(const Machine& machine, const Grid& grid, const Dimension& 
 
 LineModel::Track LineModel::track_of(const Grid& grid, const Dimension& dimension) {
   Track track{.axis = dimension.axis == Axis::column ? 1 : 0, .length = dimension.length};
-  if (grid.network() == Network::mesh || grid.network() == Network::torus) {
+  if (grid.has_links()) {
     track.medium = Medium::links;
     track.stride = track.sharers = dimension.stride;
     track.wraps = grid.wraps(dimension.axis) &&
@@ -67,19 +68,46 @@ Cost LineModel::transit(const Track& track, Traffic traffic, int distance, doubl
     return cost;
   }
   int hops = kHopsThroughSwitch;
-  int flows = 1;
+  int flows = track.sharers;
   if (track.medium == Medium::links) {
     const int shorter = std::max(1, std::min(distance, track.length - distance));
     const int farthest = traffic == Traffic::shift ? track.length - shorter : distance;
     hops = track.stride * (track.wraps ? shorter : farthest);
-    if (traffic != Traffic::lone) flows = shorter;
+    if (traffic != Traffic::lone) flows *= shorter;
+    // A mirror image finds other links for a shift or between neighbours, but halfway round a ring
+    // it takes the very same route.
+    if (company_.mirrored && track.wraps && 2 * distance == track.length) {
+      flows *= 2;
+    } else if (company_.mirrored && !(traffic == Traffic::shift && track.wraps)) {
+      flows = 2 * flows - 1;
+    }
   }
   cost.delay = hops * machine_.hop_delay;
-  cost.wire[track.axis] = bytes * flows * track.sharers / machine_.bandwidth;
+  cost.wire[track.axis] = bytes * flows / machine_.bandwidth;
+  return cost;
+}
+
+int LineModel::diameter() const {
+  const auto across = [](const Track& track) {
+    return track.wraps ? track.length / 2 : track.length - 1;
+  };
+  return across(near_) + across(far_);
+}
+
+// The other colours' work fits into the time that this one's messages are under way, if that is
+// long enough. Even so, now and then a message arrives while the processor is busy.
+Cost LineModel::among_colours(Cost cost) const {
+  constexpr double kUnlucky = 0.25;
+  const double others = (company_.colours - 1) * cost.processor;
+  cost.delay += std::max(kUnlucky * others, others - (cost.seconds() - cost.processor));
   return cost;
 }
 
 Cost LineModel::round(Traffic traffic, int distance, double bytes) const {
+  return among_colours(alone(traffic, distance, bytes));
+}
+
+Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
   Cost cost;
   if (far_.length == 1) {
     cost = transit(near_, traffic, distance, bytes);
@@ -99,12 +127,15 @@ Cost LineModel::round(Traffic traffic, int distance, double bytes) const {
 
 Cost LineModel::burst(Traffic traffic, double bytes) const {
   const int peers = size_ - 1;
-  Cost cost = round(Traffic::lone, peers, bytes * peers);
+  Cost cost = alone(Traffic::lone, peers, bytes * peers);
+  // Messages within a node do not wait for one another.
+  if (near_.medium == Medium::memory && far_.length == 1) cost.wire[0] /= peers;
   if (traffic != Traffic::lone) {
     // The busiest link is the one that cuts the line in half.
     const Track& track = far_.length > near_.length ? far_ : near_;
     const double rows = static_cast<double>(size_) / track.length;
-    const double crossing = std::floor(0.25 * size_ * size_) / rows / (track.wraps ? 2 : 1);
+    const double crossing =
+        std::floor(0.25 * size_ * size_) / rows / (track.wraps && !company_.mirrored ? 2 : 1);
     if (track.medium == Medium::links) {
       cost.wire = transit(track, Traffic::lone, 1, bytes * crossing).wire;
     } else if (far_.length > 1) {
@@ -116,7 +147,7 @@ Cost LineModel::burst(Traffic traffic, double bytes) const {
   const double hidden = std::min(posting, cost.wire[0] + cost.wire[1]);
   cost.processor += posting;
   cost.delay -= hidden / 2;
-  return cost;
+  return among_colours(cost);
 }
 
 }  // namespace icc::core

@@ -37,16 +37,30 @@ enum class Traffic : std::uint8_t {
   shift,  // All members send the same way round.
 };
 
+// What else goes on while a line's messages travel.
+struct Company {
+  int colours = 1;        // They share each member's processor.
+  bool mirrored = false;  // Whether one of them runs along the same line the other way.
+};
+
 // How a line lies on the machine.
 class LineModel {
  public:
-  LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension, bool reducing);
+  LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension, bool reducing,
+            Company company);
 
   int size() const { return size_; }
+  int colours() const { return company_.colours; }
   double latency() const;
+  bool has_links() const { return near_.medium == Medium::links; }
+  bool wraps() const { return near_.wraps; }
+
+  // The most links between two members of a mesh or torus.
+  int diameter() const;
 
   // A round in which a member sends one message and receives one, `distance` positions away.
   Cost round(Traffic traffic, int distance, double bytes) const;
+  Cost alone(Traffic traffic, int distance, double bytes) const;  // As if in one colour.
 
   // A round in which one member, or each, has a message for every other.
   Cost burst(Traffic traffic, double bytes) const;
@@ -64,9 +78,11 @@ class LineModel {
   };
 
   static Track track_of(const Grid& grid, const Dimension& dimension);
+  Cost among_colours(Cost cost) const;
   Cost transit(const Track& track, Traffic traffic, int distance, double bytes) const;
 
   Machine machine_;
+  Company company_;
   int size_;
   double combine_per_byte_;
   Track near_;

@@ -60,6 +60,19 @@ const Region& written_by(const Move& move) {
   return move.action == Action::copy ? move.destination : move.region;
 }
 
+// Sorted, they merge as they enter a set, which so stays small.
+std::vector<Range> writes_in_order(std::span<const Script> lanes) {
+  std::vector<Range> writes;
+  for (const Script& script : lanes) {
+    for (const Move& move : script.moves()) {
+      const std::span<const Range> ranges = written_by(move).ranges();
+      writes.insert(writes.end(), ranges.begin(), ranges.end());
+    }
+  }
+  std::ranges::stable_sort(writes, {}, &Range::offset);
+  return writes;
+}
+
 class LaneBuilder {
  public:
   LaneBuilder(const Atlas& supplied, const Atlas& homes, int rank)
@@ -102,7 +115,8 @@ class LaneBuilder {
       written_.insert(range);
     }
     Step step{.action = move.action,
-              .peer_is_left = move.peer < rank_,
+              .peer_is_left = move.peer_is_left.value_or(move.peer < rank_),
+              .paced = move.paced,
               .peer = move.peer,
               .segment = move.segment};
     add_pieces(step);
@@ -181,7 +195,7 @@ class LaneBuilder {
 };
 
 // The wanted parts that no move writes and that were supplied somewhere else.
-Region untouched_parts(const Placement& placement, const Atlas& supplied, const RangeSet& written) {
+Region untouched_parts(const Placement& placement, const Atlas& supplied, RangeSet& written) {
   Region untouched;
   Runs runs;
   for (const Extent& extent : placement.wanted) {
@@ -200,11 +214,7 @@ Region untouched_parts(const Placement& placement, const Atlas& supplied, const 
 
 Schedule place(std::span<const Script> lanes, Placement placement, int rank) {
   RangeSet written;
-  for (const Script& script : lanes) {
-    for (const Move& move : script.moves()) {
-      for (const Range range : written_by(move).ranges()) written.insert(range);
-    }
-  }
+  for (const Range range : writes_in_order(lanes)) written.insert(range);
   const Atlas supplied(std::move(placement.supplied));
   Region untouched = untouched_parts(placement, supplied, written);
 

@@ -32,6 +32,7 @@ Script Script::reversed(Action arrival) && {
   std::ranges::reverse(moves_);
   for (Move& move : moves_) {
     move.round = rounds_ + 1 - move.round;
+    move.paced = false;
     if (move.action != Action::send) {
       move.action = Action::send;
     } else {

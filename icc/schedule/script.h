@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,15 +18,22 @@ struct Move {
   Region destination{};      // Of a copy.
   bool signal = false;       // Travels although it is empty; other empty moves are dropped.
   bool hand_over = false;    // Stays a plain transfer in a reducing dual.
-  std::int64_t segment = 0;  // See Step.
+  bool paced = false;        // See Step,
+  std::int64_t segment = 0;  // for both.
+  std::optional<bool> peer_is_left{};  // In a reduce. By default, if it has the lower rank.
   int round = 0;
 };
 
 inline Move send(Region region, int peer) { return {Action::send, std::move(region), peer}; }
 inline Move receive(Region region, int peer) { return {Action::receive, std::move(region), peer}; }
 
-// Receives and combines with the own values. The lower rank's are the left operand.
-inline Move reduce(Region region, int peer) { return {Action::reduce, std::move(region), peer}; }
+// Receives and combines with the own values.
+inline Move reduce(Region region, int peer, bool peer_is_left) {
+  return {.action = Action::reduce,
+          .region = std::move(region),
+          .peer = peer,
+          .peer_is_left = peer_is_left};
+}
 
 inline Move copy(Region from, Region to) {
   return {Action::copy, std::move(from), 0, std::move(to)};
@@ -38,6 +46,11 @@ inline Move as_signal(Move move) {
 
 inline Move as_hand_over(Move move) {
   move.hand_over = true;
+  return move;
+}
+
+inline Move as_paced(Move move) {
+  move.paced = true;
   return move;
 }
 

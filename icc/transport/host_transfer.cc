@@ -12,8 +12,8 @@ constexpr std::int64_t kSegmentBytes = 512 << 10;
 constexpr std::int64_t kReductionSegmentBytes = 256 << 10;
 constexpr int kBounceWindow = 2;
 
-// Within a node, a few of MPICH's eager messages are much quicker than one rendezvous.
-#ifdef MPICH_VERSION
+// Within a node, a few of MPICH 4's eager messages are much quicker than one rendezvous.
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
 constexpr std::int64_t kEagerBytes = 8 << 10;
 #else
 constexpr std::int64_t kEagerBytes = 0;
@@ -75,7 +75,9 @@ void HostTransfer::post_send(Range part, int slot) {
     data = bounce(slot);
     payload_.read(part, bounce(slot));
   }
-  const auto send = (posted_ + 1) % kSegmentsPerHandshake == 0 ? PMPI_Issend : PMPI_Isend;
+  const bool is_paced = payload_.step().paced && envelope_.neighbour == kOnAnotherNode;
+  const auto send =
+      is_paced || (posted_ + 1) % kSegmentsPerHandshake == 0 ? PMPI_Issend : PMPI_Isend;
   check_host(send(data, static_cast<int>(part.length), MPI_BYTE, envelope_.peer, envelope_.tag,
                   envelope_.comm, &requests_[slot]));
 }

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "icc/collectives/planner.h"
 #include "tests/collectives/scenario.h"
 
@@ -72,6 +74,42 @@ TEST(Choice, NeighbouringRankCountsCostAboutTheSame) {
   };
   for (const int ranks : {1023, 1025}) EXPECT_NEAR(seconds(ranks) / seconds(1024), 1, 0.1);
   for (const int ranks : {7, 9}) EXPECT_NEAR(seconds(ranks) / seconds(8), 1, 0.4);
+}
+
+TEST(Choice, AGroupUsesTheShapeThatItHas) {
+  const Topology torus(Network::torus, 4, 8);
+  const auto composition = [&](const std::vector<int>& members, const std::string& algorithm) {
+    const Shape shape{.collective = allgather, .bytes = 1 << 16};
+    const Choice choice =
+        choose(shape, Grid(torus, members), {.rules = {{.algorithm = algorithm}}});
+    return choice.warning.empty() ? describe(choice.winner.recipe, allgather) : "none";
+  };
+  EXPECT_EQ(composition({21, 9, 10, 17, 13, 18}, "folded"),
+            "allgather:bucket(column 2) > allgather:bucket(row 3) | "
+            "allgather:bucket(row 3) > allgather:bucket(column 2)");
+  EXPECT_EQ(composition({8, 9, 10, 11, 12}, "folded"), "allgather:folded(row 5)");
+  EXPECT_THAT(composition({1, 9, 17, 25}, "bidirectional"), HasSubstr("column 4, mirrored"));
+  EXPECT_EQ(composition({1, 9, 17}, "bidirectional"), "none");
+  EXPECT_EQ(composition({0, 1, 2, 8, 9}, "multicolour"), "none");
+}
+
+TEST(Plan, EdgeDisjointTreesShareNoLink) {
+  const Grid grid(Topology(Network::mesh, 4, 5), all_ranks(20));
+  for (const int root : all_ranks(20)) {
+    const Shape shape{.collective = bcast, .root = root, .bytes = 1 << 20};
+    const Candidate trees = choose(shape, grid, {.rules = {{.algorithm = "mesh_trees"}}}).winner;
+    std::set<std::pair<int, int>> links;
+    for (const int rank : all_ranks(20)) {
+      const Plan plan = make_plan(trees, shape, grid, rank, kChunkBytes);
+      for (const Lane& lane : plan.schedules[0].lanes) {
+        for (const Step& step : lane.steps) {
+          EXPECT_EQ(std::abs(step.peer / 5 - rank / 5) + std::abs(step.peer % 5 - rank % 5), 1);
+          if (step.action == Action::send) links.emplace(rank, step.peer);
+        }
+      }
+    }
+    EXPECT_EQ(links.size(), 2U * 19);
+  }
 }
 
 TEST(Plan, ScratchOfALongReductionIsOneChunk) {

@@ -67,6 +67,77 @@ TEST_P(ManyRanks, UpTo130And512) {
 INSTANTIATE_TEST_SUITE_P(Proof, ManyRanks, testing::ValuesIn(all_collectives()),
                          [](const auto& each) { return std::string(name_of(each.param)); });
 
+// The recipes that the cost model finds for several lengths, each proved on a short vector.
+void prove_grid_algorithms(const Topology& topology, const std::vector<int>& members,
+                           unsigned seed) {
+  using enum Collective;
+  const Grid grid(topology, members);
+  const int ranks = grid.size();
+  const std::set<std::string_view> names = {"mesh_trees",    "hybrid", "folded",    "multicolour",
+                                            "bidirectional", "swing",  "row_column"};
+  std::mt19937 random(seed);
+  for (const Collective collective :
+       {bcast, reduce, allreduce, allgather, reduce_scatter_block, gather, scatter, alltoall}) {
+    const bool is_uneven = random() % 2 == 0;
+    Scenario scenario{collective, ranks, has_one_vector(collective) ? 4 * ranks + 3 : 5};
+    if (is_uneven && collective == allgather) scenario.collective = allgatherv;
+    if (is_uneven && collective == reduce_scatter_block) scenario.collective = reduce_scatter;
+    if (collective == alltoall) scenario.count = 1;
+    scenario.root = static_cast<int>(random() % ranks);
+    scenario.in_place = random() % 2 == 0;
+    scenario.seed = seed;
+    const Calls calls(scenario);
+    std::set<std::string> proved;
+    std::vector<std::int64_t> lengths{8 << 10, 128 << 10, 2 << 20};
+    if (ranks > 36) lengths = {lengths[random() % lengths.size()]};
+    for (const std::int64_t bytes : lengths) {
+      const Shape priced{.collective = collective,
+                         .bytes = has_one_vector(collective) ? bytes : bytes / ranks};
+      for (const Candidate& candidate : candidates(priced, grid, {})) {
+        if (names.contains(candidate.algorithm->name) &&
+            proved.insert(describe(candidate.recipe, collective)).second) {
+          expect_proof(scenario, calls, grid, candidate);
+        }
+      }
+    }
+    EXPECT_TRUE(!grid.is_two_dimensional() || !proved.empty());
+  }
+}
+
+class Grids : public testing::TestWithParam<int> {};
+
+TEST_P(Grids, UpTo12By12) {
+  const int rows = GetParam();
+  for (int columns = 1; columns <= 12; ++columns) {
+    for (const Network network : {Network::mesh, Network::torus}) {
+      SCOPED_TRACE(std::to_string(rows) + "x" + std::to_string(columns));
+      prove_grid_algorithms({network, rows, columns}, all_ranks(rows * columns),
+                            rows * 12 + columns);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Proof, Grids, testing::Range(1, 13));
+
+TEST(Proof, Mesh16By32) { prove_grid_algorithms({Network::mesh, 16, 32}, all_ranks(512), 1); }
+TEST(Proof, Torus16By32) { prove_grid_algorithms({Network::torus, 16, 32}, all_ranks(512), 2); }
+
+TEST(Proof, ShuffledAndRaggedPartsOfAMachine) {
+  std::mt19937 random(3);
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    const Network network = std::array{Network::mesh, Network::torus, Network::nodes}[seed % 3];
+    const unsigned rows = random() | 1;
+    const unsigned columns = random() | 1;
+    std::vector<int> members = all_ranks(32);
+    std::erase_if(members, [&](int rank) {
+      const bool is_hole = seed % 2 == 1 && rank > 0 && random() % 4 == 0;
+      return is_hole || (rows >> rank / 8 & columns >> rank % 8 & 1) == 0;
+    });
+    std::ranges::shuffle(members, random);
+    prove_grid_algorithms({network, 4, 8}, members, seed);
+  }
+}
+
 TEST(Proof, TreesOfEveryRadix) {
   for (int ranks = 2; ranks <= 70; ++ranks) {
     for (int radix = 3; radix <= 8; ++radix) {

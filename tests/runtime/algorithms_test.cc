@@ -20,17 +20,20 @@ std::set<std::string> algorithm_names() {
 }
 
 // As near to a square as the rank count allows.
-std::string topology() {
+std::string topology(const std::string& algorithm) {
+  if (algorithm == "swing") return "torus:1x" + std::to_string(test::world_size());
   const std::vector<int> sides = divisors(test::world_size());
   const int rows = sides[(sides.size() - 1) / 2];
-  return "torus:" + std::to_string(rows) + "x" + std::to_string(test::world_size() / rows);
+  return (algorithm == "folded" ? "mesh:" : "torus:") + std::to_string(rows) + "x" +
+         std::to_string(test::world_size() / rows);
 }
 
 class Forced : public testing::TestWithParam<std::string> {
  protected:
   void start(const std::string& chunk) {
-    world_ = world_with(
-        {{"ICC_ALGORITHM", GetParam()}, {"ICC_TOPOLOGY", topology()}, {"ICC_CHUNK", chunk}});
+    world_ = world_with({{"ICC_ALGORITHM", GetParam()},
+                         {"ICC_TOPOLOGY", topology(GetParam())},
+                         {"ICC_CHUNK", chunk}});
   }
 
   bool serves(const Scenario& scenario) const {

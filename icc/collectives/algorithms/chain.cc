@@ -19,7 +19,7 @@ void chain_bcast(const Task& task, Script& lane) {
 void chain_scan(const Task& task, Script& lane) {
   const Line& line = task.line;
   lane.round();
-  if (line.position() != 0) lane.add(reduce(task.whole, line.previous()));
+  if (line.position() != 0) lane.add(reduce(task.whole, line.previous(), true));
   if (line.ahead(1) != 0) lane.add(send(task.whole, line.next()));
 }
 

@@ -29,8 +29,10 @@ Cost price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   return cost;
 }
 
+bool saves_rounds(const LineModel& ring, double /*bytes*/) { return ring.size() > 3; }
+
 }  // namespace
 
-const Method kCirculantAllgather{"circulant", circulant_allgather, price};
+const Method kCirculantAllgather{"circulant", circulant_allgather, price, saves_rounds};
 
 }  // namespace icc::core

@@ -1,5 +1,6 @@
-// Direct scatter: the root sends each block straight to its owner. No member needs to know
-// another's size, so it serves the v forms.
+// Every block goes straight to where it is wanted, many at once. In a scatter no member needs to
+// know another's size, so that serves the v forms. An allgather suits short lines, and reversed
+// needs a commutative operator.
 // Cost: (p-1) alpha + (p-1)/p n beta.
 
 #include "icc/collectives/algorithms/method.h"
@@ -21,6 +22,26 @@ void direct_scatter(const Task& task, Script& lane) {
   }
 }
 
+void direct_allgather(const Task& task, Script& lane) {
+  const Line& line = task.line;
+  lane.round();
+  for (int distance = 1; distance < line.size(); ++distance) {
+    lane.add(send(task.blocks[line.position()], line[line.ahead(distance)]));
+  }
+  for (int distance = line.size() - 1; distance > 0; --distance) {
+    lane.add(receive(task.blocks[line.behind(distance)], line[line.behind(distance)]));
+  }
+}
+
+Cost price_allgather(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+  return line.burst(Traffic::swap, bytes / line.size());
+}
+
+// Reversed, all of its messages may sit in bounce buffers at once.
+bool is_small(const LineModel& line, double bytes) {
+  return line.size() > 2 && line.size() <= kPeersAtOnce && bytes * line.colours() <= (1 << 20);
+}
+
 Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
   return line.burst(Traffic::lone, bytes / line.size());
 }
@@ -28,5 +49,6 @@ Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) 
 }  // namespace
 
 const Method kDirectScatter{"direct", direct_scatter, price_scatter};
+const Method kDirectAllgather{"direct", direct_allgather, price_allgather, is_small};
 
 }  // namespace icc::core

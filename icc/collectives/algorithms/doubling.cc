@@ -18,14 +18,14 @@ void total(const Task& task, Interval members, Script& lane) {
 
   const int partner = other.begin + (line.position() - own.begin);
   if (partner == other.end) {
-    lane.round(reduce(task.whole, line[partner - 1]));
+    lane.round(reduce(task.whole, line[partner - 1], false));
     return;
   }
   lane.round(send(task.whole, line[partner]));
   if (line.position() == own.end - 1 && other.size() > own.size()) {
     lane.add(send(task.whole, line[partner + 1]));
   }
-  lane.add(reduce(task.whole, line[partner]));
+  lane.add(reduce(task.whole, line[partner], other.begin < own.begin));
 }
 
 void doubling_allreduce(const Task& task, Script& lane) {

@@ -13,7 +13,7 @@ void doubling_scan(const Task& task, Script& lane) {
   for (int distance = 1; distance < line.size(); distance *= 2) {
     lane.round();
     if (own + distance < line.size()) lane.add(send(task.whole, line[own + distance]));
-    if (own - distance >= 0) lane.add(reduce(task.whole, line[own - distance]));
+    if (own - distance >= 0) lane.add(reduce(task.whole, line[own - distance], true));
   }
 }
 

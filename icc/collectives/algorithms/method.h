@@ -24,6 +24,7 @@ struct Knobs {
 
 // Each method reads the fields that its kind of collective has.
 struct Task {
+  const Grid& grid;
   Line line;
   int root = 0;       // A position.
   Region whole{};     // Of a bcast, an allreduce or a scan.
@@ -36,14 +37,23 @@ struct Method {
   std::string_view name;
   void (*write)(const Task& task, Script& lane);
   Cost (*price)(const LineModel& line, double bytes, const Knobs& knobs);
+
+  // Whether a hybrid should consider it.
+  bool (*suits)(const LineModel& line, double bytes) = [](const LineModel&, double) {
+    return true;
+  };
 };
 
 extern const Method kTreeBcast;
 extern const Method kChainBcast;
 extern const Method kTwinTreeBcast;
+extern const Method kMeshTreeBcast;
 extern const Method kTreeScatter;
 extern const Method kDirectScatter;
 extern const Method kBucketAllgather;
+extern const Method kFoldedAllgather;
+extern const Method kDirectAllgather;
+extern const Method kSwingAllgather;
 extern const Method kCirculantAllgather;
 extern const Method kHalvingAllgather;
 extern const Method kDoublingAllreduce;

@@ -15,13 +15,19 @@ struct Pipeline {
   int messages_handled = 2;  // For each segment, by the busiest member.
 };
 
-// The first segment passes all stages; each later one adds the time of the slowest.
+// Segments follow at the pace of the busiest link or processor. Two are under way at a time and
+// share each link, so the first spends nearly twice its transfer time at each stage.
 inline Cost price_pipeline(const LineModel& line, double bytes, const Knobs& knobs,
                            const Pipeline& pipeline) {
   const double segments = std::max(1.0, std::ceil(bytes / static_cast<double>(knobs.segment)));
-  Cost stage = line.round(Traffic::lone, pipeline.distance, pipeline.link_load * bytes / segments);
-  stage.processor += (pipeline.messages_handled - 2) * line.latency();
-  return (pipeline.depth + segments - 1) * stage;
+  const Cost stage =
+      line.alone(Traffic::lone, pipeline.distance, pipeline.link_load * bytes / segments);
+  const double transfer = stage.wire[0] + stage.wire[1];
+  const double work = stage.processor + (pipeline.messages_handled - 2) * line.latency();
+  Cost cost = pipeline.depth * stage;
+  if (segments > 1) cost.delay += (pipeline.depth - 1) * transfer / 2;
+  cost.delay += (segments - 1) * std::max(transfer, work);
+  return cost;
 }
 
 }  // namespace icc::core

@@ -16,6 +16,8 @@
 namespace icc::core {
 namespace {
 
+constexpr std::int64_t kShortBytes = 8 << 10;
+
 Interval part_to_hand_over(Interval members, int holder, int radix) {
   if (radix == 2) return members.half_without(holder);
   const int size = std::max(1, (members.size() + radix / 2) / radix);
@@ -33,9 +35,12 @@ void descend(const Task& task, Script& lane, DataFor data_for) {
     const Interval part = part_to_hand_over(members, holder, task.knobs.radix);
     const int heir = part.begin > holder ? part.begin : part.end - 1;
     if (line.position() == holder) {
-      // A higher radix is for short messages, which do best when all are under way at once.
-      if (!sending || task.knobs.radix == 2) lane.round();
-      lane.add(send(data_for(part), line[heir]));
+      // The eldest child has most left to do, so a long message to it has the link to itself. Short
+      // ones do best when all are under way at once.
+      Move move = send(data_for(part), line[heir]);
+      const bool is_long = move.region.bytes() > kShortBytes;
+      if (!sending || is_long) lane.round();
+      lane.add(is_long ? as_paced(std::move(move)) : std::move(move));
       sending = true;
     } else if (line.position() == heir) {
       lane.round(receive(data_for(part), line[holder]));
@@ -69,13 +74,15 @@ Cost price_bcast(const LineModel& line, double bytes, const Knobs& knobs) {
   for (Interval members{0, line.size()}; members.size() > 1;) {
     const Interval part = part_to_hand_over(members, members.begin, knobs.radix);
     deepest += line.round(Traffic::lone, part.begin - members.begin, bytes);
-    if (knobs.radix > 2) {
+    if (bytes <= kShortBytes) {
       deepest.delay += (children(members.size()) - 1) * std::max(0.0, transfer - line.latency());
     }
-    members = knobs.radix == 2 ? Interval{0, part.size()} : part;
+    members = knobs.radix == 2 ? members.left() : part;
   }
   Cost widest = nearest;
-  widest.processor += (std::ceil(children(line.size())) - 1) * std::max(line.latency(), transfer);
+  const double gap =
+      bytes > kShortBytes ? line.latency() + transfer : std::max(line.latency(), transfer);
+  widest.processor += (std::round(children(line.size())) - 1) * gap;
   return deepest.seconds() > widest.seconds() ? deepest : widest;
 }
 

@@ -51,8 +51,8 @@ Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
   return price_pipeline(line, bytes, knobs,
                         {.depth = std::ceil(std::log2(line.size())),
                          .distance = std::max(1, line.size() / 4),
-                         .link_load = 2,
-                         .messages_handled = 4});
+                         .link_load = line.has_links() ? 2 + line.diameter() / 4 : 2,
+                         .messages_handled = 5});
 }
 
 }  // namespace
