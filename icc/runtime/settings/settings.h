@@ -21,6 +21,7 @@ struct TopologySetting {
 struct Settings : Policy {
   TopologySetting topology;
   bool shared_memory = true;
+  std::int64_t single_copy_bytes = 64 << 10;  // The shortest message that is copied in one go.
   bool log = false;
   bool stats = false;
   bool disable = false;
