@@ -24,7 +24,7 @@ for flag in stats log disable; do
   prints 1 "$run" --$flag printenv "ICC_${flag^^}"
   prints off env "ICC_${flag^^}=on" "$run" --$flag=off printenv "ICC_${flag^^}"
 done
-for flag in algorithm topology threshold transport; do
+for flag in algorithm topology threshold transport tuning; do
   prints 'a b;*' "$run" --$flag 'a b;*' printenv "ICC_${flag^^}"
   prints 'a=b' "$run" --log --$flag=a=b -- printenv "ICC_${flag^^}"
   refuses "--$flag needs a value" "$run" --$flag

@@ -1,12 +1,13 @@
 load("//bazel:rules.bzl", "icc_library", "icc_test")
 load("//tests/support:mpi_test.bzl", "mpi_test")
 
+package(default_visibility = ["//tests:__subpackages__"])
+
 icc_library(
     name = "reference",
     testonly = True,
     srcs = ["reference.cc"],
     hdrs = ["reference.h"],
-    visibility = ["//tests:__subpackages__"],
     deps = [
         "//icc/runtime",
         "//tests/collectives:scenario",
@@ -51,6 +52,7 @@ mpi_test(
 icc_test(
     name = "settings_test",
     srcs = ["settings_test.cc"],
+    data = ["fixtures/version_1.tuning"],
     deps = ["//icc/runtime:settings"],
 )
 

@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <fstream>
 
+#include "icc/runtime/settings/tuning_file.h"
 #include "icc/transport/error.h"
 
 namespace icc::core {
@@ -75,6 +77,126 @@ TEST(Settings, Switches) {
   EXPECT_FALSE(with("ICC_LOG", "0").log);
   EXPECT_THAT(complaint("ICC_LOG", "maybe"), HasSubstr("on, off"));
   EXPECT_THAT(complaint("ICC_TRANSPORT", "tcp"), HasSubstr("auto, p2p"));
+}
+
+TEST(Settings, SingleCopy) {
+  EXPECT_EQ(with("ICC_SINGLE_COPY", "32k").single_copy_bytes, 32768);
+  EXPECT_EQ(with("ICC_SINGLE_COPY", "Off").single_copy_bytes, kNoSingleCopy);
+  EXPECT_THAT(complaint("ICC_SINGLE_COPY", "of"), HasSubstr("or off"));
+}
+
+constexpr const char* kSample = "tests/runtime/fixtures/version_1.tuning";
+
+std::string file_holding(const std::string& text) {
+  std::string path = testing::TempDir() + "tuning";
+  std::ofstream(path, std::ios::binary) << text;
+  return path;
+}
+
+Machine machine_of(const std::string& text) { return parse_tuning(text, "f").machine; }
+
+std::string fault_in(const std::string& text) {
+  try {
+    parse_tuning(text, "f");
+  } catch (const Failure& failure) {
+    EXPECT_EQ(failure.code(), Code::setting);
+    return failure.what();
+  }
+  return "none";
+}
+
+TEST(TuningFile, VersionOneLoadsWhole) {
+  const Settings loaded = with("ICC_TUNING", kSample);
+  EXPECT_DOUBLE_EQ(loaded.machine.latency, 7e-7);
+  EXPECT_DOUBLE_EQ(loaded.machine.hop_delay, 5e-8);
+  EXPECT_DOUBLE_EQ(loaded.machine.bandwidth, 25e9);
+  EXPECT_DOUBLE_EQ(loaded.machine.node_latency, 1.2e-7);
+  EXPECT_DOUBLE_EQ(loaded.machine.node_bandwidth, 9.5e9);
+  EXPECT_DOUBLE_EQ(loaded.machine.reduce_rate, 3e10);
+  EXPECT_EQ(loaded.threshold, 4096);
+  EXPECT_EQ(loaded.single_copy_bytes, 262144);
+  EXPECT_EQ(loaded.chunk_bytes, 1048576);
+  EXPECT_EQ(loaded.tag_limit, 65535);
+  EXPECT_EQ(loaded.topology.network, Network::torus);
+  ASSERT_EQ(loaded.rules.size(), 2U);
+  EXPECT_EQ(loaded.rules[1].algorithm, "long");
+  EXPECT_FALSE(loaded.shared_memory);
+  EXPECT_TRUE(loaded.log && loaded.stats && loaded.disable);
+}
+
+TEST(TuningFile, TheEnvironmentWins) {
+  setenv("ICC_TUNING", kSample, 1);
+  const Settings loaded = with("ICC_THRESHOLD", "64");
+  unsetenv("ICC_TUNING");
+  EXPECT_EQ(loaded.threshold, 64);
+  EXPECT_EQ(loaded.tag_limit, 65535);
+}
+
+TEST(TuningFile, IsNeededOnlyWhereItIsCollected) {
+  const std::string path = file_holding("threshold = 77");
+  setenv("ICC_TUNING", path.c_str(), 1);
+  const std::string collected = collect_settings();
+  unsetenv("ICC_TUNING");
+  ASSERT_EQ(std::remove(path.c_str()), 0);
+  EXPECT_EQ(parse_settings(collected).threshold, 77);
+}
+
+TEST(TuningFile, NoFaultInItStopsTheDropInBeingOff) {
+  setenv("ICC_TUNING", file_holding("nonsense\ndisable = on").c_str(), 1);
+  EXPECT_TRUE(parse_switches(collect_settings()).disable);
+  setenv("ICC_TUNING", "missing", 1);
+  setenv("ICC_DISABLE", "1", 1);
+  EXPECT_TRUE(parse_switches(collect_settings()).disable);
+  unsetenv("ICC_DISABLE");
+  unsetenv("ICC_TUNING");
+}
+
+TEST(TuningFile, SpellingsChangeNothing) {
+  for (const char* text : {"latency=2e-6", "\ufefflatency = 2us\r\n", "# a\rlatency = 2 \u00b5s\r",
+                           "LATENCY = 2E-6 S", "\n\n; a = b\n\tLatency\t=\t2000 NS  # why\n",
+                           "ICC_LATENCY = \"0.002 ms\"", "latency\u00a0= '2 \u03bcs' # it's so"}) {
+    EXPECT_DOUBLE_EQ(machine_of(text).latency, 2e-6) << text;
+  }
+  for (const std::string rate :
+       {"2e9", "2 GB/s", "2gb/s", "2000 MB/S", "2e6 kB/s", "2e9 B/s", "16 Gbit/s"}) {
+    EXPECT_DOUBLE_EQ(machine_of("bandwidth = " + rate).bandwidth, 2e9) << rate;
+  }
+  EXPECT_EQ(machine_of("bandwidth = 1 GiB/s").bandwidth, 1073741824);
+  EXPECT_EQ(machine_of("hop_delay = 0").hop_delay, 0);
+}
+
+TEST(TuningFile, FaultsNameTheirLineAndCure) {
+  EXPECT_THAT(fault_in("# a\r\n\r\nbandwith = 1"),
+              testing::StartsWith("ICC_TUNING=f, line 3: bandwith = 1: unknown key 'bandwith' "
+                                  "(nearest: 'bandwidth')"));
+  const std::pair<const char*, const char*> faults[] = {
+      {"latency: 5", "write 'latency = VALUE'"},
+      {"latncy 5", "nearest: 'latency'"},
+      {"latency =", "write 'latency = VALUE'"},
+      {"= 5", "unknown key ''"},
+      {"log = on\nICC_LOG = on", "line 2: ICC_LOG = on: line 1 sets 'log' too"},
+      {"transport = p2", "nearest: 'p2p'"},
+      {"latency = 5 nsec", "nearest: 'ns'"},
+      {"latency = 0,5 us", "decimal point"},
+      {"bandwidth = 100 Gb/s", "Gbit/s for bits"},
+      {"version = 0", "from 1"},
+      {"future = 1\nversion = 2", "line 2: version = 2: this iCC reads versions up to 1"}};
+  for (const auto& [text, cure] : faults) EXPECT_THAT(fault_in(text), HasSubstr(cure));
+  for (const std::string bad : {"0", "-1", "nan", "inf", "1e999", "1e300", "1e-320", "fast"}) {
+    EXPECT_THAT(fault_in("latency = " + bad), HasSubstr("use a time"));
+    EXPECT_THAT(fault_in("reduce_rate = " + bad), HasSubstr("use a rate"));
+  }
+}
+
+TEST(TuningFile, UnreadableFiles) {
+  EXPECT_THAT(complaint("ICC_TUNING", "missing"), HasSubstr("No such file"));
+  EXPECT_THAT(complaint("ICC_TUNING", "tests"), HasSubstr("it is a directory"));
+  EXPECT_THAT(complaint("ICC_TUNING", "/dev/zero"), HasSubstr("not a regular file"));
+  EXPECT_THAT(complaint("ICC_TUNING", file_holding({"\xff\xfel\0o\0g\0", 8}).c_str()),
+              HasSubstr("UTF-16"));
+  const std::string longest(kMaxTuningBytes, '#');
+  EXPECT_NO_THROW(with("ICC_TUNING", file_holding(longest).c_str()));
+  EXPECT_THAT(complaint("ICC_TUNING", file_holding(longest + "#").c_str()), HasSubstr("64 KiB"));
 }
 
 }  // namespace

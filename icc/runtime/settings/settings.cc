@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
+#include <span>
 
 #include "icc/groups/group.h"
+#include "icc/runtime/settings/quantities.h"
 #include "icc/runtime/settings/rules.h"
 #include "icc/runtime/settings/text.h"
+#include "icc/runtime/settings/tuning_file.h"
 #include "icc/transport/error.h"
 
 namespace icc::core {
@@ -17,9 +21,14 @@ constexpr int kLeastTagLimit = 32767;  // What every MPI offers.
 
 using Text = std::string_view;
 
+constexpr Text kPrefix = "ICC_";
+
 struct Key {
-  const char* variable;
+  const char* name;  // A variable's; or, in lower case, that of a key that only the file has.
   void (*apply)(Text value, Settings& settings);
+
+  bool is_variable() const { return Text(name).starts_with(kPrefix); }
+  std::string in_file() const { return lower_case(name + (is_variable() ? kPrefix.size() : 0)); }
 };
 
 bool parse_transport(Text text) {
@@ -31,6 +40,22 @@ std::int64_t parse_chunk(Text text) {
   const std::int64_t bytes = parse_bytes(text);
   if (bytes < 1 || bytes > (1 << 30)) reject("use a size from 1 byte to 1GiB, such as 2MiB");
   return bytes;
+}
+
+std::int64_t parse_single_copy(Text text) {
+  if (text == "off") return kNoSingleCopy;
+  try {
+    return parse_bytes(text);
+  } catch (const Failure& failure) {
+    reject(failure.what() + std::string(", or off"));
+  }
+}
+
+void check_version(Text text, Settings& /*settings*/) {
+  if (parse_integer(text, 1, kMaxInt) > kTuningVersion) {
+    reject("this iCC reads versions up to " + std::to_string(kTuningVersion) +
+           "; use a newer iCC, or write the file again with this one's icc-tune");
+  }
 }
 
 constexpr auto kKeys = std::to_array<Key>({
@@ -46,22 +71,93 @@ constexpr auto kKeys = std::to_array<Key>({
      [](Text text, Settings& to) {
        to.tag_limit = static_cast<int>(parse_integer(text, kLeastTagLimit, kMaxInt));
      }},
+    {"ICC_SINGLE_COPY",
+     [](Text text, Settings& to) { to.single_copy_bytes = parse_single_copy(text); }},
+    {"version", check_version},
+    {"latency", [](Text text, Settings& to) { to.machine.latency = parse_latency(text); }},
+    {"hop_delay", [](Text text, Settings& to) { to.machine.hop_delay = parse_delay(text); }},
+    {"bandwidth", [](Text text, Settings& to) { to.machine.bandwidth = parse_rate(text); }},
+    {"node_latency",
+     [](Text text, Settings& to) { to.machine.node_latency = parse_latency(text); }},
+    {"node_bandwidth",
+     [](Text text, Settings& to) { to.machine.node_bandwidth = parse_rate(text); }},
+    {"reduce_rate", [](Text text, Settings& to) { to.machine.reduce_rate = parse_rate(text); }},
 });
 
-constexpr std::size_t kSwitches = 3;  // The first keys.
-constexpr Text kSeparator{"\0", 1};
+constexpr auto kSwitches = std::span(kKeys).first<3>();
 
-Settings parse(Text collected, std::size_t keys) {
+// What collect_settings gives. Each field but the last ends in a zero byte.
+struct Collected {
+  explicit Collected(Text text) {
+    const auto take = [&] {
+      const Text field = text.substr(0, text.find('\0'));
+      text.remove_prefix(std::min(text.size(), field.size() + 1));
+      return field;
+    };
+    for (Text& value : variables) value = trimmed(take());
+    path = take();
+    read_error = take();
+    file = text;
+  }
+
+  std::array<Text, kKeys.size()> variables;
+  Text path;
+  Text read_error;
+  Text file;
+};
+
+Text variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Puts `place` before the message of a failure.
+template <typename Action>
+auto at(const std::string& place, Action action) {
+  try {
+    return action();
+  } catch (const Failure& failure) {
+    throw Failure(failure.code(), place + ": " + failure.what());
+  }
+}
+
+void apply_variables(std::span<const Key> first_keys, const Collected& collected,
+                     Settings& settings) {
+  for (std::size_t index = 0; index < first_keys.size(); ++index) {
+    const Key& key = first_keys[index];
+    const Text value = collected.variables[index];
+    if (value.empty()) continue;
+    at(std::string(key.name).append("=").append(value),
+       [&] { key.apply(lower_case(value), settings); });
+  }
+}
+
+const Key& find_key(const std::string& name) {
+  const auto* const found = std::ranges::find(kKeys, name, &Key::in_file);
+  if (found != kKeys.end()) return *found;
+  std::array<std::string, kKeys.size()> names;
+  std::ranges::transform(kKeys, names.begin(), &Key::in_file);
+  reject_word(name, "key", {names.begin(), names.end()});
+}
+
+void apply_line(const TuningLine& line, Settings& settings) {
+  const Key& key = find_key(line.key);
+  if (line.value.empty()) reject("write '" + line.key + " = VALUE', or remove the line");
+  refuse_ambiguous_unit(line.value);
+  key.apply(lower_case(line.value), settings);
+}
+
+std::string file_place(Text path) { return "ICC_TUNING=" + std::string(path); }
+
+// The file's other faults are for parse_settings to report.
+Settings switches_in(Text file) {
   Settings settings;
-  const std::vector<Text> values = split(collected, kSeparator);
-  for (std::size_t index = 0; index < std::min(keys, values.size()); ++index) {
-    if (values[index].empty()) continue;
-    try {
-      kKeys[index].apply(lower_case(values[index]), settings);
-    } catch (const Failure& failure) {
-      throw Failure(failure.code(), std::string(kKeys[index].variable) + "=" +
-                                        std::string(values[index]) + ": " + failure.what());
+  try {
+    for (const TuningLine& line : tuning_lines(file)) {
+      if (std::ranges::count(kSwitches, line.key, &Key::in_file) != 0) apply_line(line, settings);
     }
+  } catch (const Failure&) {
+    return settings;
   }
   return settings;
 }
@@ -70,16 +166,57 @@ Settings parse(Text collected, std::size_t keys) {
 
 std::string collect_settings() {
   std::string collected;
-  for (const Key& key : kKeys) {
-    const char* const value = std::getenv(key.variable);
-    collected.append(value != nullptr ? value : "").append(kSeparator);
+  const auto add = [&](Text field) { collected.append(field).push_back('\0'); };
+  for (const Key& key : kKeys) add(key.is_variable() ? variable(key.name) : "");
+  const std::string path(trimmed(variable("ICC_TUNING")));
+  add(path);
+  std::string file;
+  try {
+    if (!path.empty()) file = read_tuning_file(path);
+    add("");
+  } catch (const Failure& failure) {
+    add(failure.what());
   }
-  return collected;
+  return collected + file;
 }
 
-Settings parse_settings(Text collected) { return parse(collected, kKeys.size()); }
+Settings parse_tuning(Text text, Text path) {
+  std::vector<TuningLine> lines = at(file_place(path), [&] { return tuning_lines(text); });
+  // A newer version explains any unknown key, so it is judged first.
+  std::ranges::stable_partition(lines,
+                                [](const TuningLine& line) { return line.key == "version"; });
+  Settings settings;
+  std::map<std::string, int> first_lines;
+  for (const TuningLine& line : lines) {
+    at(file_place(path) + ", line " + std::to_string(line.number) + ": " + excerpt(line.typed),
+       [&] {
+         const auto [first, is_new] = first_lines.emplace(line.key, line.number);
+         if (!is_new) {
+           reject("line " + std::to_string(first->second) + " sets '" + line.key +
+                  "' too; remove one of them");
+         }
+         apply_line(line, settings);
+       });
+  }
+  return settings;
+}
 
-Settings parse_switches(Text collected) { return parse(collected, kSwitches); }
+Settings parse_settings(Text text) {
+  const Collected collected(text);
+  if (!collected.read_error.empty()) {
+    reject(file_place(collected.path).append(": ").append(collected.read_error));
+  }
+  Settings settings = parse_tuning(collected.file, collected.path);
+  apply_variables(kKeys, collected, settings);
+  return settings;
+}
+
+Settings parse_switches(Text text) {
+  const Collected collected(text);
+  Settings settings = switches_in(collected.file);
+  apply_variables(kSwitches, collected, settings);
+  return settings;
+}
 
 TopologySetting parse_topology(Text text) {
   if (text == "auto") return {Network::nodes};

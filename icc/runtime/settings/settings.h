@@ -12,6 +12,8 @@
 
 namespace icc::core {
 
+inline constexpr std::int64_t kNoSingleCopy = std::numeric_limits<std::int64_t>::max();
+
 struct TopologySetting {
   Network network = Network::nodes;
   int rows = 0;  // Of a mesh or torus.
@@ -28,7 +30,8 @@ struct Settings : Policy {
   int tag_limit = std::numeric_limits<int>::max();
 };
 
-// This process's ICC_ variables, in the form that parse_settings takes.
+// This process's ICC_ variables and the file that ICC_TUNING names, in the form that parse_settings
+// takes. If the file cannot be read, it is parse_settings that throws.
 std::string collect_settings();
 
 // Throws a Failure that names the bad setting and its valid values.
@@ -37,6 +40,9 @@ Settings parse_settings(std::string_view collected);
 // Only what says whether the drop-in runs and reports, so that no other setting can stop it being
 // off.
 Settings parse_switches(std::string_view collected);
+
+// The text of a tuning file alone. `path` only names it in errors.
+Settings parse_tuning(std::string_view text, std::string_view path);
 
 TopologySetting parse_topology(std::string_view text);
 

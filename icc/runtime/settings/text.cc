@@ -64,13 +64,21 @@ std::string joined(const std::vector<std::string_view>& words) {
   return text;
 }
 
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 100;
+  std::string shown(text.substr(0, kLongest));
+  std::ranges::replace_if(
+      shown, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return text.size() > kLongest ? shown + "..." : shown;
+}
+
 void reject(const std::string& expectation) { throw Failure(Code::setting, expectation); }
 
 void reject_word(std::string_view word, std::string_view kind,
                  const std::vector<std::string_view>& valid) {
   const std::string_view nearest = *std::ranges::min_element(
       valid, {}, [&](std::string_view each) { return edit_distance(word, each); });
-  reject("unknown " + std::string(kind) + " '" + std::string(word) + "' (nearest: '" +
+  reject("unknown " + std::string(kind) + " '" + excerpt(word) + "' (nearest: '" +
          std::string(nearest) + "'); use one of " + joined(valid));
 }
 

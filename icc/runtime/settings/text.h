@@ -14,6 +14,9 @@ std::string lower_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);  // Trims.
 std::string joined(const std::vector<std::string_view>& words);
 
+// For a message: cut short if it is long, and with no control characters.
+std::string excerpt(std::string_view text);
+
 [[noreturn]] void reject(const std::string& expectation);
 
 // Rejects `word`, naming the valid ones and the nearest of them.
