@@ -183,8 +183,8 @@ std::string collect_settings() {
 Settings parse_tuning(Text text, Text path) {
   std::vector<TuningLine> lines = at(file_place(path), [&] { return tuning_lines(text); });
   // A newer version explains any unknown key, so it is judged first.
-  std::ranges::stable_partition(lines,
-                                [](const TuningLine& line) { return line.key == "version"; });
+  std::stable_partition(lines.begin(), lines.end(),
+                        [](const TuningLine& line) { return line.key == "version"; });
   Settings settings;
   std::map<std::string, int> first_lines;
   for (const TuningLine& line : lines) {
