@@ -1,5 +1,6 @@
 load("@icc_host_mpi//:paths.bzl", "MPIEXEC")
-load("//bazel:rules.bzl", "icc_binary", "icc_library")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("//bazel:rules.bzl", "WARNINGS", "icc_binary", "icc_library")
 
 package(default_visibility = ["//tests/benchmarks:__pkg__"])
 
@@ -33,6 +34,10 @@ icc_library(
         "world.h",
     ],
     local_defines = ["ICC_HOST_MPIEXEC='\"{}\"'".format(MPIEXEC)],
+    visibility = [
+        "//tests/benchmarks:__pkg__",
+        "//tools/tune:__pkg__",
+    ],
     deps = [
         ":expected",
         "//benchmarks/report",
@@ -81,4 +86,11 @@ sh_binary(
     srcs = ["//benchmarks/simulated:mesh.py"],
     data = ["//benchmarks/simulated:mesh_files"],
     visibility = ["//tests/simulated:__pkg__"],
+)
+
+cc_binary(
+    name = "back_to_back",
+    srcs = ["back_to_back.c"],
+    copts = WARNINGS,
+    deps = ["@icc_host_mpi//:mpi"],
 )

@@ -113,14 +113,21 @@ CLI::Option* add(CLI::App& app, const char* flag, const char* placeholder, Value
 }
 
 void declare(const Program& program, CLI::App& app, Flags& flags, Options& options) {
-  add(app, "--ranks", "N", flags.ranks, "Ranks to launch (default: 2, or the mesh's size)");
+  add(app, "--ranks", "N", flags.ranks,
+      program.tunes ? "Ranks to launch (default: 2)"
+                    : "Ranks to launch (default: 2, or the mesh's size)");
+  add(app, "--mpiexec", "PROGRAM", options.mpiexec, "The launcher (default: the host MPI's)");
+  if (program.tunes) {
+    add(app, "--output", "FILE", options.tuning_path, "The file to write (default: icc.tuning)");
+    app.add_flag("--quick", options.quick, "Take few samples, for rough figures");
+    return;
+  }
   auto* mesh = add(app, "--mesh", "RxC", flags.mesh, "Short for --topology mesh:RxC");
   add(app, "--topology", "VALUE", options.topology,
       "Sets ICC_TOPOLOGY: auto, flat, mesh:RxC or torus:RxC")
       ->excludes(mesh);
   add(app, "--algorithm", "VALUE", options.algorithm,
       "Sets ICC_ALGORITHM, such as long or allreduce:bucket");
-  add(app, "--mpiexec", "PROGRAM", options.mpiexec, "The launcher (default: the host MPI's)");
   if (!program.chooses_cells) return;
   add(app, "--collectives", "A,B,...", flags.collectives, "Names from the lists below, or all")
       ->delimiter(',');

@@ -18,6 +18,7 @@ struct Program {
   std::string name;
   std::string description;
   bool chooses_cells;  // Takes --collectives, --sizes, --json and --csv.
+  bool tunes = false;  // Takes --output and --quick, and no flag for a setting.
 };
 
 // What was not given is empty.
@@ -30,6 +31,8 @@ struct Options {
   std::vector<std::int64_t> sizes;
   std::string json_path;
   std::string csv_path;
+  std::string tuning_path = "icc.tuning";
+  bool quick = false;
 };
 
 // Instead of a run: the help, or what is wrong with the command line.

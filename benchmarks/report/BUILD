@@ -8,5 +8,6 @@ icc_library(
     visibility = [
         "//benchmarks:__subpackages__",
         "//tests/benchmarks:__pkg__",
+        "//tools/tune:__pkg__",
     ],
 )

@@ -5,6 +5,7 @@ package(default_visibility = [
     "//icc/backend:__pkg__",
     "//tests:__subpackages__",
     "//tools/plan:__pkg__",
+    "//tools/tune:__pkg__",
 ])
 
 icc_library(

@@ -1,0 +1,23 @@
+load("//bazel:rules.bzl", "icc_test")
+
+icc_test(
+    name = "findings_test",
+    size = "small",
+    srcs = ["findings_test.cc"],
+    deps = [
+        "//icc/runtime:settings",
+        "//tools/tune:findings",
+    ],
+)
+
+sh_test(
+    name = "command_test",
+    srcs = ["command_test.py"],
+    data = [
+        "//tools/plan:icc-plan",
+        "//tools/tune:icc-tune",
+        "@icc_host_mpi//:mpiexec",
+    ],
+    env = {"MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)"},
+    tags = ["cpu:2"],
+)
