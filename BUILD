@@ -40,6 +40,7 @@ installer(
             "//icc/backend:libicc_mpi.so.1": "lib",
             "//tools:icc-run": "bin",
             "//tools/plan:icc-plan": "bin",
+            "//tools/tune:icc-tune": "bin",
         },
     }),
     links = select({

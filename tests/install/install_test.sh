@@ -20,6 +20,7 @@ for file in include/iCC_group.h include/iCC_mpi.h lib/libicc{,_mpi}.so.1 bin/icc
 done
 "$installer" "$prefix"
 "$prefix/bin/icc-bench" --help >/dev/null || fail "icc-bench does not run"
+"$prefix/bin/icc-tune" --help >/dev/null || fail "icc-tune does not run"
 
 dynamic_entries() { objdump -p "$prefix/lib/$1" | awk -v tag="$2" '$1 == tag { print $2 }'; }
 
