@@ -34,13 +34,15 @@ MaybeRecipe cut_once(const Job& job, Order /*needed*/) {
 }
 
 // Given the freedom, it goes down the root's column and then along every row, so no hop is
-// diagonal.
+// diagonal, and each node is entered once.
 MaybeRecipe tree(const Job& job, Order needed) {
   if (needed != Order::any) return middle_only<kTreeBcast>(job, needed);
-  const bool by_axes = job.grid.has_links() && job.grid.is_two_dimensional();
-  Colour colour;
+  const bool by_axes = job.grid.is_two_dimensional() || job.grid.has_surplus();
+  Colour colour{.teams = best_for_teams(job)};
   for (const Axis axis : by_axes ? std::vector{Axis::column, Axis::row} : std::vector{Axis::all}) {
-    colour.middle.push_back(with_best_radix(job, {&kTreeBcast, job.grid.whole(axis)}, job.bytes));
+    const Dimension dimension{.axis = axis, .length = job.grid.length(axis), .abreast = 1};
+    if (by_axes && dimension.length == 1) continue;
+    colour.middle.push_back(with_best_radix(job, {&kTreeBcast, dimension}, job.bytes));
   }
   return Recipe{colour};
 }

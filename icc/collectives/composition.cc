@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "icc/collectives/alltoall.h"
@@ -30,6 +31,12 @@ class Composer {
 
   Script compose(const Frame& frame, int colour, int colours) {
     divide(frame, colour, colours);
+    if (!colour_.teams) return among_seated();
+    return in_order(into_seat(), grid_.is_seated(rank_) ? among_seated() : Script{}, out_of_seat());
+  }
+
+ private:
+  Script among_seated() const {
     switch (family_of(shape_.collective)) {
       case Collective::bcast: {
         Script lane = in_order(scatter(), bcast_in_middle(), allgather());
@@ -53,7 +60,18 @@ class Composer {
     }
   }
 
- private:
+  Script into_seat() const {
+    if (reduces(shape_.collective)) return bcast_in_team().reversed(Action::reduce);
+    if (shape_.collective == Collective::bcast) return {};
+    return scatter_in_team().reversed(Action::receive);
+  }
+
+  Script out_of_seat() const {
+    if (shape_.collective == Collective::reduce) return {};
+    const bool scatters = family_of(shape_.collective) == Collective::reduce_scatter;
+    return scatters ? scatter_in_team() : bcast_in_team();
+  }
+
   static Script in_order(Script first, Script second, Script third) {
     first.append(std::move(second));
     first.append(std::move(third));
@@ -161,6 +179,9 @@ class Composer {
     for (const Stage& stage : colour_.middle) {
       Task task = task_for(stage);
       task.whole = middle_region();
+      // Columns that share the nodes' links take turns at being each other's twins.
+      if (stage.dimension.abreast > 1)
+        task.knobs.variant = grid_.position(rank_, grid_.whole(Axis::row));
       lane.append(write_rooted(stage, std::move(task), holder));
     }
     return lane;
@@ -174,6 +195,21 @@ class Composer {
       lane.append(write(stage, task));
     }
     return lane;
+  }
+
+  Script bcast_in_team() const {
+    Task task = task_for(*colour_.teams);
+    task.whole = region_of(leaves_);
+    return write(*colour_.teams, task);
+  }
+
+  Script scatter_in_team() const {
+    const Stage stage = dealing(*colour_.teams);
+    Task task = task_for(stage);
+    for (int position = 0; position < task.line.size(); ++position) {
+      task.blocks.emplace_back(leaves_[task.line[position]].range);
+    }
+    return write(stage, task);
   }
 
   // Each rank passes its vector on to the next, and all but the first then scan.
@@ -205,10 +241,15 @@ std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, co
   if (family_of(shape.collective) == Collective::alltoall) {
     return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place, frame)};
   }
+  std::optional<Grid> reseated;
+  if (has_root(shape.collective) && !grid.is_seated(shape.root)) {
+    reseated.emplace(grid).seat(shape.root);
+  }
   std::vector<Script> lanes;
   const int colours = static_cast<int>(recipe.size());
   for (int colour = 0; colour < colours; ++colour) {
-    lanes.push_back(Composer(recipe[colour], grid, rank, shape).compose(frame, colour, colours));
+    Composer composer(recipe[colour], reseated ? *reseated : grid, rank, shape);
+    lanes.push_back(composer.compose(frame, colour, colours));
   }
   return lanes;
 }

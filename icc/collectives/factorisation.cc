@@ -80,25 +80,49 @@ std::vector<const Method*> Factorisation::methods_for(const Dimension& dimension
 // Adds the scatters that lead to this point and the middle that follows it, and returns their cost.
 double Factorisation::finish(Progress progress, int first_axis, Colour& colour) const {
   if (!has_middle(job_.collective)) return 0;
+  // Data is divided before it leaves the root's node, and copied only after it has entered another.
+  const bool by_nodes = job_.grid.spans_nodes() && has_root(job_.collective);
+  const int first_scatter = by_nodes ? 0 : first_axis;
+  const int first_middle = by_nodes ? 1 : first_axis;
   double seconds = 0;
   double scattered = bytes_at({0, 0});
-  for (const int axis : {first_axis, 1 - first_axis}) {
+  for (const int axis : {first_scatter, 1 - first_scatter}) {
     const int cut = divisors_[axis][progress[axis]];
-    if (cut > 1 && has_root(job_.collective)) {
-      colour.scatters.push_back({&kTreeScatter, {kAxes[axis], cut}});
-      seconds += price_scatter(job_, colour.scatters.back(), scattered).seconds();
-      scattered /= cut;
-    }
-    if (const int left = divisors_[axis].back() / cut; left > 1) {
-      colour.middle.push_back(cheapest_middle({kAxes[axis], left, cut}, bytes_at(progress)));
-      seconds += price_middle(job_, colour.middle.back(), bytes_at(progress)).seconds();
-    }
+    if (cut == 1 || !has_root(job_.collective)) continue;
+    colour.scatters.push_back(cheapest_scatter(part_of(axis, cut, 1, progress), scattered));
+    seconds += price_scatter(job_, colour.scatters.back(), scattered).seconds();
+    scattered /= cut;
+  }
+  for (const int axis : {first_middle, 1 - first_middle}) {
+    const int cut = divisors_[axis][progress[axis]];
+    const int left = divisors_[axis].back() / cut;
+    if (left == 1) continue;
+    colour.middle.push_back(
+        cheapest_middle(part_of(axis, left, cut, progress), bytes_at(progress)));
+    seconds += price_middle(job_, colour.middle.back(), bytes_at(progress)).seconds();
   }
   return seconds;
 }
 
+Dimension Factorisation::part_of(int axis, int length, int stride, Progress progress) const {
+  Dimension dimension{kAxes[axis], length, stride};
+  if (job_.grid.spans_nodes() && has_root(job_.collective) && dimension.axis == Axis::column) {
+    dimension.abreast = divisors_[0][progress[0]];
+  }
+  return dimension;
+}
+
+Stage Factorisation::cheapest_scatter(const Dimension& dimension, double bytes) const {
+  const Stage tree{&kTreeScatter, dimension};
+  if (!job_.grid.spans_nodes()) return tree;
+  return std::ranges::min(tree, Stage{&kDirectScatter, dimension}, {}, [&](const Stage& stage) {
+    return price_scatter(job_, stage, bytes).seconds();
+  });
+}
+
 Stage Factorisation::cheapest_middle(const Dimension& dimension, double bytes) const {
   if (!has_root(job_.collective)) return {&kDoublingAllreduce, dimension};
+  if (job_.grid.spans_nodes()) return best_bcast(job_, dimension, bytes);
   const Stage tree{&kTreeBcast, dimension};
   return dimension.length > 3 ? with_best_radix(job_, tree, bytes) : tree;
 }

@@ -43,6 +43,8 @@ class Factorisation {
   void try_cuts(Progress progress, int axis, Option& best);
   std::vector<const Method*> methods_for(const Dimension& dimension, double bytes) const;
   double finish(Progress progress, int first_axis, Colour& colour) const;
+  Dimension part_of(int axis, int length, int stride, Progress progress) const;
+  Stage cheapest_scatter(const Dimension& dimension, double bytes) const;
   Stage cheapest_middle(const Dimension& dimension, double bytes) const;
   Colour trace(const Option& first);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "icc/collectives/factorisation.h"
+#include "icc/collectives/tuning.h"
 
 namespace icc::core {
 namespace {
@@ -47,7 +48,9 @@ Recipe cheapest(const Job& job, const std::vector<Recipe>& recipes) {
 
 MaybeRecipe hybrid(const Job& job, Order /*needed*/) {
   if (job.grid.size() == 1) return {};
-  return Recipe{Factorisation(job, Cuts::any).best()};
+  Colour colour = Factorisation(job, Cuts::any).best();
+  colour.teams = best_for_teams(job);
+  return Recipe{colour};
 }
 
 MaybeRecipe multicolour(const Job& job, Order /*needed*/) {
@@ -78,10 +81,11 @@ MaybeRecipe swing(const Job& job, Order /*needed*/) {
 }
 
 MaybeRecipe row_column(const Job& job, Order /*needed*/) {
-  if (!job.grid.is_two_dimensional()) return {};
-  const Dimension row = job.grid.whole(Axis::row);
-  const Dimension column = job.grid.whole(Axis::column);
+  if (!job.grid.is_two_dimensional() || job.grid.has_surplus()) return {};
   const bool exchanges = job.collective == Collective::alltoall;
+  const Dimension row = job.grid.whole(Axis::row);
+  Dimension column = job.grid.whole(Axis::column);
+  if (!exchanges) column.abreast = 1;
   const auto methods = exchanges ? std::array{&kBruckAlltoall, &kPairwiseAlltoall}
                                  : std::array{&kTreeScatter, &kDirectScatter};
   std::vector<Recipe> recipes;

@@ -1,6 +1,7 @@
 #include "icc/collectives/recipe.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace icc::core {
@@ -9,7 +10,8 @@ namespace {
 std::string describe(const Stage& stage, std::string_view role) {
   const Dimension& dimension = stage.dimension;
   std::string text = std::string(role) + ":" + std::string(stage.method->name) + "(";
-  if (dimension.axis != Axis::all) text += dimension.axis == Axis::row ? "row " : "column ";
+  constexpr std::array kAxisNames = {"row ", "column ", "", "team "};
+  text += kAxisNames.at(static_cast<std::size_t>(dimension.axis));
   text += std::to_string(dimension.length);
   if (dimension.stride > 1) text += ", stride " + std::to_string(dimension.stride);
   if (dimension.mirrored) text += ", mirrored";
@@ -31,6 +33,8 @@ std::string describe(const Colour& colour, Collective family) {
     }
   };
   using enum Collective;
+  if (colour.teams && reduces(family)) add(std::array{*colour.teams}, reduce);
+  if (colour.teams && family == allgather) add(std::array{dealing(*colour.teams)}, gather);
   if (family == bcast || family == scatter) add(colour.scatters, scatter);
   if (reduces(family)) add(colour.cuts, reduce_scatter);
   if (family == reduce) {
@@ -40,6 +44,11 @@ std::string describe(const Colour& colour, Collective family) {
   }
   if (family == reduce || family == gather) add(inside_out(colour.scatters), gather);
   if (family != reduce && family != reduce_scatter) add(inside_out(colour.cuts), allgather);
+  if (colour.teams && family == reduce_scatter) {
+    add(std::array{dealing(*colour.teams)}, scatter);
+  } else if (colour.teams && family != reduce) {
+    add(std::array{*colour.teams}, bcast);
+  }
   return text;
 }
 
@@ -49,10 +58,18 @@ Cost price(const Job& job, const Stage& stage, double bytes, bool reducing) {
   return stage.method->price(line, bytes, stage.knobs);
 }
 
+Cost price_teams(const Job& job, const Stage& teams, double bytes) {
+  const Cost whole = price_cut(job, teams, bytes);
+  if (has_root(job.collective) || job.collective == Collective::allreduce) return whole;
+  const double blocks = bytes * teams.dimension.length / job.grid.size();
+  return whole + price_scatter(job, dealing(teams), blocks);
+}
+
 using Timeline = std::vector<Cost>;  // A colour's stages.
 
 Timeline price(const Job& job, const Colour& colour, double bytes) {
   Timeline timeline;
+  if (colour.teams) timeline.push_back(price_teams(job, *colour.teams, bytes));
   double scattered = bytes;
   for (const Stage& stage : colour.scatters) {
     timeline.push_back(price_scatter(job, stage, scattered));

@@ -1,6 +1,7 @@
 // An algorithm as a small tree of building blocks: what is priced, printed and written out.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,10 +46,14 @@ struct Stage {
 //
 // Allgather and reduce-scatter have only cuts, scatter and gather only scatters, and the rest only
 // a middle. With one list empty this is InterCom's short or long algorithm; with both, its hybrid.
+//
+// Rows and columns leave surplus members out. Around all other stages, each team then reduces or
+// gathers to its seated member, and gets the result from it by a bcast or a scatter.
 struct Colour {
   std::vector<Stage> scatters{};
   std::vector<Stage> middle{};
   std::vector<Stage> cuts{};
+  std::optional<Stage> teams{};  // A bcast.
 };
 
 using Recipe = std::vector<Colour>;
@@ -64,6 +69,9 @@ struct Job {
   double bytes;  // Of the whole vector.
   Company company{};
 };
+
+// The stage that moves single blocks within the teams.
+inline Stage dealing(const Stage& teams) { return {&kDirectScatter, teams.dimension}; }
 
 // One stage of each list, for `bytes` entering it.
 Cost price_scatter(const Job& job, const Stage& stage, double bytes);

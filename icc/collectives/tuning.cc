@@ -1,5 +1,7 @@
 #include "icc/collectives/tuning.h"
 
+#include <algorithm>
+#include <array>
 #include <limits>
 
 namespace icc::core {
@@ -30,6 +32,20 @@ Stage with_best_segment(const Job& job, Stage stage, double bytes) {
   stage.knobs.segment = kMaxSegment;
   return best_setting(job, stage, bytes,
                       [](Knobs& knobs) { return (knobs.segment /= 2) >= kMinSegment; });
+}
+
+Stage best_bcast(const Job& job, const Dimension& dimension, double bytes) {
+  const Stage tree = with_best_radix(job, {&kTreeBcast, dimension}, bytes);
+  if (bytes <= kMinSegment) return tree;
+  const std::array stages{tree, with_best_segment(job, {&kChainBcast, dimension}, bytes),
+                          with_best_segment(job, {&kTwinTreeBcast, dimension}, bytes)};
+  return *std::ranges::min_element(
+      stages, {}, [&](const Stage& stage) { return price_middle(job, stage, bytes).seconds(); });
+}
+
+std::optional<Stage> best_for_teams(const Job& job) {
+  if (!job.grid.has_surplus()) return {};
+  return best_bcast(job, job.grid.whole(Axis::team), job.bytes);
 }
 
 }  // namespace icc::core

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "icc/collectives/recipe.h"
 
@@ -14,5 +15,11 @@ inline constexpr std::int64_t kMaxSegment = 128 << 10;
 // Of middle stages, for `bytes` entering them.
 Stage with_best_radix(const Job& job, Stage stage, double bytes);
 Stage with_best_segment(const Job& job, Stage stage, double bytes);
+
+// The cheapest of a tree and the pipelines, with its knobs set.
+Stage best_bcast(const Job& job, const Dimension& dimension, double bytes);
+
+// The stage that serves the surplus members, if there are any.
+std::optional<Stage> best_for_teams(const Job& job);
 
 }  // namespace icc::core

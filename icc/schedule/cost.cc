@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace icc::core {
 namespace {
@@ -24,13 +25,14 @@ Cost operator*(double times, Cost cost) {
 
 LineModel::LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension,
                      bool reducing, Company company)
-    : machine_(machine),
+    : grid_(&grid),
+      machine_(machine),
       company_(company),
       size_(dimension.length),
       combine_per_byte_(reducing ? 1 / machine.reduce_rate : 0) {
   if (dimension.axis != Axis::all) {
     near_ = track_of(grid, dimension);
-  } else if (grid.length(Axis::row) == 1) {
+  } else if (grid.longest_row() == 1) {
     near_ = track_of(grid, grid.whole(Axis::column));
   } else {
     near_ = track_of(grid, grid.whole(Axis::row));
@@ -46,10 +48,10 @@ LineModel::Track LineModel::track_of(const Grid& grid, const Dimension& dimensio
     track.wraps = grid.wraps(dimension.axis) &&
                   dimension.length * dimension.stride == grid.length(dimension.axis);
   } else if (grid.network() == Network::nodes) {
-    if (dimension.axis == Axis::row) {
-      track.medium = Medium::memory;
+    if (dimension.axis == Axis::column) {
+      track.sharers = dimension.abreast > 0 ? dimension.abreast : grid.length(Axis::row);
     } else {
-      track.sharers = grid.length(Axis::row);
+      track.medium = Medium::memory;
     }
   }
   return track;
@@ -94,6 +96,32 @@ int LineModel::diameter() const {
   return across(near_) + across(far_);
 }
 
+// Counted on the ranks' real places, as these may follow no pattern. Lone messages are those of one
+// level of a tree.
+int LineModel::flows_of_busiest_node(Traffic traffic, int distance) const {
+  std::vector<int> leaving(far_.length);
+  std::vector<int> arriving(far_.length);
+  const auto count = [&](int sender, int receiver) {
+    const int from = grid_->row_of(sender);
+    const int to = grid_->row_of(receiver < size_ ? receiver : receiver - size_);
+    if (from == to) return;
+    ++leaving[from];
+    ++arriving[to];
+  };
+  if (traffic == Traffic::shift || distance == 0) {
+    for (int rank = 0; rank < size_; ++rank) count(rank, rank + distance);
+  } else {
+    for (int first = 0; first + distance < size_; first += 2 * distance) {
+      const int pairs = traffic == Traffic::lone ? 1 : std::min(distance, size_ - distance - first);
+      for (int rank = first; rank < first + pairs; ++rank) {
+        count(rank, rank + distance);
+        if (traffic == Traffic::swap) count(rank + distance, rank);
+      }
+    }
+  }
+  return std::max(std::ranges::max(leaving), std::ranges::max(arriving));
+}
+
 // The other colours' work fits into the time that this one's messages are under way, if that is
 // long enough. Even so, now and then a message arrives while the processor is busy.
 Cost LineModel::among_colours(Cost cost) const {
@@ -111,6 +139,11 @@ Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
   Cost cost;
   if (far_.length == 1) {
     cost = transit(near_, traffic, distance, bytes);
+  } else if (winds_through_nodes()) {
+    Track far = far_;
+    far.sharers = flows_of_busiest_node(traffic, distance);
+    cost =
+        transit(near_, traffic, 1, bytes) + transit(far, traffic, far.sharers > 0 ? 1 : 0, bytes);
   } else {
     const int along = distance % near_.length;
     const bool stays_in_row = traffic != Traffic::shift && near_.length % (2 * distance) == 0;
@@ -118,9 +151,9 @@ Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
     Track far = far_;
     far.sharers = std::min(far.sharers, traffic == Traffic::lone ? 1 : distance);
     cost = transit(near_, traffic, along, bytes) + transit(far, traffic, across, bytes);
-    // A message flows over both tracks at once, at the pace of the slower.
-    *std::ranges::min_element(cost.wire) = 0;
   }
+  // A message flows over both tracks at once, at the pace of the slower.
+  *std::ranges::min_element(cost.wire) = 0;
   cost.processor = 2 * latency() + bytes * combine_per_byte_;
   return cost;
 }
@@ -130,7 +163,11 @@ Cost LineModel::burst(Traffic traffic, double bytes) const {
   Cost cost = alone(Traffic::lone, peers, bytes * peers);
   // Messages within a node do not wait for one another.
   if (near_.medium == Medium::memory && far_.length == 1) cost.wire[0] /= peers;
-  if (traffic != Traffic::lone) {
+  if (winds_through_nodes()) {
+    const int senders = traffic == Traffic::lone ? 1 : std::min(grid_->longest_row(), size_ / 2);
+    const int receivers = size_ - (traffic == Traffic::lone ? near_.length : senders);
+    cost.wire = {0, bytes * senders * receivers / machine_.bandwidth};
+  } else if (traffic != Traffic::lone) {
     // The busiest link is the one that cuts the line in half.
     const Track& track = far_.length > near_.length ? far_ : near_;
     const double rows = static_cast<double>(size_) / track.length;
@@ -138,8 +175,6 @@ Cost LineModel::burst(Traffic traffic, double bytes) const {
         std::floor(0.25 * size_ * size_) / rows / (track.wraps && !company_.mirrored ? 2 : 1);
     if (track.medium == Medium::links) {
       cost.wire = transit(track, Traffic::lone, 1, bytes * crossing).wire;
-    } else if (far_.length > 1) {
-      cost.wire = transit(far_, Traffic::lone, 1, bytes * (size_ - near_.length)).wire;
     }
   }
   // All but one message's latency hides behind the transfers, if those are long enough.

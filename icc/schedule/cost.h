@@ -55,6 +55,12 @@ class LineModel {
   bool has_links() const { return near_.medium == Medium::links; }
   bool wraps() const { return near_.wraps; }
 
+  // How many lines, this one included, share each node's link.
+  int abreast() const { return near_.medium == Medium::switched ? near_.sharers : 1; }
+
+  // Whether it runs through several nodes, and through several members of some.
+  bool winds_through_nodes() const { return near_.medium == Medium::memory && far_.length > 1; }
+
   // The most links between two members of a mesh or torus.
   int diameter() const;
 
@@ -78,9 +84,11 @@ class LineModel {
   };
 
   static Track track_of(const Grid& grid, const Dimension& dimension);
+  int flows_of_busiest_node(Traffic traffic, int distance) const;
   Cost among_colours(Cost cost) const;
   Cost transit(const Track& track, Traffic traffic, int distance, double bytes) const;
 
+  const Grid* grid_;
   Machine machine_;
   Company company_;
   int size_;

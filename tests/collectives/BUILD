@@ -19,6 +19,12 @@ icc_test(
 )
 
 icc_test(
+    name = "nodes_test",
+    srcs = ["nodes_test.cc"],
+    deps = [":scenario"],
+)
+
+icc_test(
     name = "proof_test",
     srcs = ["proof_test.cc"],
     shard_count = 2,

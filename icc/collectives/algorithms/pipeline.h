@@ -10,8 +10,9 @@ namespace icc::core {
 
 struct Pipeline {
   double depth;
-  int distance = 1;          // Between a member and its parent.
-  int link_load = 1;         // Copies of a segment that cross the busiest link.
+  int distance = 1;      // Between a member and its parent.
+  double link_load = 1;  // Copies of a segment that cross the busiest link.
+  int children = 1;
   int messages_handled = 2;  // For each segment, by the busiest member.
 };
 
@@ -20,8 +21,12 @@ struct Pipeline {
 inline Cost price_pipeline(const LineModel& line, double bytes, const Knobs& knobs,
                            const Pipeline& pipeline) {
   const double segments = std::max(1.0, std::ceil(bytes / static_cast<double>(knobs.segment)));
-  const Cost stage =
-      line.alone(Traffic::lone, pipeline.distance, pipeline.link_load * bytes / segments);
+  const double load = pipeline.link_load * bytes / segments;
+  Cost stage = line.alone(Traffic::lone, pipeline.distance, load);
+  // All members send at once, mostly to near neighbours, and those of a node share its link.
+  for (int distance = 1; line.winds_through_nodes() && distance <= pipeline.children; ++distance) {
+    stage = std::ranges::max(stage, line.alone(Traffic::shift, distance, load), {}, &Cost::seconds);
+  }
   const double transfer = stage.wire[0] + stage.wire[1];
   const double work = stage.processor + (pipeline.messages_handled - 2) * line.latency();
   Cost cost = pipeline.depth * stage;

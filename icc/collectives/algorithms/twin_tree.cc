@@ -48,11 +48,15 @@ void twin_tree_bcast(const Task& task, Script& lane) {
 }
 
 Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
+  // Of the lines that share a node's link, only every other one forwards from that node.
+  const int forwarding = (line.abreast() + 1) / 2;
+  const double load = line.has_links() ? 2 + line.diameter() / 4 : 2 * forwarding;
   return price_pipeline(line, bytes, knobs,
                         {.depth = std::ceil(std::log2(line.size())),
                          .distance = std::max(1, line.size() / 4),
-                         .link_load = line.has_links() ? 2 + line.diameter() / 4 : 2,
-                         .messages_handled = 5});
+                         .link_load = load / line.abreast(),
+                         .children = 2,
+                         .messages_handled = line.abreast() > 1 ? 3 : 5});
 }
 
 }  // namespace
