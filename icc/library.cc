@@ -57,7 +57,7 @@ void stop() {
   state.start_failure.reset();
   if (state.world == nullptr || std::exchange(state.stopping, true)) return;
   close_communicators();
-  state.world.load()->print_statistics();
+  state.world.load()->finish();
   delete state.world.exchange(nullptr);
   iCC_g_INIT = 0;
   iCC_g_DEBUG = 0;

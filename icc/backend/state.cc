@@ -136,9 +136,8 @@ void start_backend() {
 }
 
 void finish_backend() {
-  if (!prints_statistics.exchange(false)) return;
-  if (world != nullptr) world->print_statistics();
-  print_host_calls();
+  if (world != nullptr) world->finish();
+  if (prints_statistics) print_host_calls();
 }
 
 bool backend_logs() { return logs; }

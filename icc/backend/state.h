@@ -16,7 +16,7 @@ struct Target {
 };
 
 void start_backend();   // Just after MPI_Init.
-void finish_backend();  // Prints the statistics, once.
+void finish_backend();  // Just before MPI ends.
 bool backend_logs();
 
 extern std::atomic<Communicator*> world_engine;

@@ -56,6 +56,13 @@ MaybeRecipe pipelined(const Job& job, Order /*needed*/) {
   return recipe;
 }
 
+MaybeRecipe star(const Job& job, Order needed) {
+  constexpr int kRadix = 8;
+  Stage stage = across_all(job, kStarAllreduce);
+  if (needed == Order::any) stage.knobs.radix = kRadix;
+  return Recipe{{.middle = {stage}}};
+}
+
 MaybeRecipe mesh_trees(const Job& job, Order needed) {
   if (!job.grid.has_links() || !job.grid.is_two_dimensional()) return {};
   return pipelined<kMeshTreeBcast, 2>(job, needed);
@@ -67,6 +74,7 @@ constexpr CollectiveSet kVectors = {bcast, reduce, allreduce};
 constexpr CollectiveSet kBlocks = {allgather, allgatherv, reduce_scatter, reduce_scatter_block};
 constexpr Length kShort = Length::short_vector;
 constexpr Length kLong = Length::long_vector;
+constexpr Length kTurns = Length::short_when_crowded;
 constexpr Length kBoth = Length::both;
 
 // clang-format off
@@ -74,6 +82,7 @@ constexpr auto kCatalogue = std::to_array<Algorithm>({
   // name           serves                length  keeps         relays
   {"dissemination", {barrier},            kBoth,  Order::any,   false, middle_only<kDisseminationBarrier>},
   {"tree",          {bcast, reduce},      kShort, Order::fixed, false, tree},
+  {"star",          {allreduce},          kTurns, Order::fixed, false, star},
   {"doubling",      {allreduce},          kShort, Order::fixed, false, middle_only<kDoublingAllreduce>},
   {"doubling",      {scan, exscan},       kShort, Order::fixed, false, middle_only<kDoublingScan>},
   {"direct",        {gather, scatter},    kLong,  Order::any,   false, scatter_only<kDirectScatter>},

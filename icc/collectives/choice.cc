@@ -75,7 +75,9 @@ class Chooser {
 
   std::optional<Candidate> first_short() const {
     for (const Algorithm& algorithm : catalogue()) {
-      if (!is_for(algorithm, Length::short_vector)) continue;
+      const bool saves_turns = algorithm.length == Length::short_when_crowded &&
+                               policy_.machine.crowded && grid_.size() > 2;
+      if (!saves_turns && !is_for(algorithm, Length::short_vector)) continue;
       if (auto candidate = consider(algorithm)) return candidate;
     }
     return {};

@@ -27,6 +27,7 @@ struct Rule {
 struct Policy {
   std::int64_t threshold = kDefaultThreshold;
   std::int64_t chunk_bytes = kChunkBytes;
+  bool reproducible = false;
   Machine machine{};
   std::vector<Rule> rules{};  // The first that covers a call decides.
 };

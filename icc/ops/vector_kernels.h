@@ -97,9 +97,17 @@ template <int kWidth, typename Number, const auto& kCombine>
 [[gnu::flatten]] void kernel(const std::byte* left, const std::byte* right, std::byte* out,
                              std::int64_t count, const void* /*context*/) {
   constexpr std::size_t kNarrowWidth = 16;
+  constexpr std::size_t kLine = 64;
+  constexpr std::size_t kLookAhead = 2048;
   const std::size_t bytes = count * sizeof(Number);
   std::size_t done = 0;
   for (; done + std::size_t{2} * kWidth <= bytes; done += std::size_t{2} * kWidth) {
+    // An operand often lies in another core's cache, too far away for the hardware's look-ahead.
+    for (std::size_t line = 0; line < std::size_t{2} * kWidth && done + kLookAhead + line < bytes;
+         line += kLine) {
+      __builtin_prefetch(left + done + kLookAhead + line);
+      __builtin_prefetch(right + done + kLookAhead + line);
+    }
     combine_at<Vector<Number, kWidth>, kCombine>(left, right, out, done);
     combine_at<Vector<Number, kWidth>, kCombine>(left, right, out, done + kWidth);
   }

@@ -10,7 +10,6 @@
 #include "icc/collectives/planner.h"
 #include "icc/ops/builtin.h"
 #include "icc/runtime/report.h"
-#include "icc/transport/brief.h"
 
 namespace icc::core {
 namespace {
@@ -39,6 +38,13 @@ std::int64_t own_bytes(const Shape& shape) {
   std::int64_t total = blocks.empty() ? shape.bytes : 0;
   for (const Range block : blocks) total += block.length;
   return total;
+}
+
+[[gnu::cold]] void log_choice(Collective collective, int ranks, const CachedPlan& cached) {
+  report(std::string(name_of(collective)) + " of " + std::to_string(cached.bytes) + " bytes on " +
+         std::to_string(ranks) + " ranks: " + std::string(cached.plan.algorithm) + " = " +
+         cached.plan.composition + ", predicted " +
+         std::to_string(std::llround(cached.predicted_seconds * 1e6)) + " us");
 }
 
 }  // namespace
@@ -132,12 +138,7 @@ const CachedPlan& Communicator::plan_for(Call& call, Caller caller) {
   });
   if (caller == Caller::library) return cached;
   last_algorithm_ = cached.plan.algorithm;
-  if (world_.logs() && rank() == 0) {
-    report(std::string(name_of(shape.collective)) + " of " + std::to_string(cached.bytes) +
-           " bytes on " + std::to_string(size()) + " ranks: " + std::string(last_algorithm_) +
-           " = " + cached.plan.composition + ", predicted " +
-           std::to_string(std::llround(cached.predicted_seconds * 1e6)) + " us");
-  }
+  if (world_.logs() && rank() == 0) log_choice(shape.collective, size(), cached);
   return cached;
 }
 
@@ -148,14 +149,16 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
   if (caller == Caller::user) {
     policy = world_.settings();
     policy.threshold = threshold;
+    policy.machine.through_slots &= !kSimulated;
   }
+  policy.machine.crowded = world_.is_crowded();
   const Choice choice = choose(shape, *grid_, policy);
   if (!choice.warning.empty() && rank() == 0) world_.warn_once(choice.warning);
 
   auto cached = std::make_shared<CachedPlan>(shape, threshold);
   cached->plan = make_plan(choice.winner, shape, *grid_, rank(), policy.chunk_bytes);
   cached->predicted_seconds = choice.winner.seconds;
-  cached->brief = is_brief(cached->plan);
+  cached->brief = BriefPlan::from(cached->plan, route_of(0));
   const std::int64_t shared = shared_bytes(shape, size(), kEverything);
   cached->bytes = shared > 0 ? shared : own_bytes(shape);
   cached->fingerprint =
@@ -163,14 +166,18 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
   return cached;
 }
 
+Route Communicator::route_of(int number) const {
+  return {world_.channel(), world_.node(), addresses_, rank(), number * kMaxLanes};
+}
+
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
-  const Route route{world_.channel(), addresses_.data(), rank(), number * kMaxLanes};
+  const Route route = route_of(number);
   Execution* execution = nullptr;
   try {
     execution = &world_.executions().borrow();
     execution->bind(call.input, call.output, call.reduction);
     if (cached.brief && execution->operands().is_packed()) {
-      run_brief(cached.plan, route, execution->operands());
+      cached.brief->run(route, execution->operands());
     } else {
       execution->start(cached.plan, route);
       execution->run();

@@ -122,6 +122,7 @@ class Communicator {
   const CachedPlan& plan_for(Call& call, Caller caller);
   std::shared_ptr<const CachedPlan> build_plan(const Shape& shape, std::int64_t threshold,
                                                Caller caller);
+  Route route_of(int number) const;
   void execute(const CachedPlan& cached, const Call& call, int number);
   void execute_and_count(const CachedPlan& cached, const Call& call, int number);
 

@@ -16,10 +16,7 @@ class ExecutionPool {
 
   Execution& borrow() {
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) {
-      idle_.reserve(all_.size() + 1);
-      return *all_.emplace_back(std::make_unique<Execution>());
-    }
+    if (idle_.empty()) return another();
     Execution& execution = *idle_.back();
     idle_.pop_back();
     return execution;
@@ -32,6 +29,11 @@ class ExecutionPool {
   }
 
  private:
+  [[gnu::cold]] Execution& another() {
+    idle_.reserve(all_.size() + 1);
+    return *all_.emplace_back(std::make_unique<Execution>());
+  }
+
   OptionalMutex mutex_;
   std::vector<std::unique_ptr<Execution>> all_;
   std::vector<Execution*> idle_;

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "icc/schedule/schedule.h"
 #include "icc/schedule/shape.h"
+#include "icc/transport/brief.h"
 
 namespace icc::core {
 
@@ -29,7 +31,7 @@ class CachedPlan {
   }
 
   Plan plan;
-  bool brief = false;
+  std::optional<BriefPlan> brief;
   double predicted_seconds = 0;
   std::int64_t bytes = 0;         // Of the whole vector, as far as this rank knows it.
   std::uint64_t fingerprint = 0;  // Equal on all ranks that make the same call.
@@ -49,6 +51,15 @@ class PlanCache {
   template <typename Build>
   const std::shared_ptr<const CachedPlan>& find(const Shape& shape, std::int64_t threshold,
                                                 Build build) {
+    if (!plans_.empty() && plans_.front()->serves(shape, threshold)) return plans_.front();
+    return search(shape, threshold, build);
+  }
+
+ private:
+  template <typename Build>
+  [[gnu::noinline]] const std::shared_ptr<const CachedPlan>& search(const Shape& shape,
+                                                                    std::int64_t threshold,
+                                                                    Build build) {
     auto found = std::ranges::find_if(
         plans_, [&](const auto& plan) { return plan->serves(shape, threshold); });
     if (found == plans_.end()) {
@@ -60,7 +71,6 @@ class PlanCache {
     return plans_.front();
   }
 
- private:
   std::vector<std::shared_ptr<const CachedPlan>> plans_;  // The most recently used first.
 };
 

@@ -6,6 +6,7 @@
 
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/report.h"
+#include "icc/transport/crowding.h"
 #include "icc/transport/error.h"
 
 namespace icc::core {
@@ -23,17 +24,10 @@ auto reporting_once(MPI_Comm everyone, Make make) {
   }
 }
 
-// Each rank's node, named by its lowest rank.
-std::vector<int> find_nodes(const OwnedComm& channel, const TopologySetting& setting) {
-  if (kSimulated && setting.network != Network::nodes) {
-    std::vector<int> one_each(channel.size());
-    std::iota(one_each.begin(), one_each.end(), 0);
-    return one_each;
-  }
-  MPI_Comm split = MPI_COMM_NULL;
-  check_host(PMPI_Comm_split_type(channel.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
-  const OwnedComm node(split);
-  return host_allgather(translate_ranks(node.get(), channel.get()).front(), channel.get());
+std::string describe_transport(const Node* node, const Settings& settings) {
+  if (node == nullptr)
+    return settings.wants_shared_memory() ? "MPI, as shared memory is not to be had" : "MPI";
+  return node->has_single_copies() ? "shared memory and single copies" : "shared memory";
 }
 
 }  // namespace
@@ -47,7 +41,7 @@ Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view))
 World::World(MPI_Comm everyone)
     : channel_(host_duplicate(everyone)),
       settings_(shared_settings(channel_.get())),
-      nodes_(Topology::of_nodes(find_nodes(channel_, settings_.topology))),
+      nodes_(meet_neighbours()),
       topology_(reporting_once(everyone,
                                [&] {
                                  if (settings_.topology.network == Network::nodes) return nodes_;
@@ -66,11 +60,40 @@ World::World(MPI_Comm everyone)
 
 World::~World() = default;
 
+// Finds the nodes, and connects this one's shared memory.
+Topology World::meet_neighbours() {
+  if (kSimulated && settings_.topology.network != Network::nodes)
+    return {Network::nodes, size(), 1};
+  MPI_Comm split = MPI_COMM_NULL;
+  check_host(PMPI_Comm_split_type(channel(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
+  const OwnedComm neighbours(split);
+  const bool crowded = !kSimulated && core::is_crowded(neighbours);
+  set_crowded(crowded);
+  if (settings_.wants_shared_memory())
+    node_ = Node::connect(neighbours, settings_.single_copy_bytes);
+  if (!kSimulated && settings_.log && neighbours.size() > 1 && neighbours.rank() == 0) {
+    report("the " + std::to_string(neighbours.size()) + " ranks on world rank " +
+           std::to_string(rank()) + "'s node use " + describe_transport(node_.get(), settings_));
+  }
+  struct Report {
+    int leader;
+    int crowded;
+  };
+  const Report own{translate_ranks(neighbours.get(), channel()).front(), crowded ? 1 : 0};
+  std::vector<int> leaders;
+  for (const Report& each : host_allgather(own, channel())) {
+    leaders.push_back(each.leader);
+    crowded_ |= each.crowded != 0;
+  }
+  return Topology::of_nodes(leaders);
+}
+
 int World::neighbour(int other) const {
   return nodes_.row_of(other) == nodes_.row_of(rank()) ? nodes_.column_of(other) : kOnAnotherNode;
 }
 
-void World::print_statistics() {
+void World::finish() {
+  if (node_) node_->leave();
   if (settings_.stats && rank() == 0) statistics_.print();
 }
 

@@ -15,6 +15,7 @@
 #include "icc/runtime/statistics.h"
 #include "icc/runtime/tags.h"
 #include "icc/transport/host.h"
+#include "icc/transport/shared/node.h"
 
 namespace icc::core {
 
@@ -51,16 +52,22 @@ class World {
 
   TagRange reserve_tags() { return tags_.reserve(); }
   const TagSpace& tags() const { return tags_; }
+  Node* node() const { return node_.get(); }    // Null without shared memory.
+  bool is_crowded() const { return crowded_; }  // Whether any rank is short of a core.
   MPI_Comm channel() const { return channel_.get(); }
   ExecutionPool& executions() { return executions_; }
 
   Statistics& statistics() { return statistics_; }
-  void print_statistics();  // If ICC_STATS asks for them.
+  void finish();  // Near the end of the program. Prints the statistics, if they are wanted.
   void warn_once(const std::string& message);
 
  private:
+  Topology meet_neighbours();
+
   OwnedComm channel_;  // Carries all of the library's traffic, and none of the user's.
   Settings settings_;
+  bool crowded_ = false;
+  std::unique_ptr<Node> node_;
   Topology nodes_;     // As found,
   Topology topology_;  // and as the algorithms are to see it.
   long own_threshold_;

@@ -66,7 +66,8 @@ Cost LineModel::transit(const Track& track, Traffic traffic, int distance, doubl
   Cost cost;
   if (distance == 0) return cost;
   if (track.medium == Medium::memory) {
-    cost.wire[track.axis] = bytes / machine_.node_bandwidth;
+    const int copies = machine_.through_slots && traffic != Traffic::lone ? 2 : 1;
+    cost.wire[track.axis] = copies * bytes / machine_.node_bandwidth;
     return cost;
   }
   int hops = kHopsThroughSwitch;
@@ -161,8 +162,10 @@ Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
 Cost LineModel::burst(Traffic traffic, double bytes) const {
   const int peers = size_ - 1;
   Cost cost = alone(Traffic::lone, peers, bytes * peers);
-  // Messages within a node do not wait for one another.
-  if (near_.medium == Medium::memory && far_.length == 1) cost.wire[0] /= peers;
+  if (near_.medium == Medium::memory && far_.length == 1) {
+    // Messages within a node wait for nothing but the processors that copy them.
+    cost.wire = transit(near_, traffic, 1, machine_.through_slots ? bytes * peers : bytes).wire;
+  }
   if (winds_through_nodes()) {
     const int senders = traffic == Traffic::lone ? 1 : std::min(grid_->longest_row(), size_ / 2);
     const int receivers = size_ - (traffic == Traffic::lone ? near_.length : senders);

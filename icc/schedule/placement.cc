@@ -180,7 +180,14 @@ class LaneBuilder {
 
   void end_round() {
     const int end = static_cast<int>(lane_.steps.size());
-    if (end != lane_.round_starts.back()) lane_.round_starts.push_back(end);
+    const std::span<Step> round = std::span(lane_.steps).subspan(lane_.round_starts.back());
+    if (round.empty()) return;
+    const auto has = [&](Action action) {
+      return std::ranges::count(round, action, &Step::action) > 0;
+    };
+    const bool exchanges = has(Action::send) && has(Action::receive);
+    for (Step& step : round) step.exchanges = exchanges;
+    lane_.round_starts.push_back(end);
   }
 
   const Atlas& supplied_;

@@ -36,6 +36,7 @@ struct Step {
   bool peer_is_left = false;  // The operand order of a reduce.
   bool trailed = false;       // Whether a later step trails this one.
   bool paced = false;  // A send that should not be buffered, as the next would then share its link.
+  bool exchanges = false;  // Whether its round both sends and receives.
   int peer = 0;
   std::int64_t bytes = 0;
   std::int64_t segment = 0;  // Of a pipeline. With 0 the transport cuts as it likes.

@@ -14,9 +14,9 @@ icc_library(
 
 icc_library(
     name = "transport",
-    srcs = glob(["*.cc"]),
+    srcs = glob(["**/*.cc"]),
     hdrs = glob(
-        ["*.h"],
+        ["**/*.h"],
         exclude = ["error.h"],
     ),
     deps = [

@@ -2,34 +2,46 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <mutex>
 
+#include "icc/transport/copy.h"
 #include "icc/transport/host.h"
+#include "icc/transport/shared/shared_transfer.h"
 
 namespace icc::core {
 namespace {
 
-constexpr std::size_t kMostSteps = 8;
+constexpr std::size_t kMostErrands = 16;  // In a round.
 constexpr std::int64_t kMostBytes = 8 << 10;
 
-class BriefRun {
- public:
-  BriefRun(const Schedule& schedule, const Route& route, Operands& operands)
-      : lane_(schedule.lanes.front()),
-        route_(route),
-        reduction_(operands.reduction),
-        bases_{operands.buffers[0].base, operands.buffers[1].base,
-               operands.scratch.reserve(schedule.scratch_bytes)},
-        bounce_(operands.staging.reserve(kMostSteps * kMostBytes)) {}
+bool is_brief(const Step& step, const Route& route) {
+  if (step.action == Action::copy) return step.bytes <= kMostBytes;
+  const bool is_shared = route.shares_memory_with(route.envelope(step, 0));
+  const bool relays = step.action == Action::send && step.trails_end > 0;
+  return step.bytes <= (is_shared ? route.node->longest_letter() : kMostBytes) &&
+         step.piece_count <= 1 && step.segment == 0 && !relays;
+}
 
-  // Posts all of a round's messages, and then waits for them in the order in which they trail.
-  void run(std::span<const Step> round) {
-    std::size_t posted = 0;
+}  // namespace
+
+class BriefPlan::Run {
+ public:
+  Run(const Route& route, Operands& operands, std::int64_t scratch_bytes)
+      : route_(route),
+        operands_(operands),
+        bases_{operands.buffers[0].base, operands.buffers[1].base,
+               operands.scratch.reserve(scratch_bytes)} {}
+
+  // Starts all of a round's errands, and then ends them in the order in which they trail.
+  void round(const std::vector<Errand>& errands) {
+    std::size_t started = 0;
     try {
-      for (; posted < round.size(); ++posted) post(round[posted], posted);
-      for (std::size_t index = 0; index < round.size(); ++index) finish(round[index], index);
+      for (const Errand& errand : errands) start(errand, started++);
+      std::size_t index = 0;
+      for (const Errand& errand : errands) end(errand, index++);
     } catch (...) {
-      while (posted-- > 0) host_abandon(requests_[posted], round[posted].action == Action::send);
+      while (started-- > 0)
+        host_abandon(requests_[started], errands[started].step.action == Action::send);
       throw;
     }
   }
@@ -38,86 +50,116 @@ class BriefRun {
   std::byte* at(Place place) const {
     return displaced(bases_[static_cast<int>(place.buffer)], place.offset);
   }
-  const Piece& piece(const Step& step) const {
-    static constexpr Piece kEmpty{};
-    return step.bytes == 0 ? kEmpty : lane_.pieces[step.first_piece];
+  std::byte* bounce(std::size_t index) const {
+    return operands_.staging.reserve(kMostErrands * kMostBytes) + index * kMostBytes;
   }
-  std::byte* bounce(std::size_t index) const { return bounce_ + index * kMostBytes; }
-  static bool bounces(const Step& step) {
-    return step.action == Action::reduce || step.trails_end > 0;
-  }
+  int tag(const Errand& errand) const { return errand.envelope.tag + route_.call_tag; }
 
-  void post(const Step& step, std::size_t index) {
+  void start(const Errand& errand, std::size_t index) {
     MPI_Request& request = requests_[index] = MPI_REQUEST_NULL;
-    if (step.action == Action::copy) {
-      for (const Piece& each : lane_.pieces_of(step))
-        std::memmove(at(each.to), at(each.from), each.length);
-      return;
-    }
-    const auto [comm, peer, neighbour, tag] = route_.envelope(step, 0);
-    const int bytes = static_cast<int>(step.bytes);
-    if (step.action == Action::send) {
-      check_host(PMPI_Isend(at(piece(step).from), bytes, MPI_BYTE, peer, tag, comm, &request));
+    const int bytes = static_cast<int>(errand.step.bytes);
+    const int peer = errand.envelope.peer;
+    if (errand.step.action == Action::copy) {
+      copy_bytes(at(errand.to), at(errand.from), bytes);
+    } else if (errand.is_letter) {
+      if (errand.step.action == Action::send) post_letter(errand);
+    } else if (errand.step.action == Action::send) {
+      check_host(
+          PMPI_Isend(at(errand.from), bytes, MPI_BYTE, peer, tag(errand), route_.comm, &request));
     } else {
-      std::byte* const landing = bounces(step) ? bounce(index) : at(piece(step).to);
-      check_host(PMPI_Irecv(landing, bytes, MPI_BYTE, peer, tag, comm, &request));
+      std::byte* const landing = errand.bounces ? bounce(index) : at(errand.to);
+      check_host(PMPI_Irecv(landing, bytes, MPI_BYTE, peer, tag(errand), route_.comm, &request));
     }
   }
 
-  void finish(const Step& step, std::size_t index) {
-    if (step.action == Action::copy) return;
-    if (step.action == Action::send) return host_wait(requests_[index]);
-    MPI_Status status;
-    host_wait(requests_[index], &status);
-    check_length(status, static_cast<int>(step.bytes));
-    if (bounces(step)) deliver(step, bounce(index));
-  }
-
-  void deliver(const Step& step, const std::byte* theirs) const {
-    std::byte* const out = at(piece(step).to);
-    if (step.action == Action::reduce) {
-      combine(reduction_, step, at(piece(step).from), theirs, out, step.bytes);
+  void end(const Errand& errand, std::size_t index) {
+    if (errand.step.action == Action::copy) return;
+    if (errand.step.action == Action::send) {
+      if (!errand.is_letter) host_wait(requests_[index], MPI_STATUS_IGNORE, &route_);
+    } else if (errand.is_letter) {
+      take_letter(errand);
     } else {
-      std::memcpy(out, theirs, step.bytes);
+      MPI_Status status;
+      host_wait(requests_[index], &status, &route_);
+      check_length(status, static_cast<int>(errand.step.bytes));
+      if (errand.bounces) deliver(errand, bounce(index));
     }
   }
 
-  const Lane& lane_;
+  template <typename Attempt>
+  void until_done(Attempt attempt) const {
+    for (Patience patience(&route_);; patience.idle()) {
+      const std::scoped_lock lock(route_.node->mutex());
+      if (attempt()) return;
+    }
+  }
+
+  void post_letter(const Errand& errand) const {
+    Outbox& outbox = route_.node->outbox(errand.envelope.neighbour);
+    const std::int64_t bytes = errand.step.bytes;
+    until_done([&] {
+      if (!outbox.has_room_for(bytes)) return false;
+      outbox.post(tag(errand), false, bytes,
+                  [&](std::byte* body) { copy_bytes(body, at(errand.from), bytes); });
+      return true;
+    });
+  }
+
+  void take_letter(const Errand& errand) const {
+    Inbox& inbox = route_.node->inbox(errand.envelope.neighbour);
+    until_done([&] {
+      return inbox.take(tag(errand), [&](const Letter& letter) {
+        check_length(letter, errand.step.bytes, *route_.node, errand.envelope);
+        deliver(errand, letter.body.data());
+      });
+    });
+  }
+
+  void deliver(const Errand& errand, const std::byte* theirs) const {
+    if (errand.step.action == Action::reduce) {
+      combine(operands_.reduction, errand.step, at(errand.from), theirs, at(errand.to),
+              errand.step.bytes);
+    } else {
+      copy_bytes(at(errand.to), theirs, errand.step.bytes);
+    }
+  }
+
   const Route& route_;
-  const Reduction& reduction_;
+  Operands& operands_;
   std::array<std::byte*, 3> bases_;
-  std::byte* bounce_;
-  std::array<MPI_Request, kMostSteps> requests_;
+  std::array<MPI_Request, kMostErrands> requests_;
 };
 
-bool is_brief(const Step& step) {
-  if (step.action == Action::copy) return step.bytes <= kMostBytes;
-  const bool relays = step.action == Action::send && step.trails_end > 0;
-  return step.bytes <= kMostBytes && step.piece_count <= 1 && step.segment == 0 && !relays;
-}
-
-}  // namespace
-
-bool is_brief(const Plan& plan) {
+std::optional<BriefPlan> BriefPlan::from(const Plan& plan, const Route& route) {
   const Schedule& schedule = plan.schedules.front();
   // In a simulation bookkeeping is free, and waiting for any message beats waiting for each in
   // turn.
-  if (kSimulated || plan.schedules.size() > 1 || schedule.repeats > 1 ||
-      schedule.lanes.size() > 1) {
-    return false;
-  }
+  if (kSimulated || plan.schedules.size() > 1 || schedule.repeats > 1 || schedule.lanes.size() > 1)
+    return {};
   const Lane& lane = schedule.lanes.front();
+  BriefPlan brief;
+  brief.scratch_bytes_ = schedule.scratch_bytes;
   for (int round = 0; round < lane.rounds(); ++round) {
-    if (lane.round(round).size() > kMostSteps) return false;
+    std::vector<Errand>& errands = brief.rounds_.emplace_back();
+    for (Step step : lane.round(round)) {
+      if (!is_brief(step, route)) return {};
+      const Envelope envelope = route.envelope(step, 0);
+      const bool bounces = step.action == Action::reduce || step.trails_end > 0;
+      constexpr std::array<Piece, 1> kSignal{};
+      for (const Piece& piece : step.piece_count > 0 ? lane.pieces_of(step) : kSignal) {
+        step.bytes = piece.length;
+        errands.push_back(
+            {step, envelope, piece.from, piece.to, route.shares_memory_with(envelope), bounces});
+      }
+    }
+    if (errands.size() > kMostErrands) return {};
   }
-  return std::ranges::all_of(lane.steps, [](const Step& step) { return is_brief(step); });
+  return brief;
 }
 
-void run_brief(const Plan& plan, const Route& route, Operands& operands) {
-  const Schedule& schedule = plan.schedules.front();
-  const Lane& lane = schedule.lanes.front();
-  BriefRun run(schedule, route, operands);
-  for (int round = 0; round < lane.rounds(); ++round) run.run(lane.round(round));
+void BriefPlan::run(const Route& route, Operands& operands) const {
+  Run run(route, operands, scratch_bytes_);
+  for (const std::vector<Errand>& errands : rounds_) run.round(errands);
 }
 
 }  // namespace icc::core

@@ -5,12 +5,6 @@
 #include "icc/transport/host.h"
 
 namespace icc::core {
-namespace {
-
-// A long local copy pauses this often to keep the round's messages moving.
-constexpr std::int64_t kCopySliceBytes = 512 << 10;
-
-}  // namespace
 
 void Execution::start(const Plan& plan, const Route& route) {
   std::int64_t scratch_bytes = 0;
@@ -49,65 +43,39 @@ void Execution::start_round(Runner& runner, int lane_index) {
   const std::span<const Step> steps = runner.lane->round(runner.next_round++);
   runner.round = {};
   if (runner.transfers.size() < steps.size()) runner.transfers.resize(steps.size());
-  runner.round = {runner.transfers.data(), steps.size()};
-  runner.unfinished = static_cast<int>(steps.size());
-
   std::int64_t bounce_bytes = 0;
   for (std::size_t index = 0; index < steps.size(); ++index) {
-    const Step& step = steps[index];
-    Transfer& transfer = runner.round[index];
-    transfer.payload = {step, runner.lane->pieces_of(step), operands_};
-    transfer.done = 0;
-    transfer.finished = false;
-    if (step.action == Action::copy) continue;
-    const Envelope envelope = route_.envelope(step, lane_index);
-    transfer.bounce_offset = bounce_bytes;
-    bounce_bytes += Arena::aligned(transfer.message.prepare(transfer.payload, envelope));
+    const Payload payload(steps[index], runner.lane->pieces_of(steps[index]), operands_);
+    runner.transfers[index].prepare(payload, route_, lane_index, bounce_bytes);
   }
+  runner.round = {runner.transfers.data(), steps.size()};
   std::byte* const bounce = runner.bounce.reserve(bounce_bytes);
 
   // Receives first, so that no message finds its receiver unprepared.
-  for (const bool sends : {false, true}) {
+  for (const bool receiving : {true, false}) {
     for (Transfer& transfer : runner.round) {
-      const Step& step = transfer.payload.step();
-      if (step.action == Action::copy || (step.action == Action::send) != sends) continue;
-      transfer.message.attach(bounce + transfer.bounce_offset);
-      transfer.message.post(step.trails_end > 0 ? 0 : step.bytes);
+      const Action action = transfer.step().action;
+      if ((action == Action::receive || action == Action::reduce) == receiving)
+        transfer.start(bounce);
     }
   }
-  // Copies come last in a round, but are best begun before anything is waited for.
-  if (steps.back().action == Action::copy) advance_copy(runner.round.back());
+  runner.unfinished = static_cast<int>(steps.size());
+  for (const Transfer& transfer : runner.round) runner.unfinished -= transfer.finished() ? 1 : 0;
 }
 
-bool Execution::advance_round(Runner& runner) {
+bool Execution::advance_round(Runner& runner) const {
   bool moved = false;
   for (Transfer& transfer : runner.round) {
-    if (transfer.finished) continue;
-    const Step& step = transfer.payload.step();
-    if (step.action == Action::copy) {
-      advance_copy(transfer);
-      transfer.finished = transfer.done == step.bytes;
-      moved = true;
-    } else {
-      std::int64_t limit = step.bytes;
-      for (int leader = step.trails_begin; leader < step.trails_end; ++leader) {
-        limit = std::min(limit, runner.round[leader].done);
-      }
-      if (!transfer.message.advance(limit)) continue;
-      moved = true;
-      transfer.done = transfer.message.done();
-      transfer.finished = transfer.message.finished();
+    if (transfer.finished()) continue;
+    const Step& step = transfer.step();
+    std::int64_t limit = step.bytes;
+    for (int leader = step.trails_begin; leader < step.trails_end; ++leader) {
+      limit = std::min(limit, runner.round[leader].done());
     }
-    if (transfer.finished) --runner.unfinished;
+    moved |= transfer.advance(limit, idle_);
+    if (transfer.finished()) --runner.unfinished;
   }
   return moved;
-}
-
-void Execution::advance_copy(Transfer& transfer) {
-  const std::int64_t left = transfer.payload.step().bytes - transfer.done;
-  const Range slice{transfer.done, std::min(left, kCopySliceBytes)};
-  transfer.payload.copy(slice);
-  transfer.done = slice.end();
 }
 
 bool Execution::advance() {
@@ -116,18 +84,19 @@ bool Execution::advance() {
   for (int index = 0; index < lanes_; ++index) {
     Runner& runner = runners_[index];
     if (runner.unfinished > 0) moved |= advance_round(runner);
-    if (runner.unfinished == 0 && runner.next_round < runner.lane->rounds()) {
+    while (runner.unfinished == 0 && runner.next_round < runner.lane->rounds()) {
       start_round(runner, index);
       moved = true;
     }
     running |= runner.unfinished > 0;
   }
   if (!running) next_schedule();
-  return moved || !running;
+  idle_ = running && !moved;
+  return !idle_;
 }
 
 void Execution::run() {
-  Patience patience;
+  Patience patience(&route_);
   while (!finished()) {
     if (advance()) {
       patience.reset();
@@ -140,12 +109,10 @@ void Execution::run() {
 }
 
 template <typename Visit>
-void Execution::for_each_message(Visit visit) {
+void Execution::for_each_unfinished(Visit visit) {
   for (Runner& runner : std::span(runners_).first(lanes_)) {
     for (Transfer& transfer : runner.round) {
-      if (!transfer.finished && transfer.payload.step().action != Action::copy) {
-        visit(transfer.message);
-      }
+      if (!transfer.finished()) visit(transfer);
     }
   }
 }
@@ -153,7 +120,8 @@ void Execution::for_each_message(Visit visit) {
 void Execution::sleep_until_a_request_completes() {
   std::vector<MPI_Request> requests;
   std::vector<HostTransfer*> owners;
-  for_each_message([&](HostTransfer& message) {
+  for_each_unfinished([&](Transfer& transfer) {
+    HostTransfer& message = transfer.host();
     requests.insert(requests.end(), message.requests().begin(), message.requests().end());
     owners.push_back(&message);
   });
@@ -164,7 +132,7 @@ void Execution::sleep_until_a_request_completes() {
 }
 
 void Execution::abandon() {
-  for_each_message([](HostTransfer& message) { message.abandon(); });
+  for_each_unfinished([](Transfer& transfer) { transfer.abandon(); });
   schedule_ = end_;
 }
 

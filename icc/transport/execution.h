@@ -10,9 +10,9 @@
 
 #include "icc/schedule/schedule.h"
 #include "icc/transport/arena.h"
-#include "icc/transport/host_transfer.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
+#include "icc/transport/transfer.h"
 
 namespace icc::core {
 
@@ -37,14 +37,6 @@ class Execution {
   void abandon();
 
  private:
-  struct Transfer {
-    Payload payload;
-    HostTransfer message;
-    std::int64_t bounce_offset = 0;
-    std::int64_t done = 0;
-    bool finished = false;
-  };
-
   struct Runner {
     const Lane* lane = nullptr;
     int next_round = 0;
@@ -57,12 +49,11 @@ class Execution {
   void start_schedule();
   void next_schedule();
   void start_round(Runner& runner, int lane_index);
-  static bool advance_round(Runner& runner);
-  static void advance_copy(Transfer& transfer);
+  bool advance_round(Runner& runner) const;
   void sleep_until_a_request_completes();
 
   template <typename Visit>
-  void for_each_message(Visit visit);
+  void for_each_unfinished(Visit visit);
 
   Route route_{};
   Operands operands_{};
@@ -70,6 +61,7 @@ class Execution {
   const Schedule* end_ = nullptr;
   std::int64_t repeat_ = 0;
   int lanes_ = 0;
+  bool idle_ = false;  // Whether the latest advance found nothing to do.
   std::array<Runner, kMaxLanes> runners_;
 };
 

@@ -1,8 +1,7 @@
 #include "icc/transport/host.h"
 
-#include <sched.h>
-
 #include <array>
+#include <cstring>
 #include <numeric>
 
 #include "icc/transport/error.h"
@@ -10,12 +9,13 @@
 namespace icc::core {
 namespace {
 
-constexpr int kPollsBeforeYielding = 64;
 constexpr int kTagsOfEveryMpi = 32767;
 
 void bcast_bytes(void* data, int bytes, MPI_Comm comm) {
   if constexpr (kSimulated) {
-    check_host(PMPI_Bcast(data, bytes, MPI_BYTE, 0, comm));
+    // On some layouts of nodes, SimGrid's model of MPICH leaves a bcast's stray messages behind.
+    if (rank_in(comm) != 0) std::memset(data, 0, bytes);
+    check_host(PMPI_Allreduce(MPI_IN_PLACE, data, bytes, MPI_BYTE, MPI_BOR, comm));
   } else {
     MPI_Request request = MPI_REQUEST_NULL;
     check_host(PMPI_Ibcast(data, bytes, MPI_BYTE, 0, comm, &request));
@@ -39,12 +39,11 @@ void throw_host_error(int result) {
   throw Failure(Code::transport, std::string("the host MPI failed: ") + text.data());
 }
 
-void Patience::idle() {
-  if (idle_polls_ < kPollsBeforeYielding) {
-    ++idle_polls_;
-  } else {
-    sched_yield();
-  }
+void host_poll(MPI_Comm comm) {
+  // MPICH makes no progress in a probe that finds a message, so this one looks for none that
+  // exists.
+  int found = 0;
+  check_host(PMPI_Iprobe(rank_in(comm), 0, comm, &found, MPI_STATUS_IGNORE));
 }
 
 void check_length(const MPI_Status& status, int expected) {
@@ -79,6 +78,12 @@ int rank_in(MPI_Comm comm) {
   return rank;
 }
 
+int ranks_in(MPI_Comm comm) {
+  int size = 0;
+  check_host(PMPI_Comm_size(comm, &size));
+  return size;
+}
+
 bool host_is_threaded() {
   int level = MPI_THREAD_SINGLE;
   check_host(PMPI_Query_thread(&level));
@@ -111,23 +116,18 @@ void host_bcast(std::string& text, MPI_Comm comm) {
   if (length > 0) bcast_bytes(text.data(), length, comm);
 }
 
-std::vector<int> host_allgather(int value, MPI_Comm comm) {
-  int size = 0;
-  check_host(PMPI_Comm_size(comm, &size));
-  std::vector<int> values(size);
+void host_allgather_bytes(const void* own, int bytes, void* all, MPI_Comm comm) {
   if constexpr (kSimulated) {
-    check_host(PMPI_Allgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, comm));
+    check_host(PMPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, comm));
   } else {
     MPI_Request request = MPI_REQUEST_NULL;
-    check_host(PMPI_Iallgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, comm, &request));
+    check_host(PMPI_Iallgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, comm, &request));
     host_wait(request);
   }
-  return values;
 }
 
 std::vector<int> translate_ranks(MPI_Comm from, MPI_Comm to) {
-  int size = 0;
-  check_host(PMPI_Comm_size(from, &size));
+  const int size = ranks_in(from);
   std::vector<int> ranks(size);
   std::iota(ranks.begin(), ranks.end(), 0);
   std::vector<int> translated(size);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "icc/transport/patience.h"
+
 namespace icc::core {
 
 // SimGrid runs all ranks in one process, and charges simulated time for every poll.
@@ -21,16 +23,6 @@ inline void check_host(int result) {
   if (result != MPI_SUCCESS) throw_host_error(result);
 }
 
-// Call it after each poll that found nothing to do. It spins briefly, and then gives up the core.
-class Patience {
- public:
-  void idle();
-  void reset() { idle_polls_ = 0; }
-
- private:
-  int idle_polls_ = 0;
-};
-
 // As MPI_Test, which in MPICH polls the network even for a request that is complete already.
 inline bool host_test(MPI_Request& request, MPI_Status* status) {
   int complete = 0;
@@ -39,13 +31,16 @@ inline bool host_test(MPI_Request& request, MPI_Status* status) {
   return complete != 0;
 }
 
-inline void host_wait(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE) {
+inline void host_wait(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE,
+                      const Route* route = nullptr) {
   if constexpr (kSimulated) {
     check_host(PMPI_Wait(&request, status));
   } else {
-    for (Patience patience; !host_test(request, status);) patience.idle();
+    for (Patience patience(route); !host_test(request, status);) patience.idle();
   }
 }
+
+void host_poll(MPI_Comm comm);  // Lets it make progress.
 
 // Throws unless a receive got exactly this many bytes.
 void check_length(const MPI_Status& status, int expected);
@@ -72,6 +67,7 @@ class OwnedComm {
 };
 
 int rank_in(MPI_Comm comm);
+int ranks_in(MPI_Comm comm);
 bool host_is_threaded();
 int host_highest_tag();
 
@@ -79,7 +75,14 @@ int host_highest_tag();
 // patiently.
 MPI_Comm host_duplicate(MPI_Comm comm);
 void host_bcast(std::string& text, MPI_Comm comm);  // From rank 0.
-std::vector<int> host_allgather(int value, MPI_Comm comm);
+void host_allgather_bytes(const void* own, int bytes, void* all, MPI_Comm comm);
+
+template <typename Value>
+std::vector<Value> host_allgather(const Value& own, MPI_Comm comm) {
+  std::vector<Value> all(ranks_in(comm));
+  host_allgather_bytes(&own, sizeof own, all.data(), comm);
+  return all;
+}
 
 // The ranks in `to` of all members of `from`; MPI_UNDEFINED for any that it lacks.
 std::vector<int> translate_ranks(MPI_Comm from, MPI_Comm to);

@@ -1,7 +1,10 @@
-// A mutex that costs nothing in a program that calls MPI from one thread at a time.
+// A lock for short spells, which costs nothing in a program that calls MPI from one thread at a
+// time.
 #pragma once
 
-#include <mutex>
+#include <sched.h>
+
+#include <atomic>
 
 namespace icc::core {
 
@@ -10,15 +13,15 @@ class OptionalMutex {
   explicit OptionalMutex(bool needed) : needed_(needed) {}
 
   void lock() {
-    if (needed_) mutex_.lock();
+    while (needed_ && held_.exchange(true, std::memory_order_acquire)) sched_yield();
   }
   void unlock() {
-    if (needed_) mutex_.unlock();
+    if (needed_) held_.store(false, std::memory_order_release);
   }
 
  private:
   bool needed_;
-  std::mutex mutex_;
+  std::atomic<bool> held_ = false;
 };
 
 }  // namespace icc::core

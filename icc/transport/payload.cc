@@ -1,7 +1,8 @@
 #include "icc/transport/payload.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "icc/transport/copy.h"
 
 namespace icc::core {
 namespace {
@@ -12,21 +13,24 @@ void load(const Operands& operands, Place place, std::int64_t length, std::byte*
   const auto index = static_cast<int>(place.buffer);
   const Memory& memory = operands.buffers[index];
   if (memory.layout == nullptr) {
-    std::memmove(packed, operands.address(place), length);
+    copy_bytes(packed, operands.address(place), length);
   } else {
     memory.layout->pack(memory.base, operands.shifts[index] + place.offset, length, packed);
   }
 }
 
-void store(const Operands& operands, Place place, std::int64_t length, const std::byte* packed) {
+void store(const Operands& operands, Place place, std::int64_t length, const std::byte* packed,
+           bool bypass_cache = false) {
   const auto index = static_cast<int>(place.buffer);
   const Memory& memory = operands.buffers[index];
-  if (memory.layout == nullptr) {
-    std::memmove(operands.address(place), packed, length);
-  } else {
+  if (memory.layout != nullptr) {
     memory.layout->unpack(memory.base, operands.shifts[index] + place.offset, length, packed);
+  } else {
+    copy_bytes(operands.address(place), packed, length, bypass_cache);
   }
 }
+
+bool outgrows_cache(const Step& step) { return step.bytes >= kTooLongForCache && !step.trailed; }
 
 // Takes a piece through the staging area bit by bit, and lets change(staged, bit) alter it there.
 template <typename Change>
@@ -80,7 +84,7 @@ void Payload::deliver(Range part, const std::byte* packed) const {
   for_each_piece(part, [&](const Piece& piece) {
     const std::byte* const theirs = packed + piece.start;
     if (step_->action == Action::receive) {
-      store(*operands_, piece.to, piece.length, theirs);
+      store(*operands_, piece.to, piece.length, theirs, outgrows_cache(*step_));
     } else if (operands_->is_packed()) {
       combine(reduction, *step_, operands_->address(piece.from), theirs,
               operands_->address(piece.to), piece.length);
@@ -95,7 +99,7 @@ void Payload::deliver(Range part, const std::byte* packed) const {
 void Payload::copy(Range part) const {
   for_each_piece(part, [&](const Piece& piece) {
     if (const std::byte* const from = operands_->address(piece.from)) {
-      store(*operands_, piece.to, piece.length, from);
+      store(*operands_, piece.to, piece.length, from, outgrows_cache(*step_));
     } else if (std::byte* const to = operands_->address(piece.to)) {
       load(*operands_, piece.from, piece.length, to);
     } else {

@@ -3,9 +3,13 @@
 
 #include <mpi.h>
 
+#include <span>
+
 #include "icc/schedule/schedule.h"
 
 namespace icc::core {
+
+class Node;
 
 inline constexpr int kOnAnotherNode = -1;
 
@@ -25,9 +29,14 @@ struct Envelope {
 
 struct Route {
   MPI_Comm comm;
-  const Address* addresses;  // By rank in the communicator.
+  Node* node;                          // Null without shared memory.
+  std::span<const Address> addresses;  // By rank in the communicator.
   int rank;
   int call_tag;
+
+  bool shares_memory_with(const Envelope& envelope) const {
+    return node != nullptr && envelope.neighbour != kOnAnotherNode;
+  }
 
   Envelope envelope(const Step& step, int lane) const {
     const Address& peer = addresses[step.peer];

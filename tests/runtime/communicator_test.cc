@@ -129,7 +129,7 @@ void expect_right_answers_then_an_error(const std::function<void(Communicator&)>
     EXPECT_TRUE(code != Code::ok || value == call);
   }
   EXPECT_EQ(code, Code::mismatch);
-  if (comm.rank() == comm.size() - 1) {
+  if (comm.rank() == comm.size() - 1 && world->node() == nullptr) {
     MPI_Recv(&stale, 8, MPI_BYTE, comm.rank() - 1, kMaxLanes, world->channel(), MPI_STATUS_IGNORE);
   }
 }

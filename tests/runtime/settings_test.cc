@@ -120,7 +120,7 @@ TEST(TuningFile, VersionOneLoadsWhole) {
   EXPECT_EQ(loaded.topology.network, Network::torus);
   ASSERT_EQ(loaded.rules.size(), 2U);
   EXPECT_EQ(loaded.rules[1].algorithm, "long");
-  EXPECT_FALSE(loaded.shared_memory);
+  EXPECT_FALSE(loaded.wants_shared_memory());
   EXPECT_TRUE(loaded.log && loaded.stats && loaded.disable);
 }
 

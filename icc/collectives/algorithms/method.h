@@ -57,6 +57,7 @@ extern const Method kSwingAllgather;
 extern const Method kCirculantAllgather;
 extern const Method kHalvingAllgather;
 extern const Method kDoublingAllreduce;
+extern const Method kStarAllreduce;
 extern const Method kDoublingScan;
 extern const Method kChainScan;
 extern const Method kBruckAlltoall;

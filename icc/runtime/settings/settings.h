@@ -21,9 +21,14 @@ struct TopologySetting {
 };
 
 struct Settings : Policy {
+  Settings() { machine.through_slots = true; }
+
+  bool wants_shared_memory() const { return machine.through_slots; }
+
   TopologySetting topology;
-  bool shared_memory = true;
   std::int64_t single_copy_bytes = 64 << 10;  // The shortest message that is copied in one go.
+  bool verify = false;
+  double timeout_seconds = 0;  // None.
   bool log = false;
   bool stats = false;
   bool disable = false;

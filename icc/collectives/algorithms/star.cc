@@ -1,0 +1,25 @@
+// Allreduce as a tree's reduce and bcast, with a radix so high that a small group is a star. With
+// more ranks than cores a round costs a turn of the scheduler, and here most ranks need only one.
+// Cost for p up to about the radix: 2 (p-1) (alpha + n beta) + (p-1) n gamma.
+
+#include "icc/collectives/algorithms/method.h"
+
+namespace icc::core {
+namespace {
+
+void star_allreduce(const Task& task, Script& lane) {
+  Script outwards;
+  kTreeBcast.write(task, outwards);
+  lane.append(Script(outwards).reversed(Action::reduce));
+  lane.append(std::move(outwards));
+}
+
+Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
+  return 2 * kTreeBcast.price(line, bytes, knobs);
+}
+
+}  // namespace
+
+const Method kStarAllreduce{"tree", star_allreduce, price};
+
+}  // namespace icc::core

@@ -1,0 +1,47 @@
+// How to wait: spin briefly, then yield the core, and at length sleep.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+namespace icc::core {
+
+struct Route;
+
+// With more ranks than cores, spinning only keeps the awaited rank from running.
+void set_crowded(bool crowded);
+
+class Patience {
+ public:
+  // With the route of a call, it also keeps the host's own traffic moving while that call waits on
+  // shared memory, and throws if a neighbour in the call has died.
+  explicit Patience(const Route* route = nullptr) : route_(route) {}
+
+  // After each poll that found nothing to do.
+  void idle() {
+    if (++polls_ > spins.load(std::memory_order_relaxed)) give_way();
+  }
+
+  void reset() {
+    polls_ = 0;
+    turns_ = 0;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  friend void set_crowded(bool crowded);
+  static std::atomic<long> spins;
+
+  void give_way();
+  void look_around();
+
+  const Route* route_;
+  long polls_ = 0;
+  long turns_ = 0;
+  bool sleeps_ = false;
+  Clock::time_point since_;
+  Clock::time_point next_roll_call_;
+};
+
+}  // namespace icc::core

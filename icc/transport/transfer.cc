@@ -1,0 +1,71 @@
+#include "icc/transport/transfer.h"
+
+#include <algorithm>
+
+namespace icc::core {
+namespace {
+
+// A long local copy pauses this often to keep the round's messages moving.
+constexpr std::int64_t kSliceBesideHost = 512 << 10;
+constexpr std::int64_t kSliceBesidePipes = Pipe::kSlotBytes;
+
+}  // namespace
+
+void Transfer::prepare(const Payload& payload, const Route& route, int lane,
+                       std::int64_t& bounce_bytes) {
+  step_ = &payload.step();
+  finished_ = false;
+  done_ = 0;
+  bounce_offset_ = bounce_bytes;
+  if (step_->action == Action::copy) {
+    way_ = Way::local;
+    local_ = payload;
+    slice_ = route.node != nullptr ? kSliceBesidePipes : kSliceBesideHost;
+    return;
+  }
+  const Envelope envelope = route.envelope(*step_, lane);
+  way_ = route.shares_memory_with(envelope) ? Way::shared : Way::host;
+  if (way_ == Way::shared) shared_.prepare(payload, envelope, *route.node);
+  if (way_ == Way::host || !shared_.is_letter()) {
+    bounce_bytes += Arena::aligned(host_.prepare(payload, envelope));
+  }
+}
+
+void Transfer::start(std::byte* bounce) {
+  host_.attach(displaced(bounce, bounce_offset_));
+  const std::int64_t limit = step_->trails_end > 0 ? 0 : step_->bytes;
+  if (way_ == Way::host) {
+    host_.post(limit);
+  } else if (way_ == Way::local || step_->action == Action::send) {
+    advance(limit, false);
+  }
+}
+
+bool Transfer::advance(std::int64_t limit, bool idle) {
+  const auto follow = [&](const auto& message) {
+    done_ = message.done();
+    finished_ = message.finished();
+  };
+  if (way_ == Way::local) {
+    const Range slice{done_, std::min(step_->bytes - done_, slice_)};
+    local_.copy(slice);
+    done_ = slice.end();
+    finished_ = done_ == step_->bytes;
+  } else if (way_ == Way::shared) {
+    if (!shared_.advance(limit, idle)) return false;
+    follow(shared_);
+    if (shared_.is_left_to_host()) way_ = Way::host;
+  } else {
+    if (!host_.advance(limit)) return false;
+    follow(host_);
+  }
+  return true;
+}
+
+void Transfer::abandon() {
+  if (way_ == Way::shared) shared_.abandon();
+  if (way_ == Way::host) host_.abandon();
+  finished_ = true;
+}
+
+}  // namespace icc::core

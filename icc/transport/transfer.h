@@ -1,0 +1,47 @@
+// One step in progress: a local copy, or a message on whichever transport reaches its peer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "icc/transport/host_transfer.h"
+#include "icc/transport/payload.h"
+#include "icc/transport/route.h"
+#include "icc/transport/shared/shared_transfer.h"
+
+namespace icc::core {
+
+class Transfer {
+ public:
+  // Takes any bounce memory that it may need from offset `bounce_bytes` on, and adds to that.
+  void prepare(const Payload& payload, const Route& route, int lane, std::int64_t& bounce_bytes);
+
+  // Starts it without waiting for anything.
+  void start(std::byte* bounce);
+
+  // Goes no further than `limit`. `idle` says that this rank has nothing else to do. Returns
+  // whether anything moved.
+  bool advance(std::int64_t limit, bool idle);
+
+  const Step& step() const { return *step_; }
+  std::int64_t done() const { return done_; }
+  bool finished() const { return finished_; }
+
+  HostTransfer& host() { return host_; }
+  void abandon();
+
+ private:
+  enum class Way : std::uint8_t { local, shared, host };
+
+  const Step* step_ = nullptr;
+  Way way_ = Way::local;
+  bool finished_ = true;
+  std::int64_t done_ = 0;
+  std::int64_t bounce_offset_ = 0;
+  Payload local_;
+  std::int64_t slice_ = 0;
+  SharedTransfer shared_;
+  HostTransfer host_;
+};
+
+}  // namespace icc::core

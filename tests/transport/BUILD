@@ -1,0 +1,78 @@
+load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
+
+mpi_test(
+    name = "shared_memory_test",
+    srcs = ["shared_memory_test.cc"],
+    ranks = [
+        2,
+        3,
+    ],
+    # Outside the sandbox, root may mount a small /dev/shm.
+    tags = ["no-sandbox"],
+    deps = ["//tests/runtime:reference"],
+)
+
+mpi_test(
+    name = "nodes_test",
+    srcs = ["nodes_test.cc"],
+    env = {"MPIR_CVAR_NUM_CLIQUES": "3"},
+    ranks = [
+        6,
+        7,
+    ],
+    deps = ["//tests/runtime:reference"],
+)
+
+sh_test(
+    name = "hosts_test",
+    srcs = ["hosts_test.sh"],
+    args = [
+        "$(rootpath @icc_host_mpi//:mpiexec)",
+        "$(rootpath :nodes_test_bin)",
+    ],
+    data = [
+        ":nodes_test_bin",
+        "@icc_host_mpi//:mpiexec",
+    ],
+    tags = [
+        "no-sandbox",
+        "slow",
+    ],
+)
+
+# Every algorithm again, on the other transports and on a mix of them.
+[
+    mpi_run_test(
+        name = name,
+        binary = "//tests/runtime:algorithms_test_bin",
+        env = env,
+        ranks = ranks,
+    )
+    for name, env, ranks in [
+        (
+            "p2p_test",
+            {"ICC_TRANSPORT": "p2p"},
+            [
+                2,
+                7,
+            ],
+        ),
+        (
+            "single_copy_test",
+            {"ICC_SINGLE_COPY": "1k"},
+            [3],
+        ),
+        (
+            "mixed_test",
+            {"MPIR_CVAR_NUM_CLIQUES": "2"},
+            [4],
+        ),
+    ]
+]
+
+mpi_run_test(
+    name = "p2p_communicator_test",
+    binary = "//tests/runtime:communicator_test_bin",
+    env = {"ICC_TRANSPORT": "p2p"},
+    ranks = [3],
+)
