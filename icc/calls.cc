@@ -64,8 +64,22 @@ bool CallBuilder::set_root(long root) {
   return root == comm_.rank();
 }
 
+void CallBuilder::label(Side side, iCC_g_Datatype type) {
+  if (Labels* labels = comm_.labels()) [[unlikely]] {
+    labels->types[static_cast<int>(side)] = {&signature_of(type)};
+  }
+}
+
+void CallBuilder::set_operator(iCC_g_Op op, iCC_g_Datatype type) {
+  call_.reduction = reduction_of(op, type);
+  if (Labels* labels = comm_.labels()) [[unlikely]] {
+    labels->operation = label_of(op);
+    label(Side::input, type);
+  }
+}
+
 std::int64_t CallBuilder::set_reduction(iCC_g_Op op, Vector vector) {
-  call_.reduction = reduction_of(op, vector.type);
+  set_operator(op, vector.type);
   return call_.shape.bytes = length_of(vector);
 }
 
@@ -87,13 +101,15 @@ void CallBuilder::set_buffers(Area send, Area recv) {
   if (send.overlaps(recv)) refuse_overlap();
 }
 
-CallBuilder::BlockBuffer CallBuilder::lay_out(Side /*side*/, Vector blocks) {
+CallBuilder::BlockBuffer CallBuilder::lay_out(Side side, Vector blocks) {
+  label(side, blocks.type);
   const std::int64_t block = length_of(blocks);
   const std::int64_t total = bytes_of(comm_.size(), block);
   return {{blocks.address, {0, total}}, {blocks.address, {block * comm_.rank(), block}}};
 }
 
 CallBuilder::BlockBuffer CallBuilder::lay_out(Side side, UnevenBlocks blocks) {
+  label(side, blocks.type);
   const std::span<const Range> ranges =
       comm_.blocks(side, blocks.counts, blocks.displacements, size_of(blocks.type));
   (side == Side::input ? call_.shape.input_blocks : call_.shape.output_blocks) = ranges;
@@ -111,6 +127,7 @@ CallBuilder::BlockBuffer CallBuilder::lay_out(Side side, UnevenBlocks blocks) {
 void CallBuilder::bcast(Vector buffer, long root) {
   set_root(root);
   call_.shape.bytes = length_of(buffer);
+  label(Side::output, buffer.type);
   call_.output = Area{buffer.address, {0, call_.shape.bytes}}.checked("the buffer");
 }
 
@@ -142,7 +159,7 @@ void CallBuilder::reduce_scatter_block(void* send, Vector recv, iCC_g_Op op) {
 
 void CallBuilder::reduce_scatter(void* send, void* recv, const long* counts, iCC_g_Datatype type,
                                  iCC_g_Op op) {
-  call_.reduction = reduction_of(op, type);
+  set_operator(op, type);
   const BlockBuffer blocks = lay_out(Side::input, UnevenBlocks{send, counts, nullptr, type});
   set_buffers(blocks.all, {recv, {0, blocks.own.range.length}});
 }
@@ -152,6 +169,7 @@ OwnBlockMove CallBuilder::gather(Vector send, Blocks recv, long root) {
   if (set_root(root)) return allgather(send, recv);
   if (is_in_place(send.address)) refuse_in_place(kSendBuffer);
   call_.shape.bytes = length_of(send);
+  label(Side::input, send.type);
   set_input_only({send.address, {0, call_.shape.bytes}});
   return {};
 }
@@ -165,11 +183,13 @@ OwnBlockMove CallBuilder::allgather(Vector send, Blocks recv) {
     return {};
   }
   check_own_block(length_of(send), bytes);
+  label(Side::input, send.type);
   const Area source = {send.address, {0, bytes}};
   source.checked(kSendBuffer);
   call_.output = blocks.all.checked(kReceiveBuffer);
   if (source.overlaps(blocks.all)) {
     call_.shape.in_place = true;
+    if (comm_.labels() != nullptr) return {};  // Nothing moves until the ranks agree.
     return {blocks.own.begin(), send.address, bytes};
   }
   call_.input = send.address;
@@ -181,6 +201,7 @@ OwnBlockMove CallBuilder::scatter(Blocks send, Vector recv, long root) {
   if (!set_root(root)) {
     if (is_in_place(recv.address)) refuse_in_place(kReceiveBuffer);
     call_.shape.bytes = length_of(recv);
+    label(Side::output, recv.type);
     call_.output = Area{recv.address, {0, call_.shape.bytes}}.checked(kReceiveBuffer);
     return {};
   }
@@ -192,6 +213,7 @@ OwnBlockMove CallBuilder::scatter(Blocks send, Vector recv, long root) {
     return {};
   }
   check_own_block(bytes, length_of(recv));
+  label(Side::output, recv.type);
   const Area target = {recv.address, {0, bytes}};
   target.checked(kReceiveBuffer);
   if (target.overlaps(blocks.all)) {
@@ -212,7 +234,10 @@ template OwnBlockMove CallBuilder::scatter(UnevenBlocks, Vector, long);
 void CallBuilder::alltoall(Vector send, Vector recv) {
   const BlockBuffer blocks = lay_out(Side::output, recv);
   call_.shape.bytes = blocks.own.range.length;
-  if (!is_in_place(send.address)) check_own_block(length_of(send), call_.shape.bytes);
+  if (!is_in_place(send.address)) {
+    check_own_block(length_of(send), call_.shape.bytes);
+    label(Side::input, send.type);
+  }
   set_buffers({send.address, blocks.all.range}, blocks.all);
 }
 

@@ -67,6 +67,8 @@ class CallBuilder {
 
   bool set_root(long root);                                // Whether the caller is the root.
   std::int64_t set_reduction(iCC_g_Op op, Vector vector);  // Also sets and returns its bytes.
+  void set_operator(iCC_g_Op op, iCC_g_Datatype type);
+  void label(Side side, iCC_g_Datatype type);
   void set_buffers(Area send, Area recv);
   void set_input_only(Area send);
   void set_in_place(Area recv);

@@ -19,6 +19,7 @@ static_assert(sizeof(int) == 4 && sizeof(long) == 8, "counts and iCC_g_LONG are 
 struct Datatype : datatype_struct {
   Element element;
   const char* name;
+  Signature signature{static_cast<std::uint64_t>(datatype_name), short_name(name)};
 };
 
 constinit std::array<Datatype, 7> datatypes = {{
@@ -98,6 +99,14 @@ void apply(const char* function, Op& op, const void* in, void* inout, const long
 void refuse_null_datatype() {
   fail(Code::datatype_null, "a datatype is iCC_g_DATATYPE_NULL; pass one such as iCC_g_DOUBLE");
 }
+
+std::string_view label_of(iCC_g_Op handle) {
+  const Op& op = op_of(handle);
+  return op.user.function != nullptr ? user_operator_label(op.user.commutative)
+                                     : operator_label(op.builtin);
+}
+
+const Signature& signature_of(iCC_g_Datatype type) { return datatype_of(type).signature; }
 
 Reduction reduction_of(iCC_g_Op handle, iCC_g_Datatype type) {
   const Datatype& elements = datatype_of(type);

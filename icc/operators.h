@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "iCC_group.h"
 #include "icc/ops/reduction.h"
+#include "icc/runtime/verify_labels.h"
 
 namespace icc::core {
 
@@ -17,5 +19,9 @@ inline std::int64_t size_of(iCC_g_Datatype type) {
 
 // Valid until the operator is freed. Throws if either handle is null or the two do not go together.
 Reduction reduction_of(iCC_g_Op handle, iCC_g_Datatype type);
+
+// For ICC_VERIFY. Each throws if the handle is null.
+std::string_view label_of(iCC_g_Op handle);
+const Signature& signature_of(iCC_g_Datatype type);
 
 }  // namespace icc::core

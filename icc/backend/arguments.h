@@ -55,7 +55,7 @@ class Arguments {
   // An allreduce, a scan or a reduce_scatter_block.
   void reduction(const void* send, Elements receive, const HostOperator& op,
                  bool gets_result = true) {
-    call_.reduction = op.reduction();
+    set_operator(op);
     if (gets_result) shape_.bytes = take(Side::output, receive);
     if (gets_result && reads_in_place(send, receive.address)) return;
     shape_.bytes = take(Side::input, Elements{send, receive.count, receive.type});
@@ -68,7 +68,7 @@ class Arguments {
   template <typename Count>
   void reduce_scatter(const void* send, void* receive, const Count* counts, MPI_Datatype type,
                       const HostOperator& op) {
-    call_.reduction = op.reduction();
+    set_operator(op);
     if (counts == nullptr) refuse_null_array();
     const Datatype& datatype = datatype_of(type);
     shape_.input_blocks = comm_.blocks<Count, Count>(Side::input, counts, nullptr, datatype.size);
@@ -122,6 +122,20 @@ class Arguments {
     return root == comm_.rank();
   }
 
+  void set_operator(const HostOperator& op) {
+    call_.reduction = op.reduction();
+    if (comm_.labels() != nullptr) [[unlikely]]
+      label_operator(*comm_.labels(), op);
+  }
+
+  void label(Side side, MPI_Datatype type) {
+    if (comm_.labels() != nullptr) [[unlikely]]
+      label_type(*comm_.labels(), side, type);
+  }
+
+  static void label_operator(Labels& labels, const HostOperator& op);
+  static void label_type(Labels& labels, Side side, MPI_Datatype type);
+
   bool reads_in_place(const void* send, const void* receive) {
     const bool aliased = send == receive && send != MPI_BOTTOM && shape_.bytes > 0;
 #ifdef MPICH_VERSION  // Other hosts let some such calls pass, so their users' programs make them.
@@ -149,6 +163,7 @@ class Arguments {
     const Datatype& type = datatype_of(elements.type);
     const std::int64_t bytes = bytes_of(elements.count, type.size);
     buffer(side) = memory(elements.address, type, bytes > 0);
+    label(side, elements.type);
     return bytes;
   }
 
@@ -159,6 +174,7 @@ class Arguments {
     blocks(side) = comm_.blocks(side, listed.counts, listed.displacements, type.size);
     const bool has_data = std::ranges::any_of(blocks(side), &Range::length);
     buffer(side) = memory(listed.address, type, has_data);
+    label(side, listed.type);
     return blocks(side)[comm_.rank()].length;
   }
 
@@ -171,6 +187,8 @@ class Arguments {
     mixed.clear();
     for (int rank = 0; rank < comm_.size(); ++rank) {
       mixed.add(typed.counts[rank], typed.displacements[rank], typed.types[rank]);
+      // The type of an empty block may be anything.
+      label(side, typed.counts[rank] == 0 ? MPI_BYTE : typed.types[rank]);
     }
     blocks(side) = mixed.ranges();
     buffer(side) = mixed.memory_at(typed.address);

@@ -44,8 +44,12 @@ int dispatch(Collective collective, MPI_Comm comm, MPI_Op op, MPI_Datatype type,
              Host host) {
   const auto run = [&](Communicator& engine) -> std::optional<Reason> {
     const HostOperator host_operator(op, type);
-    if (!host_operator.is_taken()) return Reason::operator_and_type;
-    engine.run(collective, [&](Call& call) { describe(Arguments(engine, call), host_operator); });
+    const auto fill_in = [&](Call& call) { describe(Arguments(engine, call), host_operator); };
+    if (!host_operator.is_taken()) {
+      engine.verify(collective, fill_in);  // The other ranks' calls may be taken.
+      return Reason::operator_and_type;
+    }
+    engine.run(collective, fill_in);
     return {};
   };
   return route(collective, comm, run, host);

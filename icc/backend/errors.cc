@@ -4,6 +4,7 @@
 #include <new>
 
 #include "icc/backend/state.h"
+#include "icc/runtime/verify_labels.h"
 #include "icc/transport/error.h"
 
 namespace icc::core {
@@ -14,8 +15,8 @@ int class_of(Code code) {
     case Code::null:
       return MPI_ERR_BUFFER;
     case Code::op_null:
-    case Code::datatype_mismatch:
       return MPI_ERR_OP;
+    case Code::datatype_mismatch:
     case Code::datatype_null:
       return MPI_ERR_TYPE;
     case Code::root:
@@ -55,6 +56,11 @@ int raise_on(MPI_Comm comm, std::string_view function) noexcept {
   };
   try {
     throw;
+  } catch (const ReportedFailure& failure) {
+    const int error_class =
+        failure.code() == Code::mismatch ? MPI_ERR_NOT_SAME : class_of(failure.code());
+    PMPI_Comm_call_errhandler(comm, error_class);
+    return error_class;
   } catch (const Failure& failure) {
     return raise(class_of(failure.code()), failure.what());
   } catch (const std::bad_alloc&) {

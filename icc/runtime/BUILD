@@ -20,11 +20,25 @@ icc_library(
 )
 
 icc_library(
+    name = "verify_labels",
+    hdrs = ["verify_labels.h"],
+    visibility = ["//icc/backend/types:__pkg__"],
+    deps = [
+        "//icc/ops",
+        "//icc/transport:error",
+    ],
+)
+
+icc_library(
     name = "runtime",
     srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["verify_labels.h"],
+    ),
     deps = [
         ":settings",
+        ":verify_labels",
         "//icc/collectives",
         "//icc/groups",
         "//icc/ops",

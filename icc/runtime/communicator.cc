@@ -10,6 +10,7 @@
 #include "icc/collectives/planner.h"
 #include "icc/ops/builtin.h"
 #include "icc/runtime/report.h"
+#include "icc/runtime/verifier.h"
 
 namespace icc::core {
 namespace {
@@ -92,6 +93,10 @@ void Communicator::end_epoch() {
   if (bounds[0] != ~bounds[1]) throw_broken();
   broken_ = refused_in_epoch_ = false;
   next_number_ = 1;
+}
+
+void Communicator::compare_across_ranks(const Shape& shape, const std::exception_ptr& refusal) {
+  Verifier(*this, shape, labels_).compare(refusal);
 }
 
 void Communicator::record(std::uint64_t fingerprint) { history_ = mix(history_, fingerprint); }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <span>
@@ -16,6 +17,7 @@
 #include "icc/runtime/plan_cache.h"
 #include "icc/runtime/sizes.h"
 #include "icc/runtime/tags.h"
+#include "icc/runtime/verify_labels.h"
 #include "icc/runtime/world.h"
 #include "icc/transport/error.h"
 #include "icc/transport/memory.h"
@@ -50,8 +52,19 @@ class Communicator {
   // that, so if only this rank fails, the others' messages cannot reach a later call.
   template <typename Describe>
   void run(Collective collective, Describe describe) {
+    verify(collective, describe);
     run(collective, describe, Caller::user);
   }
+
+  // Under ICC_VERIFY, compares the call across the ranks without making it.
+  template <typename Describe>
+  void verify(Collective collective, Describe describe) {
+    if (verifies_) [[unlikely]]
+      rehearse(collective, describe);
+  }
+
+  // Null, except while verify() runs describe, which must then fill these in and write no buffer.
+  Labels* labels() const { return wanted_labels_; }
 
   int checked_root(std::int64_t root) const {
     if (root < 0 || root >= size()) refuse_root(root);
@@ -84,7 +97,27 @@ class Communicator {
                                      int peer);  // These two only.
 
  private:
+  friend class Verifier;
+
   enum class Caller : std::uint8_t { user, library };
+
+  template <typename Describe>
+  [[gnu::noinline]] void rehearse(Collective collective, Describe describe) {
+    Call call{{.collective = collective}};
+    std::exception_ptr refusal;
+    labels_.clear();
+    wanted_labels_ = &labels_;
+    try {
+      describe(call);
+      call.shape.element_size = call.reduction.element_size;
+      check(call);
+    } catch (...) {
+      refusal = std::current_exception();
+    }
+    wanted_labels_ = nullptr;
+    compare_across_ranks(call.shape, refusal);
+  }
+  void compare_across_ranks(const Shape& shape, const std::exception_ptr& refusal);
 
   template <typename Describe>
   void run(Collective collective, Describe describe, Caller caller) {
@@ -141,6 +174,10 @@ class Communicator {
   std::uint64_t history_ = 0;
   bool refused_in_epoch_ = false;
   bool broken_ = false;
+
+  bool verifies_ = world_.settings().verify;
+  Labels* wanted_labels_ = nullptr;
+  Labels labels_;
 };
 
 }  // namespace icc::core

@@ -12,6 +12,7 @@ icc_library(
     ],
     deps = [
         "//icc/ops",
+        "//icc/runtime:verify_labels",
         "//icc/transport",
         "//icc/transport:error",
         "@icc_host_mpi//:mpi",

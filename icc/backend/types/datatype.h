@@ -6,9 +6,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 
 #include "icc/backend/types/number.h"
 #include "icc/backend/types/type_map.h"
+#include "icc/runtime/verify_labels.h"
 #include "icc/transport/memory.h"
 
 namespace icc::core {
@@ -37,6 +39,10 @@ class Datatype final : public Layout {
   std::int64_t extent = 0;
   Meaning meaning;
   TypeMap element;
+
+  // For signature_of.
+  mutable std::once_flag signature_known;
+  mutable Signature signature;
 
  private:
   TypeMap array_;

@@ -22,6 +22,12 @@ int small_size_of(MPI_Datatype type) {
   return size;
 }
 
+std::int64_t large_size_of(MPI_Datatype type) {
+  MPI_Count size = 0;
+  check(PMPI_Type_size_x(type, &size));
+  return size;
+}
+
 std::int64_t extent_of(MPI_Datatype type) {
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
@@ -225,6 +231,19 @@ TypeMap type_map_of(MPI_Datatype type) {
   const Envelope envelope(type);
   if (envelope.is_predefined()) return predefined_type_map(type, unnamed_meaning(type));
   return derived_type_map(envelope.combiner, Arguments(type, envelope));
+}
+
+bool visit_parts(MPI_Datatype type, const std::function<void(MPI_Datatype, std::int64_t)>& visit) {
+  const Envelope envelope(type);
+  if (envelope.is_predefined()) return false;
+  const Arguments arguments(type, envelope);
+  const bool is_struct = envelope.combiner == MPI_COMBINER_STRUCT;
+  for (std::size_t i = 0; i < arguments.types.size(); ++i) {
+    const std::int64_t size = large_size_of(arguments.types[i]);
+    if (size == 0) continue;
+    visit(arguments.types[i], is_struct ? arguments.numbers[1 + i] : large_size_of(type) / size);
+  }
+  return true;
 }
 
 TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning) {

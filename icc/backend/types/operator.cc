@@ -59,6 +59,15 @@ void HostOperator::choose() {
   if (reduction_.kernel == nullptr) use_host(commutative);
 }
 
+std::string_view HostOperator::label() const {
+  if (const std::optional<Operator> op = number_operator(op_)) return operator_label(*op);
+  if (op_ == MPI_MINLOC) return "MPI_MINLOC";
+  if (op_ == MPI_MAXLOC) return "MPI_MAXLOC";
+  if (op_ == MPI_REPLACE) return "MPI_REPLACE";
+  if (op_ == MPI_NO_OP) return "MPI_NO_OP";
+  return user_operator_label(reduction_.commutative);
+}
+
 void HostOperator::use_host(bool commutative) {
   if (!datatype_->is_packed || datatype_->first_byte != 0)
     operands_ = std::make_unique<Operands>(type_);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <string_view>
 
 #include "icc/backend/types/datatype.h"
 #include "icc/backend/types/workspace.h"
@@ -29,6 +30,8 @@ class HostOperator {
     if (failure_) std::rethrow_exception(failure_);
     return reduction_;
   }
+
+  std::string_view label() const;  // For ICC_VERIFY.
 
  private:
   struct Operands {
