@@ -31,7 +31,7 @@ CALLS = {
     tags = ["slow"],
 ) for ranks, calls in CALLS.items()]
 
-# What .ci/run has time for under --config=asan.
+# The short list for --config=asan.
 test_suite(
     name = "sanitized",
     tests = [
