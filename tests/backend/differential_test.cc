@@ -35,3 +35,10 @@ TEST(Differential, ReductionsMatchASerialReference) { try_seeds(try_reduction, k
 
 }  // namespace
 }  // namespace icc::test
+
+#ifdef __SANITIZE_ADDRESS__
+// These suites keep their datatypes to the end, and the host does not free its records of them.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+  return "leak:libmpich.so\nleak:libucs.so\n";
+}
+#endif
