@@ -94,3 +94,8 @@ cc_binary(
     copts = WARNINGS,
     deps = ["@icc_host_mpi//:mpi"],
 )
+
+sh_binary(
+    name = "summarise",
+    srcs = ["summarise.py"],
+)

@@ -47,7 +47,10 @@ class Chooser {
   }
 
  private:
-  Order needed_order() const { return shape_.commutative ? Order::any : Order::ranks; }
+  Order needed_order() const {
+    if (policy_.reproducible && reduces(shape_.collective) && !shape_.exact) return Order::fixed;
+    return shape_.commutative ? Order::any : Order::ranks;
+  }
 
   std::optional<Candidate> consider(const Algorithm& algorithm) const {
     if (!algorithm.serves.contains(shape_.collective) || algorithm.keeps < needed_order())

@@ -10,6 +10,7 @@
 #include "icc/collectives/planner.h"
 #include "icc/ops/builtin.h"
 #include "icc/runtime/report.h"
+#include "icc/runtime/stall_report.h"
 #include "icc/runtime/verifier.h"
 
 namespace icc::core {
@@ -17,9 +18,6 @@ namespace {
 
 // Stands for the threshold in the keys of the library's own plans.
 constexpr std::int64_t kOwnPlan = std::numeric_limits<std::int64_t>::min();
-
-// Lane 0 of call number 0 carries the check between epochs, and this one pairwise exchanges.
-constexpr int kExchangeTag = 1;
 
 constexpr std::int64_t kMaxElementBytes = 1 << 30;
 
@@ -76,9 +74,13 @@ std::unique_ptr<Communicator> Communicator::adopt(World& world, MPI_Comm comm) {
   std::vector<int> ranks = translate_ranks(comm, world.channel());
   if (std::ranges::count(ranks, MPI_UNDEFINED) > 0) return nullptr;
   TagRange own = world.reserve_tags();
-  const std::vector<int> announced = host_allgather(own.index(), comm);
-  return std::make_unique<Communicator>(world, list_members(std::move(ranks), world.rank()),
-                                        std::move(own), announced);
+  const MemberList members = list_members(std::move(ranks), world.rank());
+  try {
+    const std::vector<int> announced = host_allgather(own.index(), comm);
+    return std::make_unique<Communicator>(world, members, std::move(own), announced);
+  } catch (const Stall& stall) {
+    report_stall(stall, "the first collective", members, "", world.settings().timeout_seconds);
+  }
 }
 
 // Tags are about to be used again. That is safe if all ranks made the same calls, for then every
@@ -190,9 +192,24 @@ void Communicator::execute(const CachedPlan& cached, const Call& call, int numbe
   } catch (...) {
     broken_ = true;
     if (execution != nullptr) execution->abandon();
-    throw;
+    rethrow_with_report(cached, call.shape.collective, number);
   }
   world_.executions().give_back(*execution);
+}
+
+void Communicator::rethrow_with_report(const CachedPlan& cached, Collective collective,
+                                       int number) const {
+  try {
+    throw;
+  } catch (const Stall& stall) {
+    std::string call =
+        std::string(name_of(collective)) + " of " + std::to_string(cached.bytes) + " bytes";
+    if (number == 0) call = "the check between two epochs of calls";
+    if (verifying_) call = "the verification of " + std::string(name_of(*verifying_));
+    const Route route = route_of(number);
+    report_stall(stall, call, members_, cached.plan.algorithm, world_.settings().timeout_seconds,
+                 &route);
+  }
 }
 
 void Communicator::execute_and_count(const CachedPlan& cached, const Call& call, int number) {

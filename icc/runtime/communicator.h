@@ -115,7 +115,9 @@ class Communicator {
       refusal = std::current_exception();
     }
     wanted_labels_ = nullptr;
+    verifying_ = collective;
     compare_across_ranks(call.shape, refusal);
+    verifying_.reset();
   }
   void compare_across_ranks(const Shape& shape, const std::exception_ptr& refusal);
 
@@ -157,6 +159,8 @@ class Communicator {
                                                Caller caller);
   Route route_of(int number) const;
   void execute(const CachedPlan& cached, const Call& call, int number);
+  [[noreturn]] void rethrow_with_report(const CachedPlan& cached, Collective collective,
+                                        int number) const;
   void execute_and_count(const CachedPlan& cached, const Call& call, int number);
 
   World& world_;
@@ -178,6 +182,7 @@ class Communicator {
   bool verifies_ = world_.settings().verify;
   Labels* wanted_labels_ = nullptr;
   Labels labels_;
+  std::optional<Collective> verifying_;  // For the report of a time-out.
 };
 
 }  // namespace icc::core

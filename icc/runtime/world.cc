@@ -56,9 +56,10 @@ World::World(MPI_Comm everyone)
   // The first range is the same on every rank, and needs no announcing.
   communicator_ = std::make_unique<Communicator>(*this, MemberList{std::move(ranks), rank()},
                                                  reserve_tags(), std::vector<int>(size(), 0));
+  set_time_limit(settings_.timeout_seconds);
 }
 
-World::~World() = default;
+World::~World() { set_time_limit(0); }
 
 // Finds the nodes, and connects this one's shared memory.
 Topology World::meet_neighbours() {

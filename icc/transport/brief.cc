@@ -7,6 +7,7 @@
 #include "icc/transport/copy.h"
 #include "icc/transport/host.h"
 #include "icc/transport/shared/shared_transfer.h"
+#include "icc/transport/stall.h"
 
 namespace icc::core {
 namespace {
@@ -36,15 +37,17 @@ class BriefPlan::Run {
   void round(const std::vector<Errand>& errands) {
     std::size_t started = 0;
     try {
-      for (const Errand& errand : errands) start(errand, started++);
+      for (const Errand& errand : errands) start(*(current_ = &errand), started++);
       std::size_t index = 0;
-      for (const Errand& errand : errands) end(errand, index++);
+      for (const Errand& errand : errands) end(*(current_ = &errand), index++);
     } catch (...) {
       while (started-- > 0)
         host_abandon(requests_[started], errands[started].step.action == Action::send);
       throw;
     }
   }
+
+  int awaited() const { return current_->envelope.peer; }
 
  private:
   std::byte* at(Place place) const {
@@ -127,6 +130,7 @@ class BriefPlan::Run {
   const Route& route_;
   Operands& operands_;
   std::array<std::byte*, 3> bases_;
+  const Errand* current_ = nullptr;
   std::array<MPI_Request, kMostErrands> requests_;
 };
 
@@ -159,7 +163,15 @@ std::optional<BriefPlan> BriefPlan::from(const Plan& plan, const Route& route) {
 
 void BriefPlan::run(const Route& route, Operands& operands) const {
   Run run(route, operands, scratch_bytes_);
-  for (const std::vector<Errand>& errands : rounds_) run.round(errands);
+  auto round = rounds_.begin();
+  try {
+    for (; round != rounds_.end(); ++round) run.round(*round);
+  } catch (Stall& stall) {
+    stall.step = static_cast<int>(round - rounds_.begin()) + 1;
+    stall.steps = static_cast<int>(rounds_.size());
+    stall.awaited = {run.awaited()};
+    throw;
+  }
 }
 
 }  // namespace icc::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "icc/transport/host.h"
+#include "icc/transport/stall.h"
 
 namespace icc::core {
 
@@ -103,7 +104,7 @@ void Execution::run() {
     } else if constexpr (kSimulated) {
       sleep_until_a_request_completes();
     } else {
-      patience.idle();
+      wait(patience);
     }
   }
 }
@@ -114,6 +115,22 @@ void Execution::for_each_unfinished(Visit visit) {
     for (Transfer& transfer : runner.round) {
       if (!transfer.finished()) visit(transfer);
     }
+  }
+}
+
+void Execution::wait(Patience& patience) {
+  try {
+    patience.idle();
+  } catch (Stall& stall) {
+    for (const Runner& runner : std::span(runners_).first(lanes_)) {
+      if (runner.unfinished == 0) continue;
+      stall.step = runner.next_round;
+      stall.steps = runner.lane->rounds();
+    }
+    for_each_unfinished([&](const Transfer& transfer) {
+      stall.awaited.push_back(route_.addresses[transfer.step().peer].world_rank);
+    });
+    throw;
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "icc/schedule/schedule.h"
 #include "icc/transport/arena.h"
+#include "icc/transport/patience.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
 #include "icc/transport/transfer.h"
@@ -50,6 +51,7 @@ class Execution {
   void next_schedule();
   void start_round(Runner& runner, int lane_index);
   bool advance_round(Runner& runner) const;
+  void wait(Patience& patience);
   void sleep_until_a_request_completes();
 
   template <typename Visit>

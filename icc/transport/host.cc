@@ -9,6 +9,7 @@
 namespace icc::core {
 namespace {
 
+constexpr double kSecondsToCancel = 1;
 constexpr int kTagsOfEveryMpi = 32767;
 
 void bcast_bytes(void* data, int bytes, MPI_Comm comm) {
@@ -57,12 +58,16 @@ void check_length(const MPI_Status& status, int expected) {
 
 void host_abandon(MPI_Request& request, bool is_send) noexcept {
   if (request == MPI_REQUEST_NULL) return;
-  if (is_send) {
-    PMPI_Request_free(&request);
-  } else {
+  int is_over = 0;
+  if (!is_send) {
+    // A receive that has begun cannot be cancelled, and never ends if its sender is stuck.
     PMPI_Cancel(&request);
-    PMPI_Wait(&request, MPI_STATUS_IGNORE);
+    const double deadline = PMPI_Wtime() + kSecondsToCancel;
+    while (PMPI_Test(&request, &is_over, MPI_STATUS_IGNORE) == MPI_SUCCESS && is_over == 0 &&
+           PMPI_Wtime() < deadline) {
+    }
   }
+  if (is_over == 0 && request != MPI_REQUEST_NULL) PMPI_Request_free(&request);
   request = MPI_REQUEST_NULL;
 }
 
@@ -120,9 +125,16 @@ void host_allgather_bytes(const void* own, int bytes, void* all, MPI_Comm comm) 
   if constexpr (kSimulated) {
     check_host(PMPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, comm));
   } else {
+    // The host's collective cannot be cancelled, so after a time-out its buffer must live on.
+    const std::size_t total = static_cast<std::size_t>(bytes) * ranks_in(comm);
+    auto* const buffer = new std::byte[total];
+    std::memcpy(buffer + static_cast<std::size_t>(bytes) * rank_in(comm), own, bytes);
     MPI_Request request = MPI_REQUEST_NULL;
-    check_host(PMPI_Iallgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, comm, &request));
+    check_host(
+        PMPI_Iallgather(MPI_IN_PLACE, bytes, MPI_BYTE, buffer, bytes, MPI_BYTE, comm, &request));
     host_wait(request);
+    std::memcpy(all, buffer, total);
+    delete[] buffer;
   }
 }
 

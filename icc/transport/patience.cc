@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <string>
 #include <thread>
 
@@ -9,6 +10,7 @@
 #include "icc/transport/host.h"
 #include "icc/transport/route.h"
 #include "icc/transport/shared/node.h"
+#include "icc/transport/stall.h"
 
 namespace icc::core {
 namespace {
@@ -24,6 +26,21 @@ constexpr auto kAwake = 20ms;
 constexpr auto kNap = 50us;
 constexpr auto kRollCall = 200ms;
 
+// Ranks that are stuck together time out one after another, so that only the first reports it.
+constexpr auto kStagger = 40ms;
+constexpr int kMostStaggers = 100;
+
+std::atomic<double> time_limit = 0;
+
+int alarm_tag(const Address& member) { return member.first_tag + kAlarmTag; }
+
+bool hears_alarm(const Route& route) {
+  int found = 0;
+  check_host(PMPI_Iprobe(MPI_ANY_SOURCE, alarm_tag(route.addresses[route.rank]), route.comm, &found,
+                         MPI_STATUS_IGNORE));
+  return found != 0;
+}
+
 void call_the_roll(const Route& route) {
   for (const Address& member : route.addresses) {
     if (member.neighbour == kOnAnotherNode || !route.node->has_died(member.neighbour)) continue;
@@ -37,6 +54,17 @@ void call_the_roll(const Route& route) {
 std::atomic<long> Patience::spins = 0;
 
 void set_crowded(bool crowded) { Patience::spins = crowded ? 0 : kSpins; }
+
+void set_time_limit(double seconds) { time_limit = seconds; }
+
+void raise_alarm(const Route& route) {
+  for (const Address& member : route.addresses) {
+    if (&member == &route.addresses[route.rank]) continue;
+    MPI_Request request = MPI_REQUEST_NULL;
+    PMPI_Isend(nullptr, 0, MPI_BYTE, member.world_rank, alarm_tag(member), route.comm, &request);
+    host_abandon(request, true);
+  }
+}
 
 void Patience::give_way() {
   if (++turns_ == 1) sleeps_ = false;
@@ -59,11 +87,21 @@ void Patience::look_around() {
     next_roll_call_ = now + kRollCall;
   }
   sleeps_ = now - since_ > kAwake;
+  if (sleeps_ && time_limit > 0) check_time_limit(now - since_);
   if (route_ == nullptr || route_->node == nullptr || !sleeps_) return;
   route_->node->set_all_aside();
   if (now < next_roll_call_) return;
   next_roll_call_ = now + kRollCall;
   call_the_roll(*route_);
+}
+
+void Patience::check_time_limit(Clock::duration waited) const {
+  const int rank = route_ != nullptr ? route_->rank : rank_in(MPI_COMM_WORLD);
+  const auto limit =
+      std::chrono::duration<double>(time_limit) + std::min(rank, kMostStaggers) * kStagger;
+  const bool is_hearsay = route_ != nullptr && hears_alarm(*route_);
+  if (!is_hearsay && waited < limit) return;
+  throw Stall(is_hearsay);
 }
 
 }  // namespace icc::core

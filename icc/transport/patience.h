@@ -11,6 +11,12 @@ struct Route;
 // With more ranks than cores, spinning only keeps the awaited rank from running.
 void set_crowded(bool crowded);
 
+// A wait with no progress for so long throws a Stall. 0 means never.
+void set_time_limit(double seconds);
+
+// Makes the other members' waits throw one too, as hearsay.
+void raise_alarm(const Route& route);
+
 class Patience {
  public:
   // With the route of a call, it also keeps the host's own traffic moving while that call waits on
@@ -35,6 +41,7 @@ class Patience {
 
   void give_way();
   void look_around();
+  void check_time_limit(Clock::duration waited) const;
 
   const Route* route_;
   long polls_ = 0;

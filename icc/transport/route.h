@@ -13,6 +13,10 @@ class Node;
 
 inline constexpr int kOnAnotherNode = -1;
 
+// The spare tags of call number 0, whose first lane ends an epoch.
+inline constexpr int kExchangeTag = 1;
+inline constexpr int kAlarmTag = 2;
+
 // How to reach one member of a communicator.
 struct Address {
   int world_rank;

@@ -170,6 +170,43 @@ TEST(Proof, RankOrderAlgorithmsShareOneBracketing) {
   }
 }
 
+TEST(Proof, ReproducibleSumsDependOnTheRankCountAlone) {
+  using enum Collective;
+  for (const auto& [rows, columns] : {std::pair{1, 7}, {2, 3}, {3, 4}, {4, 4}, {5, 5}}) {
+    const int ranks = rows * columns;
+    std::set<std::string> brackets;
+    for (const Network network : {Network::mesh, Network::torus, Network::nodes}) {
+      const Grid grid({network, rows, columns}, all_ranks(ranks));
+      for (const Collective collective : {reduce, allreduce, reduce_scatter}) {
+        for (const int count : {2, 300}) {
+          const Calls calls({collective, ranks, count, count % ranks});
+          for (const Candidate& candidate :
+               candidates(calls.shapes()[0], grid, {.reproducible = true})) {
+            brackets.insert(prove(calls, grid, candidate).brackets);
+          }
+        }
+      }
+    }
+    EXPECT_EQ(brackets.size(), 1U) << ranks;
+    EXPECT_FALSE(brackets.contains(""));
+  }
+}
+
+// With elements of 1 GiB, every count, total and displacement outgrows 32 bits.
+TEST(Proof, SizesPast32Bits) {
+  for (const Collective collective : all_collectives()) {
+    const Scenario scenario{collective, 16,     has_one_vector(collective) ? 70 : 5, 3, false,
+                            true,       1 << 30};
+    const Calls calls(scenario);
+    const Grid grid({Network::torus, 4, 4}, all_ranks(16));
+    const Policy whole{.chunk_bytes = std::int64_t{1} << 40};
+    for (const Candidate& candidate : candidates(calls.shapes()[0], grid, whole)) {
+      expect_proof(scenario, calls, grid, candidate, whole.chunk_bytes);
+      expect_proof(scenario, calls, grid, candidate);
+    }
+  }
+}
+
 TEST(Proof, VectorsOfAboutOneElementARankTakeFewMessages) {
   for (const int ranks : {127, 128}) {
     for (const Collective collective : {Collective::bcast, Collective::allreduce}) {

@@ -63,3 +63,13 @@ mpi_test(
     tags = ["slow"],
     deps = [":reference"],
 )
+
+mpi_test(
+    name = "trouble_test",
+    srcs = ["trouble_test.cc"],
+    ranks = [4],
+    deps = [
+        ":allocations",
+        ":reference",
+    ],
+)

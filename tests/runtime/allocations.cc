@@ -9,9 +9,10 @@
 namespace {
 
 std::atomic<std::int64_t> count;
+std::atomic<std::int64_t> doomed = -1;
 
 void* allocate(std::size_t bytes, std::size_t alignment) {
-  ++count;
+  if (count++ == doomed) throw std::bad_alloc();
   void* memory = nullptr;
   if (posix_memalign(&memory, alignment, std::max<std::size_t>(bytes, 1)) != 0)
     throw std::bad_alloc();
@@ -21,6 +22,7 @@ void* allocate(std::size_t bytes, std::size_t alignment) {
 }  // namespace
 
 std::int64_t icc::test::allocations() { return count; }
+void icc::test::fail_allocation(std::int64_t after) { doomed = after < 0 ? -1 : count + after; }
 
 void* operator new(std::size_t bytes) { return allocate(bytes, alignof(std::max_align_t)); }
 void* operator new(std::size_t bytes, std::align_val_t alignment) {

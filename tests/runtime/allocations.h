@@ -1,4 +1,4 @@
-// Replaces operator new, to count allocations.
+// Replaces operator new, to count allocations and to make one fail.
 #pragma once
 
 #include <cstdint>
@@ -6,5 +6,8 @@
 namespace icc::test {
 
 std::int64_t allocations();
+
+// The allocation after this many more throws. A negative number spares all.
+void fail_allocation(std::int64_t after);
 
 }  // namespace icc::test

@@ -1,3 +1,6 @@
+load("@icc_host_mpi//:paths.bzl", "FAMILY")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("//bazel:rules.bzl", "WARNINGS")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
 
 mpi_test(
@@ -23,6 +26,30 @@ mpi_test(
     deps = ["//tests/runtime:reference"],
 )
 
+cc_binary(
+    name = "dying_rank",
+    srcs = ["dying_rank.c"],
+    copts = WARNINGS,
+    deps = ["//icc"],
+)
+
+# These two drive MPICH's launcher.
+ONLY_MPICH = [] if FAMILY == "mpich" else ["@platforms//:incompatible"]
+
+sh_test(
+    name = "death_test",
+    srcs = ["death_test.sh"],
+    args = [
+        "$(rootpath @icc_host_mpi//:mpiexec)",
+        "$(rootpath :dying_rank)",
+    ],
+    data = [
+        ":dying_rank",
+        "@icc_host_mpi//:mpiexec",
+    ],
+    target_compatible_with = ONLY_MPICH,
+)
+
 sh_test(
     name = "hosts_test",
     srcs = ["hosts_test.sh"],
@@ -38,6 +65,7 @@ sh_test(
         "no-sandbox",
         "slow",
     ],
+    target_compatible_with = ONLY_MPICH,
 )
 
 # Every algorithm again, on the other transports and on a mix of them.
@@ -75,4 +103,11 @@ mpi_run_test(
     binary = "//tests/runtime:communicator_test_bin",
     env = {"ICC_TRANSPORT": "p2p"},
     ranks = [3],
+)
+
+mpi_run_test(
+    name = "p2p_trouble_test",
+    binary = "//tests/runtime:trouble_test_bin",
+    env = {"ICC_TRANSPORT": "p2p"},
+    ranks = [4],
 )

@@ -79,6 +79,12 @@ double parse_latency(std::string_view text) {
       text, {kTimeUnits, 1e-15, 1e3, "use a time from 1e-15 to 1000 s, such as 5e-7 or 500 ns"});
 }
 
+double parse_time_limit(std::string_view text) {
+  if (text == "off" || text == "none") return 0;
+  return parse_quantity(
+      text, {kTimeUnits, 0, 1e9, "use a number of seconds, such as 600 or 0.5, or off"});
+}
+
 double parse_rate(std::string_view text) {
   return parse_quantity(
       text, {kRateUnits, 1, 1e18, "use a rate from 1 to 1e18 B/s, such as 12.5e9 or 12.5 GB/s"});

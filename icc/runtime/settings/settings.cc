@@ -51,15 +51,6 @@ std::int64_t parse_single_copy(Text text) {
   }
 }
 
-double parse_timeout(Text text) {
-  if (text == "off" || text == "none") return 0;
-  try {
-    return parse_delay(text);
-  } catch (const Failure&) {
-    reject("use a number of seconds, such as 600 or 0.5, or off");
-  }
-}
-
 void check_version(Text text, Settings& /*settings*/) {
   if (parse_integer(text, 1, kMaxInt) > kTuningVersion) {
     reject("this iCC reads versions up to " + std::to_string(kTuningVersion) +
@@ -78,7 +69,7 @@ constexpr auto kKeys = std::to_array<Key>({
      [](Text text, Settings& to) { to.machine.through_slots = parse_transport(text); }},
     {"ICC_VERIFY", [](Text text, Settings& to) { to.verify = parse_switch(text); }},
     {"ICC_REPRODUCIBLE", [](Text text, Settings& to) { to.reproducible = parse_switch(text); }},
-    {"ICC_TIMEOUT", [](Text text, Settings& to) { to.timeout_seconds = parse_timeout(text); }},
+    {"ICC_TIMEOUT", [](Text text, Settings& to) { to.timeout_seconds = parse_time_limit(text); }},
     {"ICC_CHUNK", [](Text text, Settings& to) { to.chunk_bytes = parse_chunk(text); }},
     {"ICC_TAG_LIMIT",
      [](Text text, Settings& to) {

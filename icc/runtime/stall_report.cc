@@ -1,0 +1,48 @@
+#include "icc/runtime/stall_report.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "icc/runtime/report.h"
+#include "icc/runtime/verify_labels.h"
+
+namespace icc::core {
+namespace {
+
+std::string listed(const std::vector<int>& ranks) {
+  constexpr std::size_t kMostListed = 8;
+  std::string text = ranks.size() == 1 ? "world rank " : "world ranks ";
+  for (std::size_t index = 0; index < std::min(ranks.size(), kMostListed); ++index) {
+    text += (index > 0 ? ", " : "") + std::to_string(ranks[index]);
+  }
+  if (ranks.size() > kMostListed)
+    text += " and " + std::to_string(ranks.size() - kMostListed) + " more";
+  return text;
+}
+
+}  // namespace
+
+void report_stall(const Stall& stall, const std::string& call, const MemberList& members,
+                  std::string_view algorithm, double seconds, const Route* route) {
+  std::ostringstream text;
+  text << call << " on the communicator of " << listed(members.ranks) << " timed out after "
+       << seconds << " s without progress: world rank " << members.ranks[members.position];
+  if (stall.awaited.empty()) {
+    text << " is waiting for the others to make their first call on it";
+  } else {
+    std::vector<int> awaited = stall.awaited;
+    std::ranges::sort(awaited);
+    awaited.erase(std::unique(awaited.begin(), awaited.end()), awaited.end());
+    text << " is at step " << stall.step << " of " << stall.steps << " of '" << algorithm
+         << "', waiting for " << listed(awaited);
+  }
+  text
+      << "; check that all ranks make this call (ICC_VERIFY=1 compares them), or raise ICC_TIMEOUT";
+  if (!stall.is_hearsay) {
+    report(text.str());
+    if (route != nullptr) raise_alarm(*route);
+  }
+  throw ReportedFailure(Code::timeout, text.str());
+}
+
+}  // namespace icc::core

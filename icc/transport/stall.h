@@ -1,0 +1,23 @@
+// A wait that outlasted ICC_TIMEOUT. Each layer that it passes adds what it knows.
+#pragma once
+
+#include <vector>
+
+#include "icc/transport/error.h"
+
+namespace icc::core {
+
+struct Stall : Failure {
+  explicit Stall(bool hearsay)
+      : Failure(Code::timeout,
+                "another rank did not join in within ICC_TIMEOUT; check that all ranks make the "
+                "same calls in the same order"),
+        is_hearsay(hearsay) {}
+
+  bool is_hearsay;  // Another rank timed out first, and has reported it.
+  int step = 0;
+  int steps = 0;
+  std::vector<int> awaited;  // World ranks.
+};
+
+}  // namespace icc::core
