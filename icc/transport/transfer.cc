@@ -9,6 +9,9 @@ namespace {
 constexpr std::int64_t kSliceBesideHost = 512 << 10;
 constexpr std::int64_t kSliceBesidePipes = Pipe::kSlotBytes;
 
+// Here both ends are busy anyway, and the source is best read before it moves to the other's cache.
+constexpr std::int64_t kSliceInExchange = 4 << 20;
+
 }  // namespace
 
 void Transfer::prepare(const Payload& payload, const Route& route, int lane,
@@ -20,7 +23,9 @@ void Transfer::prepare(const Payload& payload, const Route& route, int lane,
   if (step_->action == Action::copy) {
     way_ = Way::local;
     local_ = payload;
-    slice_ = route.node != nullptr ? kSliceBesidePipes : kSliceBesideHost;
+    slice_ = route.node == nullptr ? kSliceBesideHost
+             : step_->exchanges    ? kSliceInExchange
+                                   : kSliceBesidePipes;
     return;
   }
   const Envelope envelope = route.envelope(*step_, lane);
