@@ -44,7 +44,7 @@ std::vector<std::string> remarks(const World& world, const Survey& found, bool q
   std::vector<std::string> lines = {
       std::to_string(world.ranks()) + " ranks on " + std::to_string(found.nodes) +
       (found.nodes == 1 ? " node; " : " nodes; ") + setup.host_mpi + "; " + setup.cpu};
-  if (!found.wants_shared_memory()) lines.emplace_back("With ICC_TRANSPORT=p2p.");
+  if (!found.shared_memory) lines.emplace_back("With ICC_TRANSPORT=p2p.");
   if (quick) lines.emplace_back("With --quick, so the figures are rough.");
   if (world.oversubscribed()) {
     lines.emplace_back(
@@ -67,7 +67,7 @@ Findings measure(const World& world, bool quick) {
                    (possible ? "" : ": skipped"));
   };
   Probes probes(world, quick);
-  const bool can_copy = found.neighbours && found.wants_shared_memory();
+  const bool can_copy = found.neighbours && found.shared_memory;
   announce("slots against single copies", can_copy);
   if (found.neighbours && can_copy) {
     findings.slots_against_single_copies = probes.slots_against_single_copies(*found.neighbours);

@@ -82,7 +82,7 @@ Survey survey() {
   const core::Topology& nodes = world.topology();
   Survey found;
   found.nodes = nodes.rows();
-  found.wants_shared_memory() = world.settings().shared_memory;
+  found.shared_memory = world.settings().wants_shared_memory();
   std::map<int, int> first_on_node;
   for (int rank = 0; rank < world.size(); ++rank) {
     const int first = first_on_node.emplace(nodes.row_of(rank), rank).first->second;
