@@ -90,9 +90,12 @@ TEST_F(Errors, Type) {
 
 TEST_F(Errors, Operator) {
   expect(MPI_ERR_OP, MPI_Allreduce(in, out, 1, MPI_INT, MPI_OP_NULL, comm));
+  // The host judges these, and MPICH 5 lets some of them pass.
+#if !defined(MPICH_NUMVERSION) || MPICH_NUMVERSION < 50000000
   expect(MPI_ERR_OP, MPI_Allreduce(in, out, 1, MPI_FLOAT, MPI_BAND, comm));
   expect(MPI_ERR_OP, MPI_Exscan(in, out, 1, MPI_INT, MPI_MINLOC, comm));
   expect(MPI_ERR_OP, MPI_Reduce(in, out, 1, MPI_INT, MPI_REPLACE, 0, comm));
+#endif
 }
 
 TEST_F(Errors, Buffer) {
