@@ -40,10 +40,15 @@ chmod +x /run/enter
 
 for program in "$@"; do
   ICC_LOG=1 UCX_TLS=tcp,self "$mpiexec" -launcher ssh -launcher-exec /run/enter -iface switch \
-    -hosts host1:2,host2:1,host3:3 -n 6 "$program" >/run/log 2>&1 || {
-    grep -v '^icc: ' /run/log
-    exit 1
-  }
+    -hosts host1:2,host2:1,host3:3 -n 6 "$program" >/run/log 2>&1 &
+  launcher=$!
+
+  # Over TCP, MPICH 4.0.2 sometimes hangs in MPI_Finalize, after the tests have given their verdict.
+  until grep -qs ' tests ran on ' /run/log || ! kill -0 "$launcher" 2>/dev/null; do sleep 0.5; done
+  kill "$launcher" 2>/dev/null || true
+  wait "$launcher" || true
+  grep -v '^icc: ' /run/log
+  grep -q ' tests ran on 6 ranks, of which 0 failed' /run/log
   grep -q "the 2 ranks on world rank 0's node use shared memory" /run/log
   grep -q "the 3 ranks on world rank 3's node use shared memory" /run/log
 done
