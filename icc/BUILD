@@ -17,6 +17,11 @@ icc_library(
 )
 
 icc_library(
+    name = "float16",
+    hdrs = ["cpp/float16.h"],
+)
+
+icc_library(
     name = "icc",
     srcs = glob(
         [

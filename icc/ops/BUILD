@@ -6,12 +6,14 @@ icc_library(
     name = "ops",
     srcs = [
         "builtin.cc",
+        "exact_sum.cc",
         "kernels_portable.cc",
         "logical.cc",
         "user.cc",
     ],
     hdrs = [
         "builtin.h",
+        "exact_sum.h",
         "logical.h",
         "reduction.h",
         "user.h",

@@ -19,12 +19,15 @@ enum class Element : std::uint8_t {
   uint64,
   float32,
   float64,
+  float16,
+  bfloat16,
 };
-inline constexpr int kElementCount = static_cast<int>(Element::float64) + 1;
+inline constexpr int kElementCount = static_cast<int>(Element::bfloat16) + 1;
 
 // Integers wrap. The bitwise and logical operators take integers only; the logical ones give 0
 // or 1. Floating-point min and max put -0.0 below +0.0, and give the standard quiet NaN if either
-// operand is a NaN. When sum or prod meets two NaNs, the left one's payload survives.
+// operand is a NaN. When sum or prod meets two NaNs, the left one's payload survives. The 16-bit
+// formats compute in float and round each result to nearest even.
 enum class Operator : std::uint8_t { sum, prod, min, max, band, bor, bxor, land, lor, lxor };
 inline constexpr int kOperatorCount = static_cast<int>(Operator::lxor) + 1;
 
