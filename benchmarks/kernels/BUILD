@@ -10,3 +10,13 @@ icc_binary(
         "@icc_host_mpi//:mpi",
     ],
 )
+
+icc_binary(
+    name = "exact_and_half",
+    srcs = ["exact_and_half.cc"],
+    deps = [
+        "//bazel:benchmark",
+        "//icc:float16",
+        "//icc/ops",
+    ],
+)

@@ -32,8 +32,10 @@ icc_library(
     name = "vector_kernels",
     hdrs = [
         "builtin.h",
+        "half_formats.h",
         "kernel_table.h",
         "reduction.h",
+        "vector.h",
         "vector_kernels.h",
     ],
 )
@@ -41,7 +43,10 @@ icc_library(
 icc_library(
     name = "avx2",
     srcs = ["kernels_avx2.cc"],
-    copts = ["-mavx2"],
+    copts = [
+        "-mavx2",
+        "-mf16c",
+    ],
     target_compatible_with = ["@platforms//cpu:x86_64"],
     deps = [":vector_kernels"],
 )
@@ -54,6 +59,7 @@ icc_library(
         "-mavx512bw",
         "-mavx512dq",
         "-mavx512vl",
+        "-mf16c",
     ],
     target_compatible_with = ["@platforms//cpu:x86_64"],
     deps = [":vector_kernels"],

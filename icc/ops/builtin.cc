@@ -1,12 +1,28 @@
 #include "icc/ops/builtin.h"
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "icc/ops/kernel_table.h"
 
 namespace icc::core {
 namespace {
 
+#ifdef __x86_64__
+// Older versions of Clang do not know this feature in __builtin_cpu_supports.
+bool has_f16c() {
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+  return __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
+}
+#endif
+
 InstructionSet detect_instruction_set() {
 #ifdef __x86_64__
+  if (!has_f16c()) return InstructionSet::portable;
   __builtin_cpu_init();  // The caller may be a static initialiser.
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {

@@ -1,4 +1,4 @@
-// The kernels for AVX2.
+// The kernels for AVX2 with F16C.
 #include "icc/ops/vector_kernels.h"
 
 namespace icc::core {

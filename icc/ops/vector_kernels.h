@@ -10,19 +10,12 @@
 #include <limits>
 #include <type_traits>
 
+#include "icc/ops/half_formats.h"
 #include "icc/ops/kernel_table.h"
+#include "icc/ops/vector.h"
 
 namespace icc::core {
 namespace {
-
-template <typename Number, int kBytes>
-using Vector [[gnu::vector_size(kBytes)]] = Number;
-
-// A vector's bits, as the vector of integers that comparing it gives.
-template <typename V>
-auto bits_of(V value) {
-  return __builtin_bit_cast(decltype(value < V{}), value);
-}
 
 // Turns a comparison's 0 and -1 into 0 and 1.
 template <typename V, typename Mask>
@@ -79,6 +72,28 @@ constexpr auto kFloatMin = [](auto first, auto second) {
 };
 constexpr auto kFloatMax = [](auto first, auto second) {
   return nan_or(first, second, bits_of(kMax(first, second)) & bits_of(kMax(second, first)));
+};
+
+// A lone element is padded to the narrowest vector that the formats take.
+template <typename Format, const auto& kCombine>
+constexpr auto kHalfArithmetic = []<typename V>(V left, V right) {
+  if constexpr (sizeof(V) == sizeof(std::int16_t)) {
+    using Padded = Vector<std::int16_t, 16>;
+    return V{Format::in_float(Padded{left[0]}, Padded{right[0]}, kCombine)[0]};
+  } else {
+    return Format::in_float(left, right, kCombine);
+  }
+};
+
+// Min and max need no conversion: with their magnitudes inverted, negative numbers order as
+// integers do, and -0.0 comes below +0.0.
+template <typename Format, const auto& kChoose>
+constexpr auto kHalfChoice = []<typename V>(V left, V right) -> V {
+  constexpr std::int16_t kMagnitude = 0x7fff;
+  const auto invert_negative = [](V bits) -> V { return bits ^ (bits >> 15 & kMagnitude); };
+  const V chosen = invert_negative(kChoose(invert_negative(left), invert_negative(right)));
+  const auto any_nan = kMax(left & kMagnitude, right & kMagnitude) > Format::kInfinity;
+  return any_nan ? V{} + Format::kQuietNan : chosen;
 };
 
 template <typename V, const auto& kCombine>
@@ -146,6 +161,18 @@ constexpr ElementKernels kFloatKernels = {.element_size = sizeof(Float),
                                               kernel<kWidth, Float, kFloatMax>,
                                           }};
 
+template <int kWidth, typename Format,
+          int kArithmeticWidth = (kWidth < Format::kMaxWidth ? kWidth : Format::kMaxWidth)>
+constexpr ElementKernels kHalfKernels = {
+    .element_size = sizeof(std::int16_t),
+    .is_integer = false,
+    .by_operator = {
+        kernel<kArithmeticWidth, std::int16_t, kHalfArithmetic<Format, kFloatSum>>,
+        kernel<kArithmeticWidth, std::int16_t, kHalfArithmetic<Format, kFloatProd>>,
+        kernel<kWidth, std::int16_t, kHalfChoice<Format, kMin>>,
+        kernel<kWidth, std::int16_t, kHalfChoice<Format, kMax>>,
+    }};
+
 // The kernels for vectors of `kWidth` bytes.
 template <int kWidth>
 constexpr KernelTable kVectorKernels = {
@@ -154,6 +181,7 @@ constexpr KernelTable kVectorKernels = {
     kIntegerKernels<kWidth, std::uint8_t>,  kIntegerKernels<kWidth, std::uint16_t>,
     kIntegerKernels<kWidth, std::uint32_t>, kIntegerKernels<kWidth, std::uint64_t>,
     kFloatKernels<kWidth, float>,           kFloatKernels<kWidth, double>,
+    kHalfKernels<kWidth, Float16Format>,    kHalfKernels<kWidth, BFloat16Format>,
 };
 
 }  // namespace

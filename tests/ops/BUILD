@@ -4,7 +4,10 @@ icc_library(
     name = "reference",
     hdrs = ["reference.h"],
     visibility = ["//benchmarks/kernels:__pkg__"],
-    deps = ["//icc/ops"],
+    deps = [
+        "//icc:float16",
+        "//icc/ops",
+    ],
 )
 
 icc_test(
@@ -12,12 +15,15 @@ icc_test(
     size = "small",
     srcs = [
         "builtin_test.cc",
+        "exact_sum_test.cc",
+        "float16_test.cc",
         "user_test.cc",
     ],
     # 64-byte vectors without AVX-512 draw a note about the ABI of functions that never leave the file.
     copts = ["-Wno-psabi"],
     deps = [
         ":reference",
+        "//icc:float16",
         "//icc/ops",
         "//icc/ops:vector_kernels",
     ],

@@ -29,6 +29,17 @@ std::vector<Number> edge_values() {
   return values;
 }
 
+// In one format or the other: zero, the ends of the subnormals, one, the largest, infinity, NaNs.
+template <HalfFloat Half>
+std::vector<Half> edge_values() {
+  std::vector<Half> values;
+  for (const int bits : {0, 1, 0x7f, 0x3ff, 0x3c00, 0x3f80, 0x7bff, 0x7c00, 0x7c01, 0x7f7f, 0x7f80,
+                         0x7f81, 0x7fff}) {
+    values.insert(values.end(), {Half::from_bits(bits), Half::from_bits(bits | 0x8000)});
+  }
+  return values;
+}
+
 // Operands and their expected result, as bytes.
 struct Sample {
   Bytes left;
@@ -62,11 +73,11 @@ Sample make_sample(Operator op) {
 }
 
 // Indexed by Element.
-constexpr std::array kSampleMakers = {make_sample<std::int8_t>,   make_sample<std::int16_t>,
-                                      make_sample<std::int32_t>,  make_sample<std::int64_t>,
-                                      make_sample<std::uint8_t>,  make_sample<std::uint16_t>,
-                                      make_sample<std::uint32_t>, make_sample<std::uint64_t>,
-                                      make_sample<float>,         make_sample<double>};
+constexpr std::array kSampleMakers = {
+    make_sample<std::int8_t>,   make_sample<std::int16_t>,  make_sample<std::int32_t>,
+    make_sample<std::int64_t>,  make_sample<std::uint8_t>,  make_sample<std::uint16_t>,
+    make_sample<std::uint32_t>, make_sample<std::uint64_t>, make_sample<float>,
+    make_sample<double>,        make_sample<Float16>,       make_sample<BFloat16>};
 
 // Reduces the sample in pieces of `piece` elements, so that each pair meets the body and the tails.
 // The pieces go backwards, so that writing past the end of one spoils its neighbour.
@@ -156,8 +167,9 @@ TEST(Builtin, NothingToReduceTouchesNothing) {
 
 TEST(Builtin, FloatsHaveNoBitwiseOrLogicalOperators) {
   for (int op = static_cast<int>(Operator::band); op < kOperatorCount; ++op) {
-    EXPECT_FALSE(builtin_reduction(Element::float32, Operator(op)));
-    EXPECT_FALSE(builtin_reduction(Element::float64, Operator(op)));
+    for (int element = static_cast<int>(Element::float32); element < kElementCount; ++element) {
+      EXPECT_FALSE(builtin_reduction(Element(element), Operator(op)));
+    }
   }
 }
 

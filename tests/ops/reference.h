@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "icc/cpp/float16.h"
 #include "icc/ops/builtin.h"
 
 namespace icc::core {
@@ -46,6 +47,15 @@ Float reference(Operator op, Float left, Float right) {
   if (std::isnan(left) || std::isnan(right)) return std::numeric_limits<Float>::quiet_NaN();
   const bool left_is_lower = left == right ? std::signbit(left) : left < right;
   return left_is_lower == (op == Operator::min) ? left : right;
+}
+
+template <typename Number>
+concept HalfFloat = std::same_as<Number, Float16> || std::same_as<Number, BFloat16>;
+
+// Works in double, to show that the kernels lose nothing by rounding to float first.
+template <HalfFloat Half>
+Half reference(Operator op, Half left, Half right) {
+  return Half(reference<double>(op, left, right));
 }
 
 }  // namespace icc::core
