@@ -142,9 +142,9 @@ void ExactSum::add_through_bins(std::span<const Float> values) {
   }
   add_one_by_one(values.subspan(done));
   for (std::size_t head = 0; head < F::kHeadCount; ++head) {
-    for (const std::uint64_t bin : bins[head]) {
-      if (bin != 0) spill(head, bin, 0);
-    }
+    if ((bins[head][0] | bins[head][1]) == 0) [[likely]]
+      continue;
+    for (const std::uint64_t bin : bins[head]) spill(head, bin, 0);
   }
   if (all_finite) return;
   // A bin cannot tell infinities from NaNs.
