@@ -14,10 +14,15 @@ icc_library(
 icc_library(
     name = "mpi_main",
     testonly = True,
-    srcs = ["mpi_main.cc"],
+    srcs = [
+        "mpi_main.cc",
+        "yielding_host.cc",
+    ],
     copts = ["-O1"],
+    linkopts = ["-ldl"],
     deps = [
         ":host",
         "//bazel:gtest",
     ],
+    alwayslink = True,
 )
