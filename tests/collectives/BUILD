@@ -30,3 +30,11 @@ icc_test(
     shard_count = 2,
     deps = [":scenario"],
 )
+
+sh_test(
+    name = "every_size_proof_test",
+    srcs = [":proof_test"],
+    args = ["--gtest_filter=*/ManyRanks.*:*/Grids.*"],
+    env = {"EVERY_SIZE": "1"},
+    tags = ["slow"],
+)

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <bit>
+#include <cstdlib>
 #include <random>
 #include <set>
 
@@ -10,6 +11,9 @@
 
 namespace icc::core {
 namespace {
+
+// The slow suite sets this. The default one samples the larger sizes.
+bool proves_every_size() { return std::getenv("EVERY_SIZE") != nullptr; }
 
 Grid line_of(int ranks) { return {Topology::flat(ranks), all_ranks(ranks)}; }
 
@@ -53,6 +57,10 @@ TEST_P(ManyRanks, UpTo130And512) {
   std::mt19937 random(7);
   std::vector<int> sizes = all_ranks(131);
   sizes.front() = 512;
+  if (!proves_every_size()) {
+    const std::set<int> sample{63, 64, 65, 97, 127, 128, 130, 512};
+    std::erase_if(sizes, [&](int ranks) { return ranks > 40 && !sample.contains(ranks); });
+  }
   for (const int ranks : sizes) {
     Scenario scenario{collective, ranks, has_one_vector(collective) ? ranks + 3 : 1};
     scenario.root = static_cast<int>(random() % ranks);
@@ -109,6 +117,8 @@ class Grids : public testing::TestWithParam<int> {};
 TEST_P(Grids, UpTo12By12) {
   const int rows = GetParam();
   for (int columns = 1; columns <= 12; ++columns) {
+    const bool is_sampled = rows * columns <= 36 || rows + columns == 17 || rows * columns == 144;
+    if (!is_sampled && !proves_every_size()) continue;
     for (const Network network : {Network::mesh, Network::torus}) {
       SCOPED_TRACE(std::to_string(rows) + "x" + std::to_string(columns));
       prove_grid_algorithms({network, rows, columns}, all_ranks(rows * columns),
