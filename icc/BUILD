@@ -2,23 +2,41 @@ load("//bazel:rules.bzl", "icc_binary", "icc_library")
 
 package(default_visibility = ["//visibility:public"])
 
-PUBLIC_HEADERS = [
+C_HEADERS = [
     "iCC_group.h",
     "iCC_mpi.h",
+    "iCC_request.h",
 ]
 
-exports_files(PUBLIC_HEADERS)
+exports_files(["icc.h"])
+
+filegroup(
+    name = "c_header_files",
+    srcs = C_HEADERS,
+)
+
+filegroup(
+    name = "cpp_header_files",
+    srcs = glob(["cpp/*.h"]),
+)
 
 # Lets dependants write #include "iCC_group.h" without seeing the private headers beside it.
 icc_library(
-    name = "headers",
-    hdrs = PUBLIC_HEADERS,
+    name = "c_headers",
+    hdrs = C_HEADERS,
     strip_include_prefix = "/icc",
+    visibility = ["//visibility:private"],
 )
 
+# Likewise #include <icc/icc.h>.
 icc_library(
-    name = "float16",
-    hdrs = ["cpp/float16.h"],
+    name = "headers",
+    hdrs = [
+        "icc.h",
+        ":cpp_header_files",
+    ],
+    include_prefix = "icc",
+    deps = [":c_headers"],
 )
 
 icc_library(
@@ -28,7 +46,7 @@ icc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = PUBLIC_HEADERS,
+        exclude = C_HEADERS + ["icc.h"],
     ),
     deps = [
         ":headers",

@@ -1,150 +1,103 @@
-// The C interface's blocking collectives.
+// The C interface's collectives: blocking, non-blocking and persistent.
 #include "iCC_group.h"
-#include "icc/calls.h"
-#include "icc/comm_handle.h"
-#include "icc/errors.h"
-
-namespace icc::core {
-namespace {
-
-template <typename Describe>
-long run(const char* function, iCC_g_Comm comm, Collective collective, Describe describe) {
-  return guarded(function, [&] {
-    Communicator& engine = *intra_comm_of(comm).engine;
-    engine.run(collective, [&](Call& call) { describe(CallBuilder(engine, call)); });
-  });
-}
-
-template <typename Blocks>
-long run_scatter(const char* function, iCC_g_Comm comm, Collective collective, Blocks send,
-                 Vector recv, long root) {
-  OwnBlockMove move_own_block;
-  const long status = run(function, comm, collective, [&](CallBuilder call) {
-    move_own_block = call.scatter(send, recv, root);
-  });
-  if (status == iCC_g_OK) move_own_block();
-  return status;
-}
-
-}  // namespace
-}  // namespace icc::core
+#include "icc/forms.h"
 
 using namespace icc::core;
 
-long iCC_g_Barrier(iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::barrier, [](CallBuilder) {});
-}
+#define ICC_LIST(...) __VA_ARGS__
 
-long iCC_g_Bcast(void* buffer, long count, iCC_g_Datatype type, long root, iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::bcast, [&](CallBuilder call) {
-    call.bcast({buffer, count, type}, root);
-  });
-}
+// Defines iCC_g_Name, iCC_g_Iname and iCC_g_Name_init. The last argument describes the call to the
+// CallBuilder `call`.
+#define ICC_COLLECTIVE(Name, name, parameters, op, ...)                                  \
+  long iCC_g_##Name(ICC_LIST parameters) {                                               \
+    return run_blocking(__func__, comm, Collective::name,                                \
+                        [&]([[maybe_unused]] CallBuilder call) { return __VA_ARGS__; }); \
+  }                                                                                      \
+  long iCC_g_I##name(ICC_LIST parameters, iCC_g_Request* request) {                      \
+    return run_with_request(                                                             \
+        __func__, start_request, comm, Collective::name, op,                             \
+        [&]([[maybe_unused]] CallBuilder call) { return __VA_ARGS__; }, request);        \
+  }                                                                                      \
+  long iCC_g_##Name##_init(ICC_LIST parameters, iCC_g_Request* request) {                \
+    return run_with_request(                                                             \
+        __func__, make_persistent_request, comm, Collective::name, op,                   \
+        [&]([[maybe_unused]] CallBuilder call) { return __VA_ARGS__; }, request);        \
+  }
 
-long iCC_g_Reduce(void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op, long root,
-                  iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::reduce, [&](CallBuilder call) {
-    call.reduce(send, {recv, count, type}, op, root);
-  });
-}
+// clang-format off
+ICC_COLLECTIVE(Barrier, barrier, (iCC_g_Comm comm), nullptr, OwnBlockMove{})
 
-long iCC_g_Allreduce(void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op,
-                     iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::allreduce, [&](CallBuilder call) {
-    call.allreduce(send, {recv, count, type}, op);
-  });
-}
+ICC_COLLECTIVE(Bcast, bcast,
+    (void* buffer, long count, iCC_g_Datatype type, long root, iCC_g_Comm comm),
+    nullptr, call.bcast({buffer, count, type}, root))
 
-long iCC_g_Reduce_scatter(void* send, void* recv, long* counts, iCC_g_Datatype type, iCC_g_Op op,
-                          iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::reduce_scatter,
-             [&](CallBuilder call) { call.reduce_scatter(send, recv, counts, type, op); });
-}
+ICC_COLLECTIVE(Reduce, reduce,
+    (void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op, long root,
+     iCC_g_Comm comm),
+    op, call.reduce(send, {recv, count, type}, op, root))
 
-long iCC_g_Reduce_scatter_block(void* send, void* recv, long count, iCC_g_Datatype type,
-                                iCC_g_Op op, iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::reduce_scatter_block, [&](CallBuilder call) {
-    call.reduce_scatter_block(send, {recv, count, type}, op);
-  });
-}
+ICC_COLLECTIVE(Allreduce, allreduce,
+    (void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op, iCC_g_Comm comm),
+    op, call.allreduce(send, {recv, count, type}, op))
 
-long iCC_g_Scan(void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op,
-                iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::scan, [&](CallBuilder call) {
-    call.allreduce(send, {recv, count, type}, op);
-  });
-}
+ICC_COLLECTIVE(Reduce_scatter, reduce_scatter,
+    (void* send, void* recv, long* counts, iCC_g_Datatype type, iCC_g_Op op, iCC_g_Comm comm),
+    op, call.reduce_scatter(send, recv, counts, type, op))
 
-long iCC_g_Exscan(void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op,
-                  iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::exscan, [&](CallBuilder call) {
-    call.exscan(send, {recv, count, type}, op);
-  });
-}
+ICC_COLLECTIVE(Reduce_scatter_block, reduce_scatter_block,
+    (void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op, iCC_g_Comm comm),
+    op, call.reduce_scatter_block(send, {recv, count, type}, op))
 
-long iCC_g_Gather(void* send, long send_count, iCC_g_Datatype send_type, void* recv,
-                  long recv_count, iCC_g_Datatype recv_type, long root, iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::gather, [&](CallBuilder call) {
-    const OwnBlockMove move_own_block =
-        call.gather({send, send_count, send_type}, Vector{recv, recv_count, recv_type}, root);
-    move_own_block();
-  });
-}
+ICC_COLLECTIVE(Scan, scan,
+    (void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op, iCC_g_Comm comm),
+    op, call.allreduce(send, {recv, count, type}, op))
 
-long iCC_g_Gatherv(void* send, long send_count, iCC_g_Datatype send_type, void* recv,
-                   long* recv_counts, long* displs, iCC_g_Datatype recv_type, long root,
-                   iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::gatherv, [&](CallBuilder call) {
-    const OwnBlockMove move_own_block = call.gather(
-        {send, send_count, send_type}, UnevenBlocks{recv, recv_counts, displs, recv_type}, root);
-    move_own_block();
-  });
-}
+ICC_COLLECTIVE(Exscan, exscan,
+    (void* send, void* recv, long count, iCC_g_Datatype type, iCC_g_Op op, iCC_g_Comm comm),
+    op, call.exscan(send, {recv, count, type}, op))
 
-long iCC_g_Scatter(void* send, long send_count, iCC_g_Datatype send_type, void* recv,
-                   long recv_count, iCC_g_Datatype recv_type, long root, iCC_g_Comm comm) {
-  return run_scatter(__func__, comm, Collective::scatter, Vector{send, send_count, send_type},
-                     {recv, recv_count, recv_type}, root);
-}
+ICC_COLLECTIVE(Gather, gather,
+    (void* send, long send_count, iCC_g_Datatype send_type,
+     void* recv, long recv_count, iCC_g_Datatype recv_type, long root, iCC_g_Comm comm),
+    nullptr, call.gather({send, send_count, send_type}, Vector{recv, recv_count, recv_type}, root))
 
-long iCC_g_Scatterv(void* send, long* send_counts, long* displs, iCC_g_Datatype send_type,
-                    void* recv, long recv_count, iCC_g_Datatype recv_type, long root,
-                    iCC_g_Comm comm) {
-  return run_scatter(__func__, comm, Collective::scatterv,
-                     UnevenBlocks{send, send_counts, displs, send_type},
-                     {recv, recv_count, recv_type}, root);
-}
+ICC_COLLECTIVE(Gatherv, gatherv,
+    (void* send, long send_count, iCC_g_Datatype send_type,
+     void* recv, long* recv_counts, long* displs, iCC_g_Datatype recv_type, long root,
+     iCC_g_Comm comm),
+    nullptr, call.gather({send, send_count, send_type},
+                         UnevenBlocks{recv, recv_counts, displs, recv_type}, root))
 
-long iCC_g_Allgather(void* send, long send_count, iCC_g_Datatype send_type, void* recv,
-                     long recv_count, iCC_g_Datatype recv_type, iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::allgather, [&](CallBuilder call) {
-    const OwnBlockMove move_own_block =
-        call.allgather({send, send_count, send_type}, Vector{recv, recv_count, recv_type});
-    move_own_block();
-  });
-}
+ICC_COLLECTIVE(Scatter, scatter,
+    (void* send, long send_count, iCC_g_Datatype send_type,
+     void* recv, long recv_count, iCC_g_Datatype recv_type, long root, iCC_g_Comm comm),
+    nullptr, call.scatter(Vector{send, send_count, send_type}, {recv, recv_count, recv_type}, root))
 
-long iCC_g_Allgatherv(void* send, long send_count, iCC_g_Datatype send_type, void* recv,
-                      long* recv_counts, long* displs, iCC_g_Datatype recv_type, iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::allgatherv, [&](CallBuilder call) {
-    const OwnBlockMove move_own_block = call.allgather(
-        {send, send_count, send_type}, UnevenBlocks{recv, recv_counts, displs, recv_type});
-    move_own_block();
-  });
-}
+ICC_COLLECTIVE(Scatterv, scatterv,
+    (void* send, long* send_counts, long* displs, iCC_g_Datatype send_type,
+     void* recv, long recv_count, iCC_g_Datatype recv_type, long root, iCC_g_Comm comm),
+    nullptr, call.scatter(UnevenBlocks{send, send_counts, displs, send_type},
+                          {recv, recv_count, recv_type}, root))
 
-long iCC_g_Alltoall(void* send, long send_count, iCC_g_Datatype send_type, void* recv,
-                    long recv_count, iCC_g_Datatype recv_type, iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::alltoall, [&](CallBuilder call) {
-    call.alltoall({send, send_count, send_type}, {recv, recv_count, recv_type});
-  });
-}
+ICC_COLLECTIVE(Allgather, allgather,
+    (void* send, long send_count, iCC_g_Datatype send_type,
+     void* recv, long recv_count, iCC_g_Datatype recv_type, iCC_g_Comm comm),
+    nullptr, call.allgather({send, send_count, send_type}, Vector{recv, recv_count, recv_type}))
 
-long iCC_g_Alltoallv(void* send, long* send_counts, long* send_displs, iCC_g_Datatype send_type,
-                     void* recv, long* recv_counts, long* recv_displs, iCC_g_Datatype recv_type,
-                     iCC_g_Comm comm) {
-  return run(__func__, comm, Collective::alltoallv, [&](CallBuilder call) {
-    call.alltoallv({send, send_counts, send_displs, send_type},
-                   {recv, recv_counts, recv_displs, recv_type});
-  });
-}
+ICC_COLLECTIVE(Allgatherv, allgatherv,
+    (void* send, long send_count, iCC_g_Datatype send_type,
+     void* recv, long* recv_counts, long* displs, iCC_g_Datatype recv_type, iCC_g_Comm comm),
+    nullptr, call.allgather({send, send_count, send_type},
+                            UnevenBlocks{recv, recv_counts, displs, recv_type}))
+
+ICC_COLLECTIVE(Alltoall, alltoall,
+    (void* send, long send_count, iCC_g_Datatype send_type,
+     void* recv, long recv_count, iCC_g_Datatype recv_type, iCC_g_Comm comm),
+    nullptr, call.alltoall({send, send_count, send_type}, {recv, recv_count, recv_type}))
+
+ICC_COLLECTIVE(Alltoallv, alltoallv,
+    (void* send, long* send_counts, long* send_displs, iCC_g_Datatype send_type,
+     void* recv, long* recv_counts, long* recv_displs, iCC_g_Datatype recv_type, iCC_g_Comm comm),
+    nullptr, call.alltoallv({send, send_counts, send_displs, send_type},
+                            {recv, recv_counts, recv_displs, recv_type}))
+// clang-format on

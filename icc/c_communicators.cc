@@ -10,6 +10,7 @@
 #include "iCC_mpi.h"
 #include "icc/census.h"
 #include "icc/comm_handle.h"
+#include "icc/cpp/bridge.h"
 #include "icc/errors.h"
 #include "icc/library.h"
 
@@ -53,6 +54,13 @@ void split(const Comm& parent, long color, long key, iCC_g_Comm* result) {
   }
   GroupRef local = make_group(parent.engine->world(), census.with_color(*parent.local, color));
   *result = make_part(parent, census, std::move(local), color).release();
+}
+
+void split_into_lines(iCC_g_Comm handle, bool column, iCC_g_Comm* result) {
+  const World& world = running_world();
+  const Topology& mesh = world.topology();
+  split(intra_comm_of(handle), column ? mesh.column_of(world.rank()) : mesh.row_of(world.rank()), 0,
+        result);
 }
 
 // Tells groups apart by their members and order (FNV-1a). Never negative.
@@ -207,16 +215,21 @@ long iCC_g_Comm_split(iCC_g_Comm comm, long color, long key, iCC_g_Comm* result)
 }
 
 long iCC_g_Comm_row(iCC_g_Comm comm, iCC_g_Comm* result) {
-  return guarded(__func__, [&] {
-    const World& world = running_world();
-    split(intra_comm_of(comm), world.topology().row_of(world.rank()), 0, result);
-  });
+  return guarded(__func__, [&] { split_into_lines(comm, false, result); });
 }
 
 long iCC_g_Comm_col(iCC_g_Comm comm, iCC_g_Comm* result) {
-  return guarded(__func__, [&] {
-    const World& world = running_world();
-    split(intra_comm_of(comm), world.topology().column_of(world.rank()), 0, result);
+  return guarded(__func__, [&] { split_into_lines(comm, true, result); });
+}
+
+long iCC_detail_line(iCC_g_Comm comm, bool column, iCC_g_Comm* line) {
+  return guarded(column ? "iCC_g_Comm_col" : "iCC_g_Comm_row", [&] {
+    CommPtr& kept = intra_comm_of(comm).lines[column ? 1 : 0];
+    if (kept == nullptr) {
+      split_into_lines(comm, column, line);
+      kept.reset(static_cast<Comm*>(*line));
+    }
+    *line = kept.get();
   });
 }
 

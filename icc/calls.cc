@@ -66,7 +66,7 @@ bool CallBuilder::set_root(long root) {
 
 void CallBuilder::label(Side side, iCC_g_Datatype type) {
   if (Labels* labels = comm_.labels()) [[unlikely]] {
-    labels->types[static_cast<int>(side)] = {&signature_of(type)};
+    labels->types[static_cast<int>(side)] = {&datatype_of(type).signature};
   }
 }
 
@@ -124,44 +124,50 @@ CallBuilder::BlockBuffer CallBuilder::lay_out(Side side, UnevenBlocks blocks) {
   return {{blocks.address, all}, {blocks.address, ranges[comm_.rank()]}};
 }
 
-void CallBuilder::bcast(Vector buffer, long root) {
+OwnBlockMove CallBuilder::bcast(Vector buffer, long root) {
   set_root(root);
   call_.shape.bytes = length_of(buffer);
   label(Side::output, buffer.type);
   call_.output = Area{buffer.address, {0, call_.shape.bytes}}.checked("the buffer");
+  return {};
 }
 
-void CallBuilder::reduce(void* send, Vector recv, iCC_g_Op op, long root) {
+OwnBlockMove CallBuilder::reduce(void* send, Vector recv, iCC_g_Op op, long root) {
   if (set_root(root)) {
     allreduce(send, recv, op);
   } else {
     set_input_only({send, {0, set_reduction(op, recv)}});
   }
+  return {};
 }
 
-void CallBuilder::allreduce(void* send, Vector recv, iCC_g_Op op) {
+OwnBlockMove CallBuilder::allreduce(void* send, Vector recv, iCC_g_Op op) {
   const Range vector = {0, set_reduction(op, recv)};
   set_buffers({send, vector}, {recv.address, vector});
+  return {};
 }
 
-void CallBuilder::exscan(void* send, Vector recv, iCC_g_Op op) {
+OwnBlockMove CallBuilder::exscan(void* send, Vector recv, iCC_g_Op op) {
   if (comm_.rank() > 0 || is_in_place(send)) {
     allreduce(send, recv, op);
   } else {
     set_input_only({send, {0, set_reduction(op, recv)}});
   }
+  return {};
 }
 
-void CallBuilder::reduce_scatter_block(void* send, Vector recv, iCC_g_Op op) {
+OwnBlockMove CallBuilder::reduce_scatter_block(void* send, Vector recv, iCC_g_Op op) {
   const std::int64_t block = set_reduction(op, recv);
   set_buffers({send, {0, bytes_of(comm_.size(), block)}}, {recv.address, {0, block}});
+  return {};
 }
 
-void CallBuilder::reduce_scatter(void* send, void* recv, const long* counts, iCC_g_Datatype type,
-                                 iCC_g_Op op) {
+OwnBlockMove CallBuilder::reduce_scatter(void* send, void* recv, const long* counts,
+                                         iCC_g_Datatype type, iCC_g_Op op) {
   set_operator(op, type);
   const BlockBuffer blocks = lay_out(Side::input, UnevenBlocks{send, counts, nullptr, type});
   set_buffers(blocks.all, {recv, {0, blocks.own.range.length}});
+  return {};
 }
 
 template <typename Blocks>
@@ -189,7 +195,6 @@ OwnBlockMove CallBuilder::allgather(Vector send, Blocks recv) {
   call_.output = blocks.all.checked(kReceiveBuffer);
   if (source.overlaps(blocks.all)) {
     call_.shape.in_place = true;
-    if (comm_.labels() != nullptr) return {};  // Nothing moves until the ranks agree.
     return {blocks.own.begin(), send.address, bytes};
   }
   call_.input = send.address;
@@ -231,7 +236,7 @@ template OwnBlockMove CallBuilder::allgather(Vector, UnevenBlocks);
 template OwnBlockMove CallBuilder::scatter(Vector, Vector, long);
 template OwnBlockMove CallBuilder::scatter(UnevenBlocks, Vector, long);
 
-void CallBuilder::alltoall(Vector send, Vector recv) {
+OwnBlockMove CallBuilder::alltoall(Vector send, Vector recv) {
   const BlockBuffer blocks = lay_out(Side::output, recv);
   call_.shape.bytes = blocks.own.range.length;
   if (!is_in_place(send.address)) {
@@ -239,31 +244,33 @@ void CallBuilder::alltoall(Vector send, Vector recv) {
     label(Side::input, send.type);
   }
   set_buffers({send.address, blocks.all.range}, blocks.all);
+  return {};
 }
 
-void CallBuilder::alltoallv(UnevenBlocks send, UnevenBlocks recv) {
+OwnBlockMove CallBuilder::alltoallv(UnevenBlocks send, UnevenBlocks recv) {
   Shape& shape = call_.shape;
   const BlockBuffer received = lay_out(Side::output, recv);
   if (is_in_place(send.address)) {
     set_in_place(received.all);
-    return;
+    return {};
   }
   const BlockBuffer sent = lay_out(Side::input, send);
   check_own_block(sent.own.range.length, received.own.range.length);
   if (send.address == recv.address && std::ranges::equal(shape.input_blocks, shape.output_blocks)) {
     shape.input_blocks = {};
     set_in_place(received.all);
-    return;
+    return {};
   }
   call_.input = sent.all.checked(kSendBuffer);
   call_.output = received.all.checked(kReceiveBuffer);
-  if (!sent.all.overlaps(received.all)) return;
+  if (!sent.all.overlaps(received.all)) return {};
   // The two may still interleave.
   for (const Range input : shape.input_blocks) {
     for (const Range output : shape.output_blocks) {
       if (Area{send.address, input}.overlaps({recv.address, output})) refuse_overlap();
     }
   }
+  return {};
 }
 
 }  // namespace icc::core

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "iCC_group.h"
 #include "icc/runtime/communicator.h"
@@ -25,40 +24,32 @@ struct UnevenBlocks {
   iCC_g_Datatype type;
 };
 
-// Old programs gather from, and scatter to, somewhere inside the buffer of all blocks. Such a call
-// runs in place, and this moves the caller's own block: before a gather, or after a scatter.
-struct OwnBlockMove {
-  void* to = nullptr;
-  const void* from = nullptr;
-  std::int64_t bytes = 0;
-
-  void operator()() const {
-    if (to != from) std::memmove(to, from, bytes);
-  }
-};
-
+// Each function returns what must be moved before or after the call, which is mostly nothing.
 class CallBuilder {
  public:
   CallBuilder(Communicator& comm, Call& call) : comm_(comm), call_(call) {}
 
-  void bcast(Vector buffer, long root);
+  const Communicator& comm() const { return comm_; }
 
-  void reduce(void* send, Vector recv, iCC_g_Op op, long root);
-  void allreduce(void* send, Vector recv, iCC_g_Op op);  // Also describes a scan.
-  void exscan(void* send, Vector recv, iCC_g_Op op);
-  void reduce_scatter_block(void* send, Vector recv, iCC_g_Op op);
-  void reduce_scatter(void* send, void* recv, const long* counts, iCC_g_Datatype type, iCC_g_Op op);
+  OwnBlockMove bcast(Vector buffer, long root);
+
+  OwnBlockMove reduce(void* send, Vector recv, iCC_g_Op op, long root);
+  OwnBlockMove allreduce(void* send, Vector recv, iCC_g_Op op);  // Also describes a scan.
+  OwnBlockMove exscan(void* send, Vector recv, iCC_g_Op op);
+  OwnBlockMove reduce_scatter_block(void* send, Vector recv, iCC_g_Op op);
+  OwnBlockMove reduce_scatter(void* send, void* recv, const long* counts, iCC_g_Datatype type,
+                              iCC_g_Op op);
 
   // `Blocks` is Vector, or UnevenBlocks for the v form.
   template <typename Blocks>
-  [[nodiscard]] OwnBlockMove gather(Vector send, Blocks recv, long root);
+  OwnBlockMove gather(Vector send, Blocks recv, long root);
   template <typename Blocks>
-  [[nodiscard]] OwnBlockMove allgather(Vector send, Blocks recv);
+  OwnBlockMove allgather(Vector send, Blocks recv);
   template <typename Blocks>
-  [[nodiscard]] OwnBlockMove scatter(Blocks send, Vector recv, long root);
+  OwnBlockMove scatter(Blocks send, Vector recv, long root);
 
-  void alltoall(Vector send, Vector recv);
-  void alltoallv(UnevenBlocks send, UnevenBlocks recv);
+  OwnBlockMove alltoall(Vector send, Vector recv);
+  OwnBlockMove alltoallv(UnevenBlocks send, UnevenBlocks recv);
 
  private:
   struct Area;

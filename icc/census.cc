@@ -59,13 +59,15 @@ CommPtr Census::make(GroupRef local, GroupRef remote) {
     ranks.insert(others.front() < ranks.front() ? ranks.begin() : ranks.end(), others.begin(),
                  others.end());
   }
+  return make_comm(make_engine(std::move(ranks)), std::move(local), std::move(remote));
+}
+
+std::unique_ptr<Communicator> Census::make_engine(std::vector<int> world_ranks) {
   std::vector<int> announced;
-  announced.reserve(ranks.size());
-  for (const int rank : ranks) announced.push_back(tag_range(rank));
-  auto engine =
-      std::make_unique<Communicator>(world_, list_members(std::move(ranks), world_.rank()),
-                                     std::move(own_tags_), std::move(announced));
-  return make_comm(std::move(engine), std::move(local), std::move(remote));
+  announced.reserve(world_ranks.size());
+  for (const int rank : world_ranks) announced.push_back(tag_range(rank));
+  return std::make_unique<Communicator>(world_, list_members(std::move(world_ranks), world_.rank()),
+                                        std::move(own_tags_), announced);
 }
 
 }  // namespace icc::core

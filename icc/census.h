@@ -38,8 +38,9 @@ class Census {
   // Those members of `group` that asked for `color`, by key and then in the group's order.
   std::vector<int> with_color(const Group& group, std::int64_t color) const;
 
-  // Local, and at most once. `remote` is null for an intra-communicator.
+  // Local, and at most one of them once. `remote` is null for an intra-communicator.
   CommPtr make(GroupRef local, GroupRef remote = nullptr);
+  std::unique_ptr<Communicator> make_engine(std::vector<int> world_ranks);
 
  private:
   World& world_;

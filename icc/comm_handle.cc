@@ -15,7 +15,7 @@ namespace {
 constinit Immortal<Comm> world_comm;
 constinit Immortal<Comm> self_comm;
 
-// The communicators that the program has made and not freed.
+// The communicators that have been made and not freed.
 struct Registry {
   std::mutex mutex;
   std::unordered_set<Comm*> comms;
@@ -76,7 +76,11 @@ void close_communicators() {
   // Delete callbacks may still communicate, and free other communicators.
   const auto predefined = {&self_comm.value, &world_comm.value};
   for (Comm* comm : predefined) comm->attributes.discard(*comm);
-  for (Comm* comm : predefined) *comm = Comm();
+  for (Comm* comm : predefined) {
+    // The program may still hold these, and must get errors from them.
+    for (CommPtr& line : comm->lines) static_cast<void>(line.release());
+    *comm = Comm();
+  }
 
   const std::lock_guard lock(registry().mutex);
   for (Comm* comm : registry().comms) {

@@ -1,6 +1,7 @@
 // What an iCC_g_Comm points to.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "iCC_group.h"
@@ -11,21 +12,24 @@
 
 namespace icc::core {
 
-struct Comm : comm_struct {
-  constexpr Comm() : comm_struct{} {}
-
-  // That of an inter-communicator spans both groups. Null while the library is not running.
-  Communicator* engine = nullptr;
-  std::unique_ptr<Communicator> owned_engine;  // The World owns that of iCC_g_COMM_WORLD.
-  GroupRef local;
-  GroupRef remote;  // Null in an intra-communicator.
-  Attributes attributes;
-};
+struct Comm;
 
 struct DestroyComm {
   void operator()(Comm* comm) const;
 };
 using CommPtr = std::unique_ptr<Comm, DestroyComm>;
+
+struct Comm : comm_struct {
+  constexpr Comm() : comm_struct{} {}
+
+  // That of an inter-communicator spans both groups. Null while the library is not running.
+  Communicator* engine = nullptr;
+  std::shared_ptr<Communicator> owned_engine;  // The World owns that of iCC_g_COMM_WORLD.
+  GroupRef local;
+  GroupRef remote;  // Null in an intra-communicator.
+  Attributes attributes;
+  std::array<CommPtr, 2> lines;  // Its row and its column, once the C++ interface has asked.
+};
 
 CommPtr make_comm(std::unique_ptr<Communicator> engine, GroupRef local, GroupRef remote);
 

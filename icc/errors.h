@@ -4,6 +4,7 @@
 #include <string>
 
 #include "iCC_group.h"
+#include "icc/runtime/progress.h"
 #include "icc/transport/error.h"
 
 namespace icc::core {
@@ -29,13 +30,23 @@ long report_exception(const char* function) noexcept;
 
 // Runs the body of a C function, which no exception may leave.
 template <typename Body>
-long guarded(const char* function, Body body) noexcept {
+long shielded(const char* function, Body body) noexcept {
   try {
     body();
     return iCC_g_OK;
   } catch (...) {
     return report_exception(function);
   }
+}
+
+// The same, and then gives the pending calls a turn.
+template <typename Body>
+long guarded(const char* function, Body body) noexcept {
+  const long status = shielded(function, body);
+  if (Progress::is_busy()) [[unlikely]] {
+    Progress::advance();
+  }
+  return status;
 }
 
 }  // namespace icc::core

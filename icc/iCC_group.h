@@ -80,7 +80,9 @@ typedef enum {
   iCC_g_DOUBLEenum,
   iCC_g_BYTEenum,
   iCC_g_CHARenum,
-  iCC_g_LOGICALenum
+  iCC_g_LOGICALenum,
+  iCC_g_FLOAT16enum,
+  iCC_g_BFLOAT16enum
 } iCC_g_DATATYPE_NAME;
 
 typedef struct datatype_struct {
@@ -153,7 +155,8 @@ long iCC_g_Finalize(void);
 /* ---- Datatypes */
 
 extern iCC_g_Datatype iCC_g_int_dtype, iCC_g_long_dtype, iCC_g_float_dtype, iCC_g_double_dtype,
-    iCC_g_byte_dtype, iCC_g_char_dtype, iCC_g_logical_dtype;
+    iCC_g_byte_dtype, iCC_g_char_dtype, iCC_g_logical_dtype, iCC_g_float16_dtype,
+    iCC_g_bfloat16_dtype;
 
 #define iCC_g_INT iCC_g_int_dtype
 #define iCC_g_LONG iCC_g_long_dtype
@@ -162,6 +165,8 @@ extern iCC_g_Datatype iCC_g_int_dtype, iCC_g_long_dtype, iCC_g_float_dtype, iCC_
 #define iCC_g_BYTE iCC_g_byte_dtype
 #define iCC_g_CHAR iCC_g_char_dtype
 #define iCC_g_LOGICAL iCC_g_logical_dtype
+#define iCC_g_FLOAT16 iCC_g_float16_dtype   /* IEEE binary16. */
+#define iCC_g_BFLOAT16 iCC_g_bfloat16_dtype /* The upper half of a float. */
 
 /* Fortran's logical values: 1 and 0 unless the program writes others. */
 extern long iCC_g_F_TRUE, iCC_g_F_FALSE;
@@ -172,7 +177,7 @@ extern long iCC_g_F_TRUE, iCC_g_F_FALSE;
 /* ---- Operators, and the functions that they apply */
 
 extern iCC_g_Op iCC_g_DMAX, iCC_g_DMIN, iCC_g_DSUM, iCC_g_DPROD; /* double */
-extern iCC_g_Op iCC_g_SMAX, iCC_g_SMIN, iCC_g_SSUM, iCC_g_SPROD; /* float */
+extern iCC_g_Op iCC_g_SMAX, iCC_g_SMIN, iCC_g_SSUM, iCC_g_SPROD; /* float, 16-bit too */
 extern iCC_g_Op iCC_g_IMAX, iCC_g_IMIN, iCC_g_ISUM, iCC_g_IPROD; /* int, long */
 extern iCC_g_Op iCC_g_BAND, iCC_g_BOR;                           /* int, long, byte */
 extern iCC_g_Op iCC_g_LAND, iCC_g_LOR;                           /* logical */
@@ -223,6 +228,9 @@ long iCC_g_Alltoall(void* send, long send_count, iCC_g_Datatype send_type, void*
 long iCC_g_Alltoallv(void* send, long* send_counts, long* send_displs, iCC_g_Datatype send_type,
                      void* recv, long* recv_counts, long* recv_displs, iCC_g_Datatype recv_type,
                      iCC_g_Comm comm);
+
+/* Every rank gets the sum of all ranks' floats or doubles, rounded once. Counts may differ. */
+long iCC_g_Exact_sum(void* values, long count, iCC_g_Datatype type, void* result, iCC_g_Comm comm);
 
 /* Names the algorithm that the latest collective on comm ran. The text is static. */
 long iCC_g_Comm_algorithm(iCC_g_Comm comm, const char** name);
@@ -294,5 +302,7 @@ long iCC_g_Attr_delete(iCC_g_Comm comm, long keyval);
 #endif
 
 /* NOLINTEND */
+
+#include "iCC_request.h"
 
 #endif /* ICC_GROUP_H */

@@ -14,6 +14,9 @@
 #include "icc/comm_handle.h"
 #include "icc/errors.h"
 #include "icc/immortal.h"
+#include "icc/progress_thread.h"
+#include "icc/request_handle.h"
+#include "icc/runtime/report.h"
 
 namespace {
 constexpr long kThresholdUnset = -1;
@@ -31,6 +34,7 @@ struct Library {
   std::atomic<World*> world = nullptr;
   std::optional<Failure> start_failure;  // Kept, so that a repeated start is never collective.
   pid_t mpi_owner = 0;                   // The process in which we started MPI, if we did.
+  std::optional<ProgressThread> progress_thread;
   bool watches_mpi = false;
   bool stopping = false;
 };
@@ -56,7 +60,9 @@ void stop() {
   const std::lock_guard lock(state.mutex);
   state.start_failure.reset();
   if (state.world == nullptr || std::exchange(state.stopping, true)) return;
+  state.progress_thread.reset();
   close_communicators();
+  close_requests();
   state.world.load()->finish();
   delete state.world.exchange(nullptr);
   iCC_g_INIT = 0;
@@ -103,6 +109,12 @@ void stop_when_mpi_does() {
 
 void start_world(Library& state) {
   auto world = std::make_unique<World>();
+  try {
+    if (world->settings().progress_thread) state.progress_thread.emplace();
+  } catch (const Failure& failure) {
+    if (world->rank() == 0) report(std::string("ICC_PROGRESS_THREAD: ") + failure.what());
+    throw;
+  }
   // What the program wrote before starting the library stands.
   if (iCC_g_THRESHOLD == kThresholdUnset) iCC_g_THRESHOLD = world->settings().threshold;
   if (world->settings().log) iCC_g_DEBUG = 1;
@@ -127,6 +139,14 @@ void start() {
   }
 }
 
+void set_progress_thread(bool wanted) {
+  Library& state = library();
+  const std::lock_guard lock(state.mutex);
+  running_world();
+  if (!wanted) state.progress_thread.reset();
+  if (wanted && !state.progress_thread) state.progress_thread.emplace();
+}
+
 }  // namespace
 
 World& running_world() {
@@ -146,3 +166,7 @@ void iCC_initialize() { icc::core::guarded(__func__, icc::core::start); }
 long iCC_g_Group_init() { return icc::core::guarded(__func__, icc::core::start); }
 
 long iCC_g_Finalize() { return icc::core::guarded(__func__, icc::core::finalize); }
+
+long iCC_g_Progress_thread(long on) {
+  return icc::core::guarded(__func__, [&] { icc::core::set_progress_thread(on != FALSE); });
+}

@@ -1,8 +1,11 @@
 #include "icc/operators.h"
 
 #include <array>
+#include <memory>
 #include <string>
+#include <utility>
 
+#include "icc/cpp/bridge.h"
 #include "icc/errors.h"
 #include "icc/ops/builtin.h"
 #include "icc/ops/logical.h"
@@ -14,29 +17,14 @@ long iCC_g_F_FALSE = 0;
 namespace icc::core {
 namespace {
 
-static_assert(sizeof(int) == 4 && sizeof(long) == 8, "counts and iCC_g_LONG are 64-bit");
-
-struct Datatype : datatype_struct {
-  Element element;
-  const char* name;
-  Signature signature{static_cast<std::uint64_t>(datatype_name), short_name(name)};
-};
-
-constinit std::array<Datatype, 7> datatypes = {{
-    {{iCC_g_INTenum, sizeof(int)}, Element::int32, "iCC_g_INT"},
-    {{iCC_g_LONGenum, sizeof(long)}, Element::int64, "iCC_g_LONG"},
-    {{iCC_g_FLOATenum, sizeof(float)}, Element::float32, "iCC_g_FLOAT"},
-    {{iCC_g_DOUBLEenum, sizeof(double)}, Element::float64, "iCC_g_DOUBLE"},
-    {{iCC_g_BYTEenum, 1}, Element::uint8, "iCC_g_BYTE"},
-    {{iCC_g_CHARenum, 1}, Element::int8, "iCC_g_CHAR"},
-    {{iCC_g_LOGICALenum, sizeof(int)}, Element::int32, "iCC_g_LOGICAL"},
-}};
-
-constexpr Datatype& datatype(iCC_g_DATATYPE_NAME name) { return datatypes[name - iCC_g_INTenum]; }
+Datatype& datatype(iCC_g_DATATYPE_NAME name) { return named_datatypes()[name - iCC_g_INTenum]; }
 
 // A set of datatypes has one bit for each.
 constexpr unsigned only(iCC_g_DATATYPE_NAME name) { return 1U << name; }
 constexpr unsigned kIntegers = only(iCC_g_INTenum) | only(iCC_g_LONGenum);
+constexpr unsigned kFloats =
+    only(iCC_g_FLOATenum) | only(iCC_g_FLOAT16enum) | only(iCC_g_BFLOAT16enum);
+constexpr unsigned kAnyType = ~0U;  // The C++ interface checks at compile time.
 
 constexpr LogicalValues kLogicalValues = {&iCC_g_F_TRUE, &iCC_g_F_FALSE};
 
@@ -46,15 +34,58 @@ struct Op : op_struct {
   UserOperator user{};  // Its function is null in a predefined operator.
 };
 
+// Its handle and each request that uses it are its owners.
+struct UserOp : Op {
+  ~UserOp() {
+    if (closure.destroy != nullptr) closure.destroy(closure.state);
+  }
+
+  detail::Closure closure{};
+  std::shared_ptr<UserOp> handle;
+};
+
+void call_user_function(const void* in, void* inout, std::int64_t count, const void* context) {
+  const Progress::Pause pause;
+  const auto& op = *static_cast<const UserOp*>(context);
+  if (op.uop == nullptr) return op.closure.apply(in, inout, count, op.closure.state);
+  long length = count;
+  iCC_g_Datatype type = &datatype(op.datatype_name);
+  op.uop(const_cast<void*>(in), inout, &length, &type);
+}
+
+iCC_g_Op make_user_op(iCC_g_Uop* function, const detail::Closure& closure, const Datatype& type) {
+  const auto op = std::make_shared<UserOp>();
+  op->uop = function;
+  op->datatype_name = type.datatype_name;
+  op->commute = closure.commutative ? TRUE : FALSE;
+  op->types = only(type.datatype_name);
+  op->user = {call_user_function, op.get(), type.size, closure.commutative};
+  op->closure = closure;
+  op->handle = op;
+  return op.get();
+}
+
+static_assert(static_cast<int>(detail::Operator::lxor) + 1 == kOperatorCount);
+
+constinit std::array<Op, kOperatorCount> generic_ops = [] {
+  std::array<Op, kOperatorCount> ops{};
+  for (int index = 0; index < kOperatorCount; ++index) {
+    ops[index] = {{nullptr, kUnnamed, TRUE}, kAnyType, static_cast<Operator>(index)};
+  }
+  return ops;
+}();
+
 constexpr Op predefined(iCC_g_Uop* function, iCC_g_DATATYPE_NAME name, Operator builtin) {
   const bool bitwise = builtin == Operator::band || builtin == Operator::bor;
-  const unsigned types = name == iCC_g_INTenum ? kIntegers : only(name);
+  const unsigned types = name == iCC_g_INTenum     ? kIntegers
+                         : name == iCC_g_FLOATenum ? kFloats
+                                                   : only(name);
   return {{function, name, TRUE}, bitwise ? types | only(iCC_g_BYTEenum) : types, builtin};
 }
 
 [[noreturn, gnu::cold]] void refuse_pairing(const Op& op, const Datatype& type) {
   std::string allowed;
-  for (const Datatype& candidate : datatypes) {
+  for (const Datatype& candidate : named_datatypes()) {
     if ((op.types & only(candidate.datatype_name)) == 0) continue;
     allowed += (allowed.empty() ? "" : " or ") + std::string(candidate.name);
   }
@@ -69,22 +100,10 @@ Op& op_of(iCC_g_Op handle) {
   return static_cast<Op&>(*handle);
 }
 
-const Datatype& datatype_of(iCC_g_Datatype type) {
-  if (type == nullptr) refuse_null_datatype();
-  return static_cast<const Datatype&>(*type);
-}
-
-void call_user_function(const void* in, void* inout, std::int64_t count, const void* context) {
-  const Op& op = *static_cast<const Op*>(context);
-  long length = count;
-  iCC_g_Datatype type = &datatype(op.datatype_name);
-  op.uop(const_cast<void*>(in), inout, &length, &type);
-}
-
 // The body of iCC_dsum and its like. Without a type, the operator's own is meant.
 void apply(const char* function, Op& op, const void* in, void* inout, const long* count,
            const iCC_g_Datatype* type) {
-  guarded(function, [&] {
+  shielded(function, [&] {
     const bool typed = type != nullptr && *type != nullptr;
     const Reduction reduction = reduction_of(&op, typed ? *type : &datatype(op.datatype_name));
     if (required(count, "count") <= 0) return;
@@ -96,39 +115,31 @@ void apply(const char* function, Op& op, const void* in, void* inout, const long
 
 }  // namespace
 
-void refuse_null_datatype() {
-  fail(Code::datatype_null, "a datatype is iCC_g_DATATYPE_NULL; pass one such as iCC_g_DOUBLE");
-}
-
 std::string_view label_of(iCC_g_Op handle) {
   const Op& op = op_of(handle);
   return op.user.function != nullptr ? user_operator_label(op.user.commutative)
                                      : operator_label(op.builtin);
 }
 
-const Signature& signature_of(iCC_g_Datatype type) { return datatype_of(type).signature; }
+std::shared_ptr<const void> keep_alive(iCC_g_Op handle) {
+  if (handle == nullptr || op_of(handle).user.function == nullptr) return nullptr;
+  return static_cast<UserOp&>(op_of(handle)).handle;
+}
 
 Reduction reduction_of(iCC_g_Op handle, iCC_g_Datatype type) {
   const Datatype& elements = datatype_of(type);
   const Op& op = op_of(handle);
   if ((op.types & only(elements.datatype_name)) == 0) refuse_pairing(op, elements);
   if (op.user.function != nullptr) return user_reduction(op.user);
-  if (op.builtin == Operator::land) return fortran_and(kLogicalValues);
-  if (op.builtin == Operator::lor) return fortran_or(kLogicalValues);
+  if (op.datatype_name == iCC_g_LOGICALenum) {
+    return op.builtin == Operator::land ? fortran_and(kLogicalValues) : fortran_or(kLogicalValues);
+  }
   return *builtin_reduction(elements.element, op.builtin);
 }
 
 }  // namespace icc::core
 
 using namespace icc::core;
-
-constinit iCC_g_Datatype iCC_g_int_dtype = &datatype(iCC_g_INTenum);
-constinit iCC_g_Datatype iCC_g_long_dtype = &datatype(iCC_g_LONGenum);
-constinit iCC_g_Datatype iCC_g_float_dtype = &datatype(iCC_g_FLOATenum);
-constinit iCC_g_Datatype iCC_g_double_dtype = &datatype(iCC_g_DOUBLEenum);
-constinit iCC_g_Datatype iCC_g_byte_dtype = &datatype(iCC_g_BYTEenum);
-constinit iCC_g_Datatype iCC_g_char_dtype = &datatype(iCC_g_CHARenum);
-constinit iCC_g_Datatype iCC_g_logical_dtype = &datatype(iCC_g_LOGICALenum);
 
 // Defines a predefined operator's handle and its function.
 #define ICC_OPERATOR(handle, function, type, builtin)                                \
@@ -158,22 +169,30 @@ ICC_OPERATOR(iCC_g_LOR, iCC_lor, iCC_g_LOGICALenum, lor)
 long iCC_g_Op_create(iCC_g_Uop* function, iCC_g_Datatype type, long commute, iCC_g_Op* op) {
   return guarded(__func__, [&] {
     if (function == nullptr) fail_null("the function");
-    const iCC_g_DATATYPE_NAME name = datatype_of(type).datatype_name;
+    const Datatype& elements = datatype_of(type);
     iCC_g_Op& handle = required(op, "the result");
-    const bool commutative = commute != FALSE;
-    auto* made = new Op{{function, name, commutative ? TRUE : FALSE}, only(name)};
-    made->user = {call_user_function, made, type->size, commutative};
-    handle = made;
+    handle = make_user_op(function, {nullptr, nullptr, nullptr, commute != FALSE}, elements);
   });
 }
 
 long iCC_g_Op_free(iCC_g_Op* op) {
   return guarded(__func__, [&] {
-    const Op& doomed = op_of(required(op, "the handle's address"));
+    Op& doomed = op_of(required(op, "the handle's address"));
     if (doomed.user.function == nullptr) {
       fail(Code::argument, "the operator is predefined; free only those from iCC_g_Op_create");
     }
-    delete &doomed;
+    std::exchange(static_cast<UserOp&>(doomed).handle, nullptr);
     *op = iCC_g_OP_NULL;
   });
+}
+
+iCC_g_Op iCC_detail_operator(icc::detail::Operator op) {
+  return &generic_ops[static_cast<int>(op)];
+}
+
+long iCC_detail_closure(const icc::detail::Closure* closure, iCC_g_Datatype type, iCC_g_Op* op) {
+  const long status = shielded("iCC_g_Op_create",
+                               [&] { *op = make_user_op(nullptr, *closure, datatype_of(type)); });
+  if (status != iCC_g_OK && closure->destroy != nullptr) closure->destroy(closure->state);
+  return status;
 }

@@ -16,7 +16,7 @@ icc_binary(
     srcs = ["exact_and_half.cc"],
     deps = [
         "//bazel:benchmark",
-        "//icc:float16",
+        "//icc:headers",
         "//icc/ops",
     ],
 )

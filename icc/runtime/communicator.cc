@@ -26,12 +26,6 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return hash ^ (hash >> 29);
 }
 
-bool has_equal_blocks(Collective collective) {
-  using enum Collective;
-  return collective == gather || collective == scatter || collective == allgather ||
-         collective == reduce_scatter_block || collective == alltoall;
-}
-
 std::int64_t own_bytes(const Shape& shape) {
   const auto blocks = shape.output_blocks.empty() ? shape.input_blocks : shape.output_blocks;
   std::int64_t total = blocks.empty() ? shape.bytes : 0;
@@ -64,10 +58,12 @@ Communicator::Communicator(World& world, MemberList members, TagRange own,
     const int rank = members_.ranks[index];
     addresses_.push_back({rank, world.neighbour(rank), world.tags().first_tag(announced[index])});
   }
+  first_route_ = route_of(0);
 }
 
 Communicator::~Communicator() {
-  if (broken_ || refused_in_epoch_) tags_.retire();
+  backlog_.drain();
+  if (is_broken() || refused_in_epoch_) tags_.retire();
 }
 
 std::unique_ptr<Communicator> Communicator::adopt(World& world, MPI_Comm comm) {
@@ -86,19 +82,38 @@ std::unique_ptr<Communicator> Communicator::adopt(World& world, MPI_Comm comm) {
 // Tags are about to be used again. That is safe if all ranks made the same calls, for then every
 // message has been received. Waiting for one another here also bounds how far a rank runs ahead.
 void Communicator::end_epoch() {
-  std::array<std::uint64_t, 2> bounds{history_, ~history_};
-  Call call{{.collective = Collective::allreduce, .in_place = true, .bytes = sizeof bounds}};
-  call.output = bounds.data();
-  call.reduction = *builtin_reduction(Element::uint64, Operator::max);
+  backlog_.drain();
+  if (is_broken()) throw_broken();
+  std::array<std::uint64_t, 2> bounds{};
+  Call call = compare_histories(bounds);
   broken_ = true;
-  execute(plan_for(call, Caller::library), call, 0);
-  if (bounds[0] != ~bounds[1]) throw_broken();
-  broken_ = refused_in_epoch_ = false;
+  execute(*plan_for(call, Caller::library), call, 0);
+  check_histories(bounds);
+  broken_ = false;
+  refused_in_epoch_ = false;
   next_number_ = 1;
 }
 
+Call Communicator::compare_histories(std::array<std::uint64_t, 2>& bounds) const {
+  bounds = {history_, ~history_};
+  return {.shape = {.collective = Collective::allreduce, .in_place = true, .bytes = sizeof bounds},
+          .output = bounds.data(),
+          .reduction = *builtin_reduction(Element::uint64, Operator::max)};
+}
+
+void Communicator::check_histories(const std::array<std::uint64_t, 2>& bounds) {
+  if (bounds[0] != ~bounds[1]) throw_broken();
+}
+
 void Communicator::compare_across_ranks(const Shape& shape, const std::exception_ptr& refusal) {
-  Verifier(*this, shape, labels_).compare(refusal);
+  verifying_ = shape.collective;
+  try {
+    Verifier(*this, shape, labels_).compare(refusal);
+  } catch (...) {
+    verifying_.reset();
+    throw;
+  }
+  verifying_.reset();
 }
 
 void Communicator::record(std::uint64_t fingerprint) { history_ = mix(history_, fingerprint); }
@@ -132,20 +147,18 @@ void Communicator::check(Call& call) const {
   }
 }
 
-const CachedPlan& Communicator::plan_for(Call& call, Caller caller) {
-  Shape& shape = call.shape;
-  shape.commutative = call.reduction.commutative;
-  shape.exact = call.reduction.exact;
-  shape.element_size = call.reduction.element_size;
+const std::shared_ptr<const CachedPlan>& Communicator::plan_for(Call& call, Caller caller) {
+  call.adopt_operator();
+  const Shape& shape = call.shape;
   const std::int64_t threshold =
       caller == Caller::user ? std::max(world_.threshold(), kOwnPlan + 1) : kOwnPlan;
-  const CachedPlan& cached = *plans_.find(shape, threshold, [&] {
+  const std::shared_ptr<const CachedPlan>& cached = plans_.find(shape, threshold, [&] {
     check(call);
     return build_plan(shape, threshold, caller);
   });
   if (caller == Caller::library) return cached;
-  last_algorithm_ = cached.plan.algorithm;
-  if (world_.logs() && rank() == 0) log_choice(shape.collective, size(), cached);
+  last_algorithm_ = cached->plan.algorithm;
+  if (world_.logs() && rank() == 0) log_choice(shape.collective, size(), *cached);
   return cached;
 }
 
@@ -165,7 +178,7 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
   auto cached = std::make_shared<CachedPlan>(shape, threshold);
   cached->plan = make_plan(choice.winner, shape, *grid_, rank(), policy.chunk_bytes);
   cached->predicted_seconds = choice.winner.seconds;
-  cached->brief = BriefPlan::from(cached->plan, route_of(0));
+  cached->brief = BriefPlan::from(cached->plan, first_route_);
   const std::int64_t shared = shared_bytes(shape, size(), kEverything);
   cached->bytes = shared > 0 ? shared : own_bytes(shape);
   cached->fingerprint =
@@ -192,20 +205,20 @@ void Communicator::execute(const CachedPlan& cached, const Call& call, int numbe
   } catch (...) {
     broken_ = true;
     if (execution != nullptr) execution->abandon();
-    rethrow_with_report(cached, call.shape.collective, number);
+    rethrow_with_report(cached, call.shape.collective, number, verifying_);
   }
   world_.executions().give_back(*execution);
 }
 
-void Communicator::rethrow_with_report(const CachedPlan& cached, Collective collective,
-                                       int number) const {
+void Communicator::rethrow_with_report(const CachedPlan& cached, Collective collective, int number,
+                                       std::optional<Collective> verified) const {
   try {
     throw;
   } catch (const Stall& stall) {
     std::string call =
         std::string(name_of(collective)) + " of " + std::to_string(cached.bytes) + " bytes";
     if (number == 0) call = "the check between two epochs of calls";
-    if (verifying_) call = "the verification of " + std::string(name_of(*verifying_));
+    if (verified) call = "the verification of " + std::string(name_of(*verified));
     const Route route = route_of(number);
     report_stall(stall, call, members_, cached.plan.algorithm, world_.settings().timeout_seconds,
                  &route);

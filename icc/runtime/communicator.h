@@ -4,8 +4,10 @@
 #include <mpi.h>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,6 +16,8 @@
 
 #include "icc/groups/grid.h"
 #include "icc/groups/group.h"
+#include "icc/runtime/backlog.h"
+#include "icc/runtime/call.h"
 #include "icc/runtime/plan_cache.h"
 #include "icc/runtime/sizes.h"
 #include "icc/runtime/tags.h"
@@ -23,13 +27,6 @@
 #include "icc/transport/memory.h"
 
 namespace icc::core {
-
-struct Call {
-  Shape shape;  // What it says of the operator is taken from `reduction`.
-  Memory input{};
-  Memory output{};
-  Reduction reduction{};
-};
 
 class Communicator {
  public:
@@ -60,8 +57,20 @@ class Communicator {
   template <typename Describe>
   void verify(Collective collective, Describe describe) {
     if (verifies_) [[unlikely]]
-      rehearse(collective, describe);
+      verify_now(collective, describe);
   }
+
+  // As run(), but it never waits for another rank. The operation must not be pending already.
+  using Describer = std::function<OwnBlockMove(Call&)>;
+  void start(Operation& operation, Collective collective, const Describer& describe);
+
+  // For a persistent call: prepare() is local, and each restart() counts as one call. A describer
+  // may give it other addresses.
+  void prepare(Operation& operation, Collective collective, const Describer& describe);
+  void restart(Operation& operation, const Describer* describe);
+  [[noreturn]] void refuse_start(const Failure& failure);
+
+  Backlog& backlog() { return backlog_; }
 
   // Null, except while verify() runs describe, which must then fill these in and write no buffer.
   Labels* labels() const { return wanted_labels_; }
@@ -97,27 +106,33 @@ class Communicator {
                                      int peer);  // These two only.
 
  private:
+  friend class Backlog;
   friend class Verifier;
 
   enum class Caller : std::uint8_t { user, library };
 
   template <typename Describe>
-  [[gnu::noinline]] void rehearse(Collective collective, Describe describe) {
+  [[gnu::noinline]] void verify_now(Collective collective, Describe describe) {
     Call call{{.collective = collective}};
+    const std::exception_ptr refusal = rehearse(call, describe);
+    compare_across_ranks(call.shape, refusal);
+  }
+
+  // Fills in the call and its labels, or returns why not.
+  template <typename Describe>
+  std::exception_ptr rehearse(Call& call, Describe& describe) {
     std::exception_ptr refusal;
     labels_.clear();
     wanted_labels_ = &labels_;
     try {
       describe(call);
-      call.shape.element_size = call.reduction.element_size;
+      call.adopt_operator();
       check(call);
     } catch (...) {
       refusal = std::current_exception();
     }
     wanted_labels_ = nullptr;
-    verifying_ = collective;
-    compare_across_ranks(call.shape, refusal);
-    verifying_.reset();
+    return refusal;
   }
   void compare_across_ranks(const Shape& shape, const std::exception_ptr& refusal);
 
@@ -128,7 +143,7 @@ class Communicator {
     const CachedPlan* plan = nullptr;
     try {
       describe(call);
-      plan = &plan_for(call, caller);
+      plan = plan_for(call, caller).get();
     } catch (...) {
       note_refusal();
       throw;
@@ -141,26 +156,36 @@ class Communicator {
     }
   }
 
+  template <typename Ready>
+  void launch(Operation& operation, Ready make_ready);
+  void start_gate(Operation& guarded, Collective collective, const Describer& describe);
+  int number_without_waiting();
+
   int next_number() {
-    if (broken_) throw_broken();
+    if (backlog_.is_busy()) [[unlikely]]
+      backlog_.wait_for_checks();
+    if (is_broken()) throw_broken();
     if (next_number_ == calls_per_epoch_) end_epoch();
     return next_number_++;
   }
 
+  bool is_broken() const { return broken_.load(std::memory_order_relaxed); }
   void end_epoch();
+  Call compare_histories(std::array<std::uint64_t, 2>& bounds) const;
+  static void check_histories(const std::array<std::uint64_t, 2>& bounds);
   void record(std::uint64_t fingerprint);
   void note_refusal();
   [[noreturn]] static void throw_broken();
 
   [[noreturn]] void refuse_root(std::int64_t root) const;
   void check(Call& call) const;
-  const CachedPlan& plan_for(Call& call, Caller caller);
+  const std::shared_ptr<const CachedPlan>& plan_for(Call& call, Caller caller);
   std::shared_ptr<const CachedPlan> build_plan(const Shape& shape, std::int64_t threshold,
                                                Caller caller);
   Route route_of(int number) const;
   void execute(const CachedPlan& cached, const Call& call, int number);
-  [[noreturn]] void rethrow_with_report(const CachedPlan& cached, Collective collective,
-                                        int number) const;
+  [[noreturn]] void rethrow_with_report(const CachedPlan& cached, Collective collective, int number,
+                                        std::optional<Collective> verified) const;
   void execute_and_count(const CachedPlan& cached, const Call& call, int number);
 
   World& world_;
@@ -177,7 +202,10 @@ class Communicator {
   int next_number_ = 1;
   std::uint64_t history_ = 0;
   bool refused_in_epoch_ = false;
-  bool broken_ = false;
+  std::atomic<bool> broken_ = false;
+
+  Route first_route_{};
+  Backlog backlog_{*this};
 
   bool verifies_ = world_.settings().verify;
   Labels* wanted_labels_ = nullptr;

@@ -26,6 +26,7 @@ class CachedPlan {
   CachedPlan(const CachedPlan&) = delete;
   CachedPlan& operator=(const CachedPlan&) = delete;
 
+  bool serves(const Shape& shape) const { return shape_ == shape; }
   bool serves(const Shape& shape, std::int64_t threshold) const {
     return shape_ == shape && threshold_ == threshold;
   }

@@ -11,8 +11,6 @@
 namespace icc::core {
 namespace {
 
-using std::to_string;
-
 // Checksums are added up, so every bit of a value must reach every bit of the result.
 std::uint64_t scramble(std::uint64_t hash, std::uint64_t value) {
   hash = (hash + value + 1) * 0x9e3779b97f4a7c15;
@@ -20,17 +18,9 @@ std::uint64_t scramble(std::uint64_t hash, std::uint64_t value) {
   return hash ^ (hash >> 32);
 }
 
-bool has_uneven_blocks(Collective collective) {
-  using enum Collective;
-  return collective == gatherv || collective == scatterv || collective == allgatherv ||
-         collective == reduce_scatter || collective == alltoallv;
-}
-
-std::string rank_name(int rank) { return "rank " + to_string(rank); }
-
 std::optional<Failure> finding_of(const std::exception_ptr& refusal, int rank) {
   if (!refusal) return {};
-  const std::string where = "on " + rank_name(rank) + ", ";
+  const std::string where = "on rank " + std::to_string(rank) + ", ";
   try {
     std::rethrow_exception(refusal);
   } catch (const Failure& failure) {
@@ -70,28 +60,6 @@ std::string_view operator_label(Operator builtin) {
   }
   return {};
 }
-
-// What must be the same on all ranks.
-struct Verifier::Header {
-  std::int64_t collective;
-  std::int64_t root;
-  std::int64_t threshold;
-  std::int64_t left_to_host;
-  ShortName operation;
-
-  std::string collective_name() const { return std::string(kCollectiveNames[collective]); }
-  std::string operation_name() const {
-    return std::string(operation.data()) +
-           (left_to_host != 0 ? " on a type for which MPI does not define it" : "");
-  }
-};
-
-// What one rank has for another.
-struct Verifier::Block {
-  std::int64_t bytes = 0;
-  std::int64_t element_size = 0;
-  Signature signature;
-};
 
 // A reduction counts as flowing between all ranks, since all must agree on its vector.
 bool Verifier::flows(int from, int to) const {
@@ -168,81 +136,51 @@ void Verifier::compare(const std::exception_ptr& refusal) {
   raise_first(compare_blocks());
 }
 
+Testimony Verifier::testify(const std::exception_ptr& refusal) const {
+  Testimony testimony;
+  testimony.header = header();
+  if (const std::optional<Failure> finding = finding_of(refusal, comm_.rank())) {
+    testimony.share_of_checksum = scramble(0, comm_.rank());
+    testimony.refusal = static_cast<std::int64_t>(finding->code());
+    std::string_view(finding->what()).copy(testimony.reason.data(), testimony.reason.size() - 1);
+  } else {
+    testimony.share_of_checksum = share_of_checksum();
+    testimony.own_block = block_with(Side::input, comm_.rank());
+  }
+  return testimony;
+}
+
+CallHeader Verifier::header() const {
+  return {static_cast<int>(shape_.collective), shape_.root, comm_.world().threshold(),
+          labels_.left_to_host ? 1 : 0, short_name(labels_.operation)};
+}
+
+BlockLabel Verifier::block_with(Side side, int peer) const {
+  return {bytes_with(side, peer), shape_.element_size, signature_with(side, peer)};
+}
+
 std::optional<Failure> Verifier::compare_headers() {
-  const Header own{static_cast<int>(shape_.collective), shape_.root, comm_.world().threshold(),
-                   labels_.left_to_host ? 1 : 0, short_name(labels_.operation)};
-  Header first = own;
+  CallHeader first = header();
   communicate(
       {.shape = {.collective = Collective::bcast, .bytes = sizeof first}, .output = &first});
-  const auto differ = [&](Code code, const std::string& verb, const std::string& firsts,
-                          const std::string& owns, const std::string& cure) {
-    return Failure(code, "rank 0 " + verb + " " + firsts + " but " + rank_name(comm_.rank()) + " " +
-                             verb + " " + owns + "; " + cure + " on every rank");
-  };
-  if (first.collective != own.collective) {
-    return differ(Code::mismatch, "calls", first.collective_name(), own.collective_name(),
-                  "make the same calls in the same order");
-  }
-  if (first.root != own.root) {
-    return differ(Code::root, "passes the root", to_string(first.root), to_string(own.root),
-                  "pass the same root");
-  }
-  if (first.operation_name() != own.operation_name()) {
-    return differ(Code::mismatch, "reduces with", first.operation_name(), own.operation_name(),
-                  "pass the same operator and datatype");
-  }
-  if (first.threshold != own.threshold) {
-    return differ(Code::mismatch, "has iCC_g_THRESHOLD", to_string(first.threshold),
-                  to_string(own.threshold), "set the same value");
-  }
-  return {};
+  return difference(first, header(), comm_.rank());
 }
 
 std::optional<Failure> Verifier::compare_blocks() {
-  std::vector<Block> own(comm_.size());
-  std::vector<Block> sent(comm_.size());
+  const int rank = comm_.rank();
+  std::vector<BlockLabel> own(comm_.size());
+  std::vector<BlockLabel> sent(comm_.size());
   for (int peer = 0; peer < comm_.size(); ++peer) {
-    if (!flows(comm_.rank(), peer)) continue;
-    own[peer] = {bytes_with(Side::input, peer), shape_.element_size,
-                 signature_with(Side::input, peer)};
+    if (flows(rank, peer)) own[peer] = block_with(Side::input, peer);
   }
-  communicate({.shape = {.collective = Collective::alltoall, .bytes = sizeof(Block)},
+  communicate({.shape = {.collective = Collective::alltoall, .bytes = sizeof(BlockLabel)},
                .input = own.data(),
                .output = sent.data()});
   for (int peer = 0; peer < comm_.size(); ++peer) {
-    if (!flows(peer, comm_.rank())) continue;
-    if (std::optional<Failure> finding = compare_block(peer, sent[peer])) return finding;
-  }
-  return {};
-}
-
-std::optional<Failure> Verifier::compare_block(int sender, const Block& sent) const {
-  const Block expected{bytes_with(Side::output, sender), shape_.element_size,
-                       signature_with(Side::output, sender)};
-  const auto differ = [&](Code code, const std::string& sents, const std::string& expecteds,
-                          const std::string& cure) {
-    const std::string receiver = rank_name(comm_.rank());
-    return Failure(code, rank_name(sender) + " sends " + sents + " but " + receiver + " expects " +
-                             expecteds + " from it; " + cure);
-  };
-  const auto contents = [](const Block& block) {
-    return to_string(block.bytes) + " bytes of " + block.signature.name.data();
-  };
-  if (sent.bytes != expected.bytes) {
-    return differ(Code::unequal_counts, contents(sent), contents(expected),
-                  "make the counts and datatypes agree");
-  }
-  if (sent.bytes == 0) return {};
-  if (sent.signature.hash != expected.signature.hash &&
-      sent.signature.hash != Signature::kMatchesAny &&
-      expected.signature.hash != Signature::kMatchesAny) {
-    return differ(Code::datatype_mismatch, contents(sent), contents(expected),
-                  "pass datatypes with the same sequence of basic types");
-  }
-  if (sent.element_size != expected.element_size) {
-    return differ(Code::datatype_mismatch, "elements of " + to_string(sent.element_size) + " bytes",
-                  "elements of " + to_string(expected.element_size) + " bytes",
-                  "reduce the same datatype on every rank");
+    if (!flows(peer, rank)) continue;
+    if (auto finding = difference(sent[peer], peer, block_with(Side::output, peer), rank)) {
+      return finding;
+    }
   }
   return {};
 }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "icc/runtime/communicator.h"
+#include "icc/runtime/testimonies.h"
 #include "icc/runtime/verify_labels.h"
 
 namespace icc::core {
@@ -19,20 +20,21 @@ class Verifier {
   // what this rank's own arguments caused, if anything.
   void compare(const std::exception_ptr& refusal);
 
+  Testimony testify(const std::exception_ptr& refusal) const;  // Local.
+
  private:
   using Side = Communicator::Side;
-  struct Header;
-  struct Block;
 
   bool flows(int from, int to) const;
   std::int64_t bytes_with(Side side, int peer) const;
   const Signature& signature_with(Side side, int peer) const;
   std::uint64_t hash_with(Side side, int peer) const;
   std::uint64_t share_of_checksum() const;
+  CallHeader header() const;
+  BlockLabel block_with(Side side, int peer) const;
 
   std::optional<Failure> compare_headers();
   std::optional<Failure> compare_blocks();
-  std::optional<Failure> compare_block(int sender, const Block& sent) const;
   void raise_first(const std::optional<Failure>& finding);
   void communicate(const Call& call);
 

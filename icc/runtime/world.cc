@@ -50,7 +50,8 @@ World::World(MPI_Comm everyone)
       own_threshold_(settings_.threshold),
       own_log_(settings_.log ? 1 : 0),
       tags_(std::min(settings_.tag_limit, host_highest_tag())),
-      executions_(host_is_threaded()) {
+      executions_(host_is_threaded()),
+      checks_(host_is_threaded()) {
   std::vector<int> ranks(size());
   std::iota(ranks.begin(), ranks.end(), 0);
   // The first range is the same on every rank, and needs no announcing.

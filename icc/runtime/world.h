@@ -10,7 +10,8 @@
 #include <string>
 
 #include "icc/groups/topology.h"
-#include "icc/runtime/execution_pool.h"
+#include "icc/runtime/operation.h"
+#include "icc/runtime/pool.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/statistics.h"
 #include "icc/runtime/tags.h"
@@ -55,7 +56,8 @@ class World {
   Node* node() const { return node_.get(); }    // Null without shared memory.
   bool is_crowded() const { return crowded_; }  // Whether any rank is short of a core.
   MPI_Comm channel() const { return channel_.get(); }
-  ExecutionPool& executions() { return executions_; }
+  Pool<Execution>& executions() { return executions_; }
+  Pool<Operation>& checks() { return checks_; }  // The gates and fences of backlogs.
 
   Statistics& statistics() { return statistics_; }
   void finish();  // Near the end of the program. Prints the statistics, if they are wanted.
@@ -75,7 +77,8 @@ class World {
   const long* threshold_ = &own_threshold_;
   const long* log_ = &own_log_;
   TagSpace tags_;
-  ExecutionPool executions_;
+  Pool<Execution> executions_;
+  Pool<Operation> checks_;
   Statistics statistics_;
   std::mutex warnings_mutex_;
   std::set<std::string> warnings_;

@@ -63,6 +63,18 @@ constexpr bool reduces(Collective collective) {
          collective == reduce_scatter || collective == scan || collective == exscan;
 }
 
+constexpr bool has_equal_blocks(Collective collective) {
+  using enum Collective;
+  return collective == gather || collective == scatter || collective == allgather ||
+         collective == reduce_scatter_block || collective == alltoall;
+}
+
+constexpr bool has_uneven_blocks(Collective collective) {
+  using enum Collective;
+  return collective == gatherv || collective == scatterv || collective == allgatherv ||
+         collective == reduce_scatter || collective == alltoallv;
+}
+
 // Lengths and offsets are in bytes. What MPI ignores on this rank is left at its default.
 struct Shape {
   Collective collective = Collective::barrier;

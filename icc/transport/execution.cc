@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "icc/transport/host.h"
-#include "icc/transport/stall.h"
 
 namespace icc::core {
 
@@ -122,16 +121,20 @@ void Execution::wait(Patience& patience) {
   try {
     patience.idle();
   } catch (Stall& stall) {
-    for (const Runner& runner : std::span(runners_).first(lanes_)) {
-      if (runner.unfinished == 0) continue;
-      stall.step = runner.next_round;
-      stall.steps = runner.lane->rounds();
-    }
-    for_each_unfinished([&](const Transfer& transfer) {
-      stall.awaited.push_back(route_.addresses[transfer.step().peer].world_rank);
-    });
+    describe(stall);
     throw;
   }
+}
+
+void Execution::describe(Stall& stall) {
+  for (const Runner& runner : std::span(runners_).first(lanes_)) {
+    if (runner.unfinished == 0) continue;
+    stall.step = runner.next_round;
+    stall.steps = runner.lane->rounds();
+  }
+  for_each_unfinished([&](const Transfer& transfer) {
+    stall.awaited.push_back(route_.addresses[transfer.step().peer].world_rank);
+  });
 }
 
 void Execution::sleep_until_a_request_completes() {

@@ -13,6 +13,7 @@
 #include "icc/transport/patience.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
+#include "icc/transport/stall.h"
 #include "icc/transport/transfer.h"
 
 namespace icc::core {
@@ -33,6 +34,8 @@ class Execution {
   bool finished() const { return schedule_ == end_; }
 
   void run();  // To the end.
+
+  void describe(Stall& stall);  // Says how far it has come, and whom it awaits.
 
   // After a failure. Sends may still be reading this object's memory, so it must be kept.
   void abandon();

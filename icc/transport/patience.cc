@@ -52,6 +52,7 @@ void call_the_roll(const Route& route) {
 }  // namespace
 
 std::atomic<long> Patience::spins = 0;
+std::atomic<Patience::Background> Patience::background = nullptr;
 
 void set_crowded(bool crowded) { Patience::spins = crowded ? 0 : kSpins; }
 
@@ -73,7 +74,7 @@ void Patience::give_way() {
     host_poll(route_->comm);
   }
   if (turns_ % kTurnsPerLook == 0) look_around();
-  if (sleeps_) {
+  if (sleeps_ && naps_ == Naps::allowed) {
     std::this_thread::sleep_for(kNap);
   } else {
     sched_yield();

@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
+#include <utility>
 
 namespace icc::core {
 
@@ -19,13 +21,29 @@ void raise_alarm(const Route& route);
 
 class Patience {
  public:
+  enum class Naps : bool { never, allowed };
+
+  // Work that any wait helps along. It returns a count that grows whenever some of it gets done.
+  using Background = std::uint64_t (*)() noexcept;
+  static void set_background(Background work) { background.store(work, std::memory_order_relaxed); }
+  static bool has_background() { return background.load(std::memory_order_relaxed) != nullptr; }
+
   // With the route of a call, it also keeps the host's own traffic moving while that call waits on
   // shared memory, and throws if a neighbour in the call has died.
-  explicit Patience(const Route* route = nullptr) : route_(route) {}
+  explicit Patience(const Route* route = nullptr, Naps naps = Naps::allowed)
+      : route_(route), naps_(naps) {}
 
-  // After each poll that found nothing to do.
-  void idle() {
+  // After each poll that found nothing to do. Returns whether the background work has moved.
+  bool idle() {
+    if (const Background work = background.load(std::memory_order_relaxed)) [[unlikely]] {
+      const std::uint64_t moves = work();
+      if (std::exchange(moves_seen_, moves) != moves) {
+        reset();
+        return true;
+      }
+    }
     if (++polls_ > spins.load(std::memory_order_relaxed)) give_way();
+    return false;
   }
 
   void reset() {
@@ -38,12 +56,15 @@ class Patience {
 
   friend void set_crowded(bool crowded);
   static std::atomic<long> spins;
+  static std::atomic<Background> background;
 
   void give_way();
   void look_around();
   void check_time_limit(Clock::duration waited) const;
 
   const Route* route_;
+  Naps naps_;
+  std::uint64_t moves_seen_ = 0;
   long polls_ = 0;
   long turns_ = 0;
   bool sleeps_ = false;

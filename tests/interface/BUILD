@@ -1,10 +1,17 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
-load("//bazel:rules.bzl", "WARNINGS")
+load("//bazel:rules.bzl", "WARNINGS", "icc_library")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
+
+icc_library(
+    name = "fixture",
+    testonly = True,
+    hdrs = ["fixture.h"],
+    visibility = ["//tests:__subpackages__"],
+)
 
 mpi_test(
     name = "interface_test",
-    srcs = glob(["*_test.cc"]) + ["fixture.h"],
+    srcs = glob(["*_test.cc"]),
     # These are mostly assertions, which take long to optimise.
     copts = ["-O0"],
     ranks = [
@@ -13,7 +20,10 @@ mpi_test(
         3,
         5,
     ],
-    deps = ["//icc"],
+    deps = [
+        ":fixture",
+        "//icc",
+    ],
 )
 
 mpi_run_test(
@@ -86,12 +96,12 @@ sh_test(
     srcs = ["exports_test.sh"],
     args = [
         "$(rootpath //icc:libicc.so.1)",
-        "$(rootpath //icc:iCC_group.h)",
-        "$(rootpath //icc:iCC_mpi.h)",
+        "$(rootpaths //icc:c_header_files)",
+        "$(rootpaths //icc:cpp_header_files)",
     ],
     data = [
-        "//icc:iCC_group.h",
-        "//icc:iCC_mpi.h",
+        "//icc:c_header_files",
+        "//icc:cpp_header_files",
         "//icc:libicc.so.1",
     ],
 )

@@ -5,7 +5,7 @@ icc_library(
     hdrs = ["reference.h"],
     visibility = ["//benchmarks/kernels:__pkg__"],
     deps = [
-        "//icc:float16",
+        "//icc:headers",
         "//icc/ops",
     ],
 )
@@ -23,7 +23,7 @@ icc_test(
     copts = ["-Wno-psabi"],
     deps = [
         ":reference",
-        "//icc:float16",
+        "//icc:headers",
         "//icc/ops",
         "//icc/ops:vector_kernels",
     ],

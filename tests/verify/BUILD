@@ -1,4 +1,12 @@
+load("//bazel:rules.bzl", "icc_library")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
+
+icc_library(
+    name = "printed",
+    testonly = True,
+    hdrs = ["printed.h"],
+    visibility = ["//tests:__subpackages__"],
+)
 
 INTERFACES = {
     "drop_in": "//icc/backend",
@@ -9,12 +17,14 @@ INTERFACES = {
     name = name + "_test",
     srcs = [
         name + "_test.cc",
-        "printed.h",
     ],
     copts = ["-O0"],
     env = {"ICC_VERIFY": "1"},
     ranks = [3],
-    deps = [library],
+    deps = [
+        library,
+        ":printed",
+    ],
 ) for name, library in INTERFACES.items()]
 
 [mpi_run_test(

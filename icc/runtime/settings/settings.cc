@@ -77,6 +77,8 @@ constexpr auto kKeys = std::to_array<Key>({
      }},
     {"ICC_SINGLE_COPY",
      [](Text text, Settings& to) { to.single_copy_bytes = parse_single_copy(text); }},
+    {"ICC_PROGRESS_THREAD",
+     [](Text text, Settings& to) { to.progress_thread = parse_switch(text); }},
     {"version", check_version},
     {"latency", [](Text text, Settings& to) { to.machine.latency = parse_latency(text); }},
     {"hop_delay", [](Text text, Settings& to) { to.machine.hop_delay = parse_delay(text); }},

@@ -29,6 +29,7 @@ struct Settings : Policy {
   std::int64_t single_copy_bytes = 64 << 10;  // The shortest message that is copied in one go.
   bool verify = false;
   double timeout_seconds = 0;  // None.
+  bool progress_thread = false;
   bool log = false;
   bool stats = false;
   bool disable = false;

@@ -1,0 +1,98 @@
+// What the inline C++ interface asks of the library. Programs do not use it themselves, but their
+// binaries do, so values and layouts here never change.
+#pragma once
+
+#include <cstdint>
+
+#include "iCC_group.h"
+
+namespace icc::detail {
+
+enum class Collective : std::uint8_t {
+  barrier,
+  bcast,
+  reduce,
+  allreduce,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  allgather,
+  allgatherv,
+  reduce_scatter_block,
+  reduce_scatter,
+  alltoall,
+  alltoallv,
+  scan,
+  exscan,
+};
+
+enum class Element : std::uint8_t {
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
+  float16,
+  bfloat16,
+  other = 255,
+};
+
+enum class Operator : std::uint8_t { sum, prod, min, max, band, bor, bxor, land, lor, lxor };
+
+struct Numbers {
+  const long* data = nullptr;
+  long size = 0;
+};
+
+// Sizes, counts and displacements are in elements.
+struct Buffer {
+  const void* data = nullptr;
+  long size = 0;
+  Numbers counts{};
+  Numbers displacements{};
+};
+
+struct Call {
+  Collective collective = Collective::barrier;
+  long root = 0;
+  iCC_g_Datatype type = nullptr;
+  iCC_g_Op op = nullptr;
+  Buffer input{};
+  Buffer output{};
+};
+
+// A program's own operator. `apply` sets inout[i] = in[i] op inout[i].
+struct Closure {
+  void (*apply)(const void* in, void* inout, long count, const void* state);
+  void (*destroy)(const void* state);  // May be null.
+  const void* state;
+  bool commutative;
+};
+
+}  // namespace icc::detail
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+long iCC_detail_run(const icc::detail::Call* call, iCC_g_Comm comm);
+long iCC_detail_start(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request);
+long iCC_detail_prepare(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request);
+long iCC_detail_restart(const icc::detail::Call* call, iCC_g_Request request);
+
+// These two give handles that last as long as the process.
+iCC_g_Datatype iCC_detail_datatype(icc::detail::Element element, long size);
+iCC_g_Op iCC_detail_operator(icc::detail::Operator op);
+
+// It owns the state from now on. Free it with iCC_g_Op_free.
+long iCC_detail_closure(const icc::detail::Closure* closure, iCC_g_Datatype type, iCC_g_Op* op);
+
+// The caller's row or column, which `comm` owns. Collective the first time.
+long iCC_detail_line(iCC_g_Comm comm, bool column, iCC_g_Comm* line);
+}
+#pragma GCC visibility pop

@@ -1,0 +1,118 @@
+// Calls that go on in the background: one that has been started, and one that can be again and
+// again.
+#pragma once
+
+#include <cstdio>
+#include <utility>
+
+#include "icc/cpp/buffers.h"
+#include "icc/cpp/error.h"
+
+namespace icc {
+namespace detail {
+class Calls;
+}
+
+// Leave its buffers alone until it is over. If it is dropped before then, it waits.
+class [[nodiscard("a request that is dropped waits at once")]] Request {
+ public:
+  Request() = default;
+  Request(Request && other) noexcept : handle_(std::exchange(other.handle_, iCC_g_REQUEST_NULL)) {}
+  Request& operator=(Request&& other) noexcept {
+    Request dropped(std::move(other));
+    std::swap(handle_, dropped.handle_);
+    return *this;
+  }
+  ~Request() {
+    if (handle_ == iCC_g_REQUEST_NULL || iCC_g_Request_free(&handle_) == iCC_g_OK) return;
+    std::fprintf(stderr, "icc: a dropped request failed: %s\n", iCC_g_Error_detail());
+  }
+
+  void wait() { detail::check(iCC_g_Wait(&handle_)); }
+
+  // Advances it without waiting, and returns whether it is over.
+  bool test() {
+    long is_over = 0;
+    detail::check(iCC_g_Test(&handle_, &is_over));
+    return is_over != 0;
+  }
+
+ private:
+  friend class Plan;
+  friend class detail::Calls;
+
+  iCC_g_Request handle_ = iCC_g_REQUEST_NULL;
+};
+
+namespace detail {
+
+// A container that may have other storage at each start. A span has none of its own to follow.
+class Followed {
+ public:
+  Followed() = default;
+
+  template <typename R>
+  explicit Followed(R* range) {
+    if constexpr (!std::ranges::borrowed_range<std::remove_cv_t<R>>) {
+      container_ = range;
+      locate_ = [](const void* container) {
+        return buffer_of(*static_cast<R*>(const_cast<void*>(container)));
+      };
+    }
+  }
+
+  // Returns whether the buffer had to change.
+  bool update(Buffer& buffer) const {
+    if (container_ == nullptr) return false;
+    const Buffer now = locate_(container_);
+    const bool changed = now.data != buffer.data || now.size != buffer.size;
+    buffer.data = now.data;
+    buffer.size = now.size;
+    return changed;
+  }
+
+ private:
+  const void* container_ = nullptr;
+  Buffer (*locate_)(const void* container) = nullptr;
+};
+
+}  // namespace detail
+
+// A persistent call. The containers or the spanned memory that it was made with must outlive it.
+class [[nodiscard("a plan does nothing until it is started")]] Plan {
+ public:
+  Plan() = default;
+  Plan(Plan &&) noexcept = default;
+  Plan& operator=(Plan&&) noexcept = default;
+
+  // Reads the input as it is now.
+  void start() {
+    has_moved_ |= input_.update(call_.input);
+    has_moved_ |= output_.update(call_.output);
+    detail::check(has_moved_ ? iCC_detail_restart(&call_, request_.handle_)
+                             : iCC_g_Start(&request_.handle_));
+    has_moved_ = false;
+  }
+
+  void wait() { request_.wait(); }
+  bool test() { return request_.test(); }
+
+ private:
+  friend class detail::Calls;
+
+  detail::Call call_;
+  Blocks input_blocks_;
+  Blocks output_blocks_;
+  detail::Followed input_;
+  detail::Followed output_;
+  bool has_moved_ = false;
+  Request request_;
+};
+
+// For a range of requests or of plans.
+template <detail::Range Requests>
+void wait_all(Requests&& requests) {
+  for (auto& request : requests) request.wait();
+}
+
+}  // namespace icc

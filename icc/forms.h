@@ -1,0 +1,36 @@
+// The three forms of a collective. Each takes build(CallBuilder), which returns an OwnBlockMove.
+#pragma once
+
+#include <functional>
+
+#include "iCC_group.h"
+#include "icc/calls.h"
+#include "icc/comm_handle.h"
+#include "icc/errors.h"
+#include "icc/request_handle.h"
+
+namespace icc::core {
+
+template <typename Build>
+long run_blocking(const char* function, iCC_g_Comm comm, Collective collective, Build build) {
+  return guarded(function, [&] {
+    Communicator& engine = *intra_comm_of(comm).engine;
+    OwnBlockMove move_own_block;
+    engine.run(collective, [&](Call& call) {
+      move_own_block = build(CallBuilder(engine, call));
+      // In a rehearsal nothing may move.
+      if (!moves_own_block_last(collective) && engine.labels() == nullptr) move_own_block();
+    });
+    if (moves_own_block_last(collective)) move_own_block();
+  });
+}
+
+// `make` is start_request or make_persistent_request.
+template <typename Build>
+long run_with_request(const char* function, decltype(start_request) make, iCC_g_Comm comm,
+                      Collective collective, iCC_g_Op op, Build build, iCC_g_Request* request) {
+  const auto describe = [&](Call& call) { return build(CallBuilder(*comm_of(comm).engine, call)); };
+  return guarded(function, [&] { make(comm, {collective, op, std::cref(describe)}, request); });
+}
+
+}  // namespace icc::core

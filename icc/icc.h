@@ -1,0 +1,9 @@
+// iCC's C++20 interface. Programs include this header alone, and use nothing in icc::detail.
+#pragma once
+
+#include "icc/cpp/communicator.h"
+#include "icc/cpp/environment.h"
+#include "icc/cpp/error.h"
+#include "icc/cpp/float16.h"
+#include "icc/cpp/operators.h"
+#include "icc/cpp/request.h"

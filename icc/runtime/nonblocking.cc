@@ -1,0 +1,93 @@
+// The members of Communicator that start a call and return.
+#include <utility>
+
+#include "icc/runtime/communicator.h"
+#include "icc/runtime/testimonies.h"
+#include "icc/runtime/verifier.h"
+
+namespace icc::core {
+
+void Communicator::start(Operation& operation, Collective collective, const Describer& describe) {
+  if (verifies_) [[unlikely]] {
+    start_gate(operation, collective, describe);
+  }
+  launch(operation, [&] { prepare(operation, collective, describe); });
+}
+
+void Communicator::prepare(Operation& operation, Collective collective, const Describer& describe) {
+  operation.call = {{.collective = collective}};
+  operation.move_own_block = describe(operation.call);
+  operation.plan = plan_for(operation.call, Caller::user);
+}
+
+void Communicator::restart(Operation& operation, const Describer* describe) {
+  launch(operation, [&] {
+    if (describe == nullptr) return;
+    Call call{{.collective = operation.call.shape.collective}};
+    const OwnBlockMove move_own_block = (*describe)(call);
+    call.adopt_operator();
+    if (!operation.plan->serves(call.shape)) {
+      throw Failure(Code::unequal_counts,
+                    "a buffer's length has changed since the plan was made; make a new plan");
+    }
+    operation.call = call;
+    operation.move_own_block = move_own_block;
+  });
+}
+
+void Communicator::refuse_start(const Failure& failure) {
+  number_without_waiting();
+  note_refusal();
+  throw failure;
+}
+
+template <typename Ready>
+void Communicator::launch(Operation& operation, Ready make_ready) {
+  operation.number = number_without_waiting();
+  try {
+    make_ready();
+  } catch (...) {
+    note_refusal();
+    throw;
+  }
+  // A gate compares the call more closely, and one that it stops must leave no trace.
+  record(operation.testimonies != nullptr ? 0 : operation.plan->fingerprint);
+  if (world_.settings().stats) {
+    world_.statistics().add(operation.call.shape.collective, operation.plan->plan.algorithm,
+                            operation.plan->bytes, 0);
+  }
+  backlog_.add(operation);
+}
+
+int Communicator::number_without_waiting() {
+  if (is_broken()) throw_broken();
+  if (next_number_ == calls_per_epoch_) {
+    Operation& fence = world_.checks().borrow();
+    fence.role = Operation::Role::fence;
+    fence.number = 0;
+    fence.call = compare_histories(fence.bounds);
+    fence.plan = plan_for(fence.call, Caller::library);
+    backlog_.add(fence);
+    next_number_ = 1;
+  }
+  return next_number_++;
+}
+
+// A blocking call's verification is a dialogue. This one must do with a single exchange.
+void Communicator::start_gate(Operation& guarded, Collective collective,
+                              const Describer& describe) {
+  Call call{{.collective = collective}};
+  const std::exception_ptr refusal = rehearse(call, describe);
+  const auto testimonies =
+      std::make_shared<Testimonies>(*this, Verifier(*this, call.shape, labels_).testify(refusal));
+  const int number = number_without_waiting();
+  Operation& gate = world_.checks().borrow();
+  gate.role = Operation::Role::gate;
+  gate.number = number;
+  gate.testimonies = guarded.testimonies = testimonies;
+  gate.call = testimonies->allgather();
+  gate.plan = plan_for(gate.call, Caller::library);
+  backlog_.add(gate);
+}
+
+}  // namespace icc::core

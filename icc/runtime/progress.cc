@@ -1,0 +1,74 @@
+#include "icc/runtime/progress.h"
+
+#include <sched.h>
+
+#include "icc/runtime/backlog.h"
+
+namespace icc::core {
+namespace {
+
+constinit std::atomic<bool> locked = false;
+constinit std::atomic<int> contenders = 0;  // Those who merely advance give way to them.
+constinit std::atomic<std::uint64_t> moves = 0;
+constinit std::atomic<std::uint32_t> rings = 0;
+constinit Backlog* first_busy = nullptr;
+constinit thread_local int pauses = 0;
+
+bool try_lock() {
+  return !locked.load(std::memory_order_relaxed) &&
+         !locked.exchange(true, std::memory_order_acquire);
+}
+
+void unlock() { locked.store(false, std::memory_order_release); }
+
+}  // namespace
+
+Progress::Lock::Lock() {
+  if (try_lock()) return;
+  ++contenders;
+  while (!try_lock()) sched_yield();
+  --contenders;
+}
+
+Progress::Lock::~Lock() { unlock(); }
+
+void Progress::Lock::enlist(Backlog& backlog) const {
+  if (backlog.is_busy()) return;
+  backlog.busy_.store(true, std::memory_order_relaxed);
+  backlog.next_busy_ = first_busy;
+  first_busy = &backlog;
+  if (backlog.next_busy_ != nullptr) return;
+  Patience::set_background(advance);
+  ++rings;
+  rings.notify_all();
+}
+
+Progress::Pause::Pause() { ++pauses; }
+
+Progress::Pause::~Pause() { --pauses; }
+
+std::uint64_t Progress::advance() noexcept {
+  if (contenders.load(std::memory_order_relaxed) > 0 || pauses > 0 || !try_lock()) {
+    return moves.load(std::memory_order_relaxed);
+  }
+  bool moved = false;
+  for (Backlog** link = &first_busy; *link != nullptr;) {
+    Backlog& backlog = **link;
+    moved |= backlog.advance();
+    if (backlog.first_ != nullptr) {
+      link = &backlog.next_busy_;
+    } else {
+      *link = backlog.next_busy_;
+      backlog.busy_.store(false, std::memory_order_release);  // Its owner may now destroy it.
+    }
+  }
+  if (first_busy == nullptr) Patience::set_background(nullptr);
+  const std::uint64_t count = moves.load(std::memory_order_relaxed) + (moved ? 1 : 0);
+  moves.store(count, std::memory_order_relaxed);
+  unlock();
+  return count;
+}
+
+std::atomic<std::uint32_t>& Progress::bell() { return rings; }
+
+}  // namespace icc::core

@@ -1,0 +1,45 @@
+// Advances the pending calls of all communicators, on whichever thread is in the library.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "icc/transport/patience.h"
+
+namespace icc::core {
+
+class Backlog;
+
+class Progress {
+ public:
+  // Guards every backlog and its operations.
+  class Lock {
+   public:
+    Lock();
+    ~Lock();
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+
+    void enlist(Backlog& backlog) const;  // It stays until it is empty.
+  };
+
+  // While one exists this thread advances nothing, for it may be in the middle of a message.
+  class Pause {
+   public:
+    Pause();
+    ~Pause();
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+  };
+
+  static bool is_busy() { return Patience::has_background(); }
+
+  // Gives each pending call a turn, unless another thread is doing so. Returns a count that grows
+  // whenever any thread moves one.
+  static std::uint64_t advance() noexcept;
+
+  // Changes, and notifies, when the first call becomes pending.
+  static std::atomic<std::uint32_t>& bell();
+};
+
+}  // namespace icc::core
