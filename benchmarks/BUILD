@@ -9,10 +9,12 @@ icc_library(
     srcs = [
         "expected.cc",
         "operands.cc",
+        "totals.cc",
     ],
     hdrs = [
         "expected.h",
         "operands.h",
+        "totals.h",
     ],
 )
 
@@ -24,6 +26,7 @@ icc_library(
         "cell.cc",
         "launch.cc",
         "options.cc",
+        "requests.h",
         "world.cc",
     ],
     hdrs = [
@@ -31,17 +34,29 @@ icc_library(
         "cell.h",
         "launch.h",
         "options.h",
+        "turn.h",
         "world.h",
     ],
     local_defines = ["ICC_HOST_MPIEXEC='\"{}\"'".format(MPIEXEC)],
-    visibility = [
-        "//tests/benchmarks:__pkg__",
-        "//tools/tune:__pkg__",
-    ],
+    visibility = ["//:__subpackages__"],
     deps = [
         ":expected",
         "//benchmarks/report",
         "//icc",
+        "@icc_host_mpi//:mpi",
+    ],
+)
+
+# Times any two operations in turns.
+icc_library(
+    name = "alternate",
+    srcs = ["alternate.cc"],
+    hdrs = ["alternate.h"],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        ":harness",
+        "//bazel:benchmark",
+        "//benchmarks/report",
         "@icc_host_mpi//:mpi",
     ],
 )
@@ -54,10 +69,9 @@ icc_library(
         "measure.h",
     ],
     deps = [
+        ":alternate",
         ":harness",
-        "//bazel:benchmark",
         "//benchmarks/report",
-        "@icc_host_mpi//:mpi",
     ],
 )
 

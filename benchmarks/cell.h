@@ -1,4 +1,4 @@
-// One case at one size, ready to call through iCC or the host.
+// One case at one size, ready to call through iCC or its baseline.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace icc::bench {
 
-enum class Side : std::uint8_t { icc, host };
+enum class Side : std::uint8_t { icc, baseline };
 
 // Every rank makes the same calls.
 class Cell {
@@ -28,7 +28,8 @@ class Cell {
   static std::string algorithm();
 
  private:
-  const Call& call(Side side) const { return side == Side::icc ? icc_ : host_; }
+  const Call& call(Side side) const { return side == Side::icc ? icc_ : baseline_; }
+  bool runs_on_host(Side side) const { return side == Side::baseline && case_.against_host(); }
   std::string label(Side side) const;
   void require_success(Side side, long code) const;
 
@@ -36,7 +37,7 @@ class Cell {
   const Case& case_;
   Operands operands_;
   Call icc_;
-  Call host_;
+  Call baseline_;
   int checks_ = 0;
 };
 

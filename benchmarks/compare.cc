@@ -27,13 +27,14 @@ struct Agenda {
   };
   std::vector<Item> items;
   std::vector<std::string> notes;
+  Columns columns;
 };
 
 std::vector<const Case*> chosen_cases(const Options& options) {
   if (!options.cases.empty()) return options.cases;
   std::vector<const Case*> cases;
   for (const Case& each : all_cases()) {
-    if (each.by_default) cases.push_back(&each);
+    if (each.group == Group::by_default) cases.push_back(&each);
   }
   return cases;
 }
@@ -59,6 +60,11 @@ Agenda make_agenda(const Options& options, const World& world) {
   const std::int64_t smallest_even = world.ranks() * kElementBytes;
   bool skipped = false;
   for (const Case* measured : chosen_cases(options)) {
+    if (!measured->against_host()) {
+      agenda.columns.baseline = "base";
+      agenda.notes.push_back("the base of " + std::string(measured->name) + " is " +
+                             std::string(measured->other_baseline) + ".");
+    }
     if (measured->layout == Layout::no_data) {
       agenda.items.push_back({measured, 0});
       continue;
@@ -102,7 +108,7 @@ void compare(const Options& options, const World& world) {
   Report report{world.describe(), {}};
   if (world.leads()) {
     print_setup(report.setup);
-    print_heading(agenda.notes);
+    print_heading(agenda.notes, agenda.columns);
   }
   for (const auto& [measured, bytes] : agenda.items) {
     report.results.push_back(measure(world, *measured, bytes, buffers));

@@ -10,10 +10,7 @@ namespace {
 
 // A scrambled integer below 2^32, so that a sum over ranks is exact in any order.
 double input_value(int rank, long position, int seed) {
-  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  std::uint64_t bits = ((rank * kGoldenRatio + position) * kGoldenRatio) + seed;
-  bits = (bits ^ (bits >> 32U)) * kGoldenRatio;
-  return static_cast<double>(bits >> 32U);
+  return static_cast<double>(scramble(rank, position, seed) >> 32U);
 }
 
 Expected sum_of_ranks(const Operands& operands, int first_rank, int end_rank) {
@@ -84,6 +81,12 @@ Expected exscan(const Operands& operands) {
 
 }  // namespace expected
 
+std::uint64_t scramble(int rank, long position, int seed) {
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  const std::uint64_t bits = ((rank * kGoldenRatio + position) * kGoldenRatio) + seed;
+  return (bits ^ (bits >> 32U)) * kGoldenRatio;
+}
+
 void prepare_check(const Operands& operands, int seed) {
   for (long i = 0; i < operands.length; ++i) {
     operands.input[i] = input_value(operands.rank, i, seed);
@@ -99,14 +102,18 @@ std::string find_wrong_element(const Operands& operands, const Expected& pieces,
         sum += input_value(rank, piece.from + i, seed);
       }
       if (operands.output[piece.to + i] == sum) continue;
-      std::ostringstream text;
-      text.precision(std::numeric_limits<double>::max_digits10);
-      text << "on rank " << operands.rank << ", element " << piece.to + i << " is "
-           << operands.output[piece.to + i] << " but should be " << sum;
-      return text.str();
+      return describe_wrong_element(operands, piece.to + i, sum);
     }
   }
   return {};
+}
+
+std::string describe_wrong_element(const Operands& operands, long position, double right) {
+  std::ostringstream text;
+  text.precision(std::numeric_limits<double>::max_digits10);
+  text << "on rank " << operands.rank << ", element " << position << " is "
+       << operands.output[position] << " but should be " << right;
+  return text.str();
 }
 
 }  // namespace icc::bench

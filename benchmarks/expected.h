@@ -1,6 +1,7 @@
 // What each collective must produce, worked out without communication.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -33,10 +34,15 @@ Expected scan(const Operands& operands);
 Expected exscan(const Operands& operands);
 }  // namespace expected
 
+// Bits that depend on all three.
+std::uint64_t scramble(int rank, long position, int seed);
+
 // Fills the input with values that depend on rank, position and seed, and spoils the output.
 void prepare_check(const Operands& operands, int seed);
 
 // Describes the first wrong element of the output. Empty if there is none.
 std::string find_wrong_element(const Operands& operands, const Expected& pieces, int seed);
+
+std::string describe_wrong_element(const Operands& operands, long position, double right);
 
 }  // namespace icc::bench

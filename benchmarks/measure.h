@@ -1,4 +1,4 @@
-// Times one cell on Google Benchmark, with iCC and the host taking turns.
+// Times one cell, with iCC and the baseline taking turns.
 #pragma once
 
 #include <cstdint>

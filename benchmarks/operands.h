@@ -12,6 +12,7 @@ inline constexpr std::int64_t kElementBytes = sizeof(double);
 enum class Layout : std::uint8_t {
   no_data,
   whole,    // The vector is not cut.
+  total,    // Not cut, and summed over all positions and ranks to one number.
   even,     // Equal blocks; a remainder is left out.
   uneven,   // Block r is in proportion to r + 1.
   rotated,  // Uneven, with rank s giving rank d the length of block s + d, and so getting as much.
@@ -33,6 +34,8 @@ struct Buffers {
 
 struct Operands {
   Operands(Buffers& buffers, Layout layout, std::int64_t bytes, int own_rank, int rank_count);
+
+  double* bcast_buffer() const { return rank == kRoot ? input : output; }
 
   double* input;
   double* output;

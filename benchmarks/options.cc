@@ -71,7 +71,9 @@ void add_once(std::vector<T>& list, T value) {
 void choose_cells(const Flags& flags, Options& options) {
   for (const std::string& name : flags.collectives) {
     if (name == "all") {
-      for (const Case& each : all_cases()) add_once(options.cases, &each);
+      for (const Case& each : all_cases()) {
+        if (each.group != Group::by_name) add_once(options.cases, &each);
+      }
     } else {
       add_once(options.cases, &find_case(name));
     }
@@ -95,10 +97,10 @@ void require_distinct_files(const Options& options) {
   }
 }
 
-std::string case_names(bool by_default) {
+std::string case_names(Group group) {
   std::string names;
   for (const Case& each : all_cases()) {
-    if (each.by_default == by_default) names.append(" ").append(each.name);
+    if (each.group == group) names.append(" ").append(each.name);
   }
   return names;
 }
@@ -136,8 +138,9 @@ void declare(const Program& program, CLI::App& app, Flags& flags, Options& optio
       ->delimiter(',');
   add(app, "--json", "FILE", options.json_path, "Also write the results as JSON");
   add(app, "--csv", "FILE", options.csv_path, "Also write the results as CSV");
-  app.footer("Collectives by default:\n " + case_names(true) + "\nOn request:\n " +
-             case_names(false));
+  app.footer("Collectives by default:\n " + case_names(Group::by_default) + "\nOn request:\n " +
+             case_names(Group::on_request) + "\nBy name only, not in all:\n " +
+             case_names(Group::by_name));
 }
 
 std::string flag_names(CLI::App& app) {

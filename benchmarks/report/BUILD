@@ -5,9 +5,5 @@ icc_library(
     name = "report",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//benchmarks:__subpackages__",
-        "//tests/benchmarks:__pkg__",
-        "//tools/tune:__pkg__",
-    ],
+    visibility = ["//:__subpackages__"],
 )

@@ -21,7 +21,7 @@ struct Result {
   std::string collective;
   std::int64_t bytes = 0;
   std::string algorithm;
-  double host_seconds = 0;
+  double host_seconds = 0;  // The baseline's, which for a few cases is not the host.
   double icc_seconds = 0;
   std::int64_t calls = 0;  // In each round.
   int rounds = 0;

@@ -17,10 +17,10 @@ void print_setup(const Setup& setup) {
   }
 }
 
-void print_heading(const std::vector<std::string>& notes) {
+void print_heading(const std::vector<std::string>& notes, const Columns& columns) {
   for (const std::string& note : notes) std::printf("Note: %s\n", note.c_str());
-  std::printf("\n%7s  %-20s %8s  %-20s %11s %11s %9s\n", "cell", "collective", "size", "algorithm",
-              "host (us)", "iCC (us)", "speed-up");
+  std::printf("\n%7s  %-20s %8s  %-20s %6s (us) %6s (us) %9s\n", "cell", columns.operation.c_str(),
+              "size", "algorithm", columns.baseline.c_str(), columns.icc.c_str(), "speed-up");
   std::fflush(stdout);
 }
 

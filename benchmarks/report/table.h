@@ -9,8 +9,15 @@
 
 namespace icc::bench {
 
+// Headings. Those of the two times fit in six letters.
+struct Columns {
+  std::string operation = "collective";
+  std::string baseline = "host";
+  std::string icc = "iCC";
+};
+
 void print_setup(const Setup& setup);
-void print_heading(const std::vector<std::string>& notes);
+void print_heading(const std::vector<std::string>& notes, const Columns& columns = {});
 
 // The latest of the report's results, which will number `total`.
 void print_latest_row(const Report& report, std::size_t total);

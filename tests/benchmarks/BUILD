@@ -7,12 +7,15 @@ icc_test(
     deps = ["//benchmarks/report"],
 )
 
-# icc-bench over a faulty allreduce, to show that its check can fail.
+# icc-bench over a faulty allreduce and exact sum, to show that its checks can fail.
 icc_binary(
     name = "faulty_bench",
     testonly = True,
     srcs = ["faulty_allreduce.cc"],
-    linkopts = ["-Wl,--wrap=iCC_g_Allreduce"],
+    linkopts = [
+        "-Wl,--wrap=iCC_g_Allreduce",
+        "-Wl,--wrap=iCC_g_Exact_sum",
+    ],
     deps = [
         "//benchmarks:compare_main",
         "//icc",

@@ -96,6 +96,40 @@ class CommandTest(unittest.TestCase):
         names = [result["collective"] for result in report["results"]]
         self.assertEqual(names, DEFAULT.split() + ON_REQUEST.split())
 
+    def table_of(self, names: str) -> Run:
+        return self.launch(BENCH, f"--collectives {names} --sizes 8k")
+
+    def assert_rows(self, run: Run, names: str, baseline: str) -> None:
+        table = self.succeeded(run)
+        rows = re.findall(r"^ +\d/\d +(\w+) +8 KiB +[a-z]", table, re.MULTILINE)
+        self.assertEqual(rows, names.split(","), table)
+        self.assertEqual(re.findall(r"(\w+) \(us\)", table), [baseline, "iCC"])
+
+    def test_nonblocking_calls_are_set_against_the_host(self) -> None:
+        names = "ibcast,iallreduce"
+        self.assert_rows(self.table_of(names), names, "host")
+
+    def test_persistent_calls_need_a_host_that_has_them(self) -> None:
+        names = "bcast_init,allreduce_init"
+        run = self.table_of(names)
+        host = self.launch(MPIEXEC, "--version").stdout
+        if re.search(r"\((OpenRTE|Open MPI)\) [1-4]\.|Version: +3\.", host):
+            self.assert_refused(run, "lacks MPI 4's persistent collectives")
+        else:
+            self.assert_rows(run, names, "host")
+
+    def test_other_baselines_are_not_called_the_host(self) -> None:
+        names = "cpp_bcast,cpp_allreduce,exact_sum"
+        run = self.table_of(names)
+        self.assert_rows(run, names, "base")
+        self.assertIn("the base of cpp_bcast is iCC's C call", run.stdout)
+        self.assertIn("the base of exact_sum is a plain loop", run.stdout)
+
+    def test_an_exact_sum_that_is_off_in_the_last_place_fails_the_run(self) -> None:
+        run = self.launch(FAULTY, "--collectives exact_sum --sizes 64")
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("wrong result from iCC's exact_sum of 64 B", run.stderr)
+
     def test_more_ranks_than_cores_shortens_the_run(self) -> None:
         # Open MPI would otherwise spread its ranks over cores that they were not given.
         unbound = {"OMPI_MCA_hwloc_base_binding_policy": "none"}

@@ -1,4 +1,6 @@
 // Stands between icc-bench and iCC: after the first call, rank 1 gets two elements swapped.
+// Its exact sums are off in the last place.
+#include <cmath>
 #include <utility>
 
 #include "iCC_group.h"
@@ -12,6 +14,16 @@ extern "C" long __wrap_iCC_g_Allreduce(void* send, void* recv, long count, iCC_g
   const long code = __real_iCC_g_Allreduce(send, recv, count, type, op, comm);
   auto* result = static_cast<double*>(recv);
   if (++calls > 1 && comm->source == 1) std::swap(result[count - 2], result[count - 1]);
+  return code;
+}
+
+extern "C" decltype(iCC_g_Exact_sum) __real_iCC_g_Exact_sum;
+
+extern "C" long __wrap_iCC_g_Exact_sum(void* values, long count, iCC_g_Datatype type, void* result,
+                                       iCC_g_Comm comm) {
+  const long code = __real_iCC_g_Exact_sum(values, count, type, result, comm);
+  auto* total = static_cast<double*>(result);
+  if (comm->source == 1) *total = std::nextafter(*total, 0.0);
   return code;
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -1,0 +1,13 @@
+// Times any two operations on Google Benchmark, taking turns so that both meet the same noise.
+#pragma once
+
+#include "benchmarks/report/results.h"
+#include "benchmarks/turn.h"
+
+namespace icc::bench {
+
+// Fills in the times, calls and rounds of `cell`, the baseline's time as host_seconds. Every rank
+// calls it, with both sides warmed up. benchmarks/report/table.h prints the results.
+Result alternate(const World& world, Result cell, const Turn& icc, const Turn& baseline);
+
+}  // namespace icc::bench
