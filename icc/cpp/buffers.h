@@ -18,6 +18,7 @@ namespace detail {
 template <typename R>
 concept Range = std::ranges::range<R>;
 
+// Take one by reference: otherwise an array would decay, and pass for a value too.
 template <typename T>
 concept Value = !Range<T>;
 

@@ -1,6 +1,9 @@
 // Checks a typed call at compile time, and hands it to the library in one of its three forms.
 #pragma once
 
+#include <array>
+#include <bit>
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -20,6 +23,16 @@ struct Terms {
   const Blocks* input_blocks = nullptr;
   const Blocks* output_blocks = nullptr;
 };
+
+// An element need not have a default constructor.
+template <typename T>
+T blank() {
+  if constexpr (std::is_default_constructible_v<T>) {
+    return T();
+  } else {
+    return std::bit_cast<T>(std::array<std::byte, sizeof(T)>{});
+  }
+}
 
 class Calls {
  public:
@@ -69,9 +82,9 @@ class Calls {
     if constexpr (std::is_same_v<ElementOf<In>, bool>) {
       const auto flags = std::make_unique<bool[]>(count);
       issue<void>(terms, in, std::span(flags.get(), count), std::move(op));
-      return {flags.get(), flags.get() + count};
+      return std::vector<bool>(flags.get(), flags.get() + count);
     } else {
-      std::vector<ElementOf<In>> out(count);
+      std::vector<ElementOf<In>> out(count, blank<ElementOf<In>>());
       issue<void>(terms, in, out, std::move(op));
       return out;
     }

@@ -4,8 +4,12 @@
 #include <memory>
 #include <string_view>
 
-#include "iCC_mpi.h"
 #include "icc/cpp/reductions.h"
+
+// A program that never calls MPI itself needs neither its header nor its compiler wrapper.
+#if __has_include(<mpi.h>)
+#include "iCC_mpi.h"
+#endif
 
 namespace icc {
 
@@ -15,8 +19,10 @@ class Communicator : public detail::Reductions {
  public:
   Communicator() = default;  // Null: it has no ranks, and calls on it throw.
 
+#ifdef ICC_MPI_H
   // Collective. It has the same ranks in the same order, and is independent of `comm`.
   Communicator(MPI_Comm comm) { adopt(iCC_g_Comm_from_mpi, comm); }
+#endif
 
   // Uses a handle of the C interface, which stays the caller's.
   explicit Communicator(iCC_g_Comm comm) { handle_ = {std::shared_ptr<void>(), comm}; }

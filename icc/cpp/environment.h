@@ -8,8 +8,8 @@
 namespace icc {
 
 struct Options {
-  bool progress_thread =
-      false;  // Advances requests in the background, as ICC_PROGRESS_THREAD does.
+  // Advances requests in the background, as ICC_PROGRESS_THREAD does.
+  bool progress_thread = false;
 };
 
 // Starts the library, and MPI if the program has not, and at its end stops what it started.

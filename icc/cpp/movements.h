@@ -25,9 +25,10 @@ class Movements : public Calls {
 
   // The root's values go to every rank.
   template <Value T>
-  [[nodiscard("a value is not changed in place")]] T bcast(T value, int root) const {
-    bcast(one(value), root);
-    return value;
+  [[nodiscard("a value is not changed in place")]] T bcast(const T& value, int root) const {
+    T result = value;
+    bcast(one(result), root);
+    return result;
   }
   template <Range Values>
   void bcast(Values&& values, int root) const {
@@ -44,7 +45,7 @@ class Movements : public Calls {
 
   // The root gets each rank's equally long block, in rank order.
   template <Value T>
-  [[nodiscard]] std::vector<T> gather(T value, int root) const {
+  [[nodiscard]] std::vector<T> gather(const T& value, int root) const {
     return gather(one(value), root);
   }
   template <Range In>
@@ -88,7 +89,7 @@ class Movements : public Calls {
 
   // Every rank gets each rank's equally long block, in rank order.
   template <Value T>
-  [[nodiscard]] std::vector<T> allgather(T value) const {
+  [[nodiscard]] std::vector<T> allgather(const T& value) const {
     return allgather(one(value));
   }
   template <Range In>

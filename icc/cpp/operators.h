@@ -17,7 +17,7 @@ struct Builtin {};
 
 template <typename Function>
 struct Commutative {
-  Function function;
+  [[no_unique_address]] Function function;  // Stateless ones stay so, and need no allocation.
 
   template <typename T>
   requires std::is_invocable_v<const Function&, const T&, const T&>
@@ -89,9 +89,15 @@ LastingOperator operator_for(NoOperator /*none*/) {
   return {};
 }
 
+// The result may need a cast, as the float from two Float16 does.
+template <typename Function, typename T>
+concept Combines = requires(const Function& function, const T& element) {
+  static_cast<T>(function(element, element));
+};
+
 template <typename T, typename Function>
 auto operator_for(Function function) {
-  constexpr bool kFits = std::is_invocable_r_v<T, const Function&, const T&, const T&>;
+  constexpr bool kFits = Combines<Function, T>;
   static_assert(kFits,
                 "icc: an operator must take two elements and return one, and must not be mutable");
   static_assert(alignof(T) <= 64,

@@ -16,9 +16,10 @@ class Reductions : public Movements {
  public:
   // Every rank gets the result.
   template <Value T, typename Op>
-  [[nodiscard("a value is not changed in place")]] T allreduce(T value, Op op) const {
-    allreduce(one(value), std::move(op));
-    return value;
+  [[nodiscard("a value is not changed in place")]] T allreduce(const T& value, Op op) const {
+    T result = value;
+    allreduce(one(result), std::move(op));
+    return result;
   }
   template <Range Values, typename Op>
   void allreduce(Values&& values, Op op) const {
@@ -52,10 +53,11 @@ class Reductions : public Movements {
 
   // Only the root gets the result.
   template <Value T, typename Op>
-  [[nodiscard("a value is not changed in place")]] std::optional<T> reduce(T value, Op op,
+  [[nodiscard("a value is not changed in place")]] std::optional<T> reduce(const T& value, Op op,
                                                                            int root) const {
-    reduce(one(value), std::move(op), root);
-    return rank() == root ? std::optional<T>(value) : std::nullopt;
+    T result = value;
+    reduce(one(result), std::move(op), root);
+    return rank() == root ? std::optional<T>(result) : std::nullopt;
   }
   template <Range Values, typename Op>
   void reduce(Values&& values, Op op, int root) const {
@@ -89,9 +91,10 @@ class Reductions : public Movements {
 
   // Rank r gets the result of ranks 0 to r.
   template <Value T, typename Op>
-  [[nodiscard("a value is not changed in place")]] T scan(T value, Op op) const {
-    scan(one(value), std::move(op));
-    return value;
+  [[nodiscard("a value is not changed in place")]] T scan(const T& value, Op op) const {
+    T result = value;
+    scan(one(result), std::move(op));
+    return result;
   }
   template <Range Values, typename Op>
   void scan(Values&& values, Op op) const {
@@ -122,9 +125,11 @@ class Reductions : public Movements {
 
   // Rank r gets the result of ranks 0 to r - 1. Rank 0 gets nothing.
   template <Value T, typename Op>
-  [[nodiscard("a value is not changed in place")]] std::optional<T> exscan(T value, Op op) const {
-    exscan(one(value), std::move(op));
-    return rank() > 0 ? std::optional<T>(value) : std::nullopt;
+  [[nodiscard("a value is not changed in place")]] std::optional<T> exscan(const T& value,
+                                                                           Op op) const {
+    T result = value;
+    exscan(one(result), std::move(op));
+    return rank() > 0 ? std::optional<T>(result) : std::nullopt;
   }
   template <Range Values, typename Op>
   void exscan(Values&& values, Op op) const {
@@ -203,7 +208,7 @@ class Reductions : public Movements {
 
   // The sum of all ranks' values, rounded once. Its bits do not depend on how they are split.
   template <Value T>
-  [[nodiscard]] T exact_sum(T value) const {
+  [[nodiscard]] T exact_sum(const T& value) const {
     return exact_sum(one(value));
   }
   template <Range In>
