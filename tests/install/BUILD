@@ -20,8 +20,14 @@ sh_test(
     args = [
         "$(rootpath //:install)",
         "$(rootpath //tests/support:run_ranks.sh)",
-    ] + HOST_ARGUMENTS + ["$(rootpath //examples:row_sums.c)"],
-    data = SHARED + ["//:install"],
+    ] + HOST_ARGUMENTS + [
+        "$(rootpath //examples:row_sums.c)",
+        "$(rootpath first_program.cc)",
+    ],
+    data = SHARED + [
+        "first_program.cc",
+        "//:install",
+    ],
 )
 
 sh_test(

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs iCC and uses it as a C programmer would, with gcc alone.
+# Installs iCC and uses it as a C or C++ programmer would, with gcc or g++ alone.
 # Usage: install_test.sh INSTALLER RUN_RANKS MPIEXEC MPICC EXAMPLE...
 set -euo pipefail
 source tests/install/checks.sh
@@ -15,7 +15,8 @@ refuses "cannot write" "$installer" "$TEST_TMPDIR/file"
 # A relative prefix starts at the user's directory, and a second installation replaces the first.
 prefix="$TEST_TMPDIR/a prefix"
 BUILD_WORKING_DIRECTORY=$TEST_TMPDIR "$installer" "a prefix"
-for file in include/iCC_group.h include/iCC_mpi.h lib/libicc{,_mpi}.so.1 bin/icc-{bench,run}; do
+for file in include/iCC_{group,mpi,request}.h include/icc/{icc,cpp/communicator}.h \
+  lib/libicc{,_mpi}.so.1 bin/icc-{bench,run}; do
   [[ -f $prefix/$file && ! -L $prefix/$file ]] || fail "$file was not copied"
 done
 "$installer" "$prefix"
@@ -51,8 +52,9 @@ if exported libicc_mpi.so | sed -E 's/(_f08(ts)?(_large)?|_f|_fts)?_*$//I' |
 fi
 
 for example in "$@"; do
-  program=$TEST_TMPDIR/$(basename "$example" .c)
-  gcc -std=c99 -pedantic -Wall -Wextra -Werror "$example" -o "$program" \
+  program=$TEST_TMPDIR/$(basename "${example%.*}")
+  if [[ $example == *.c ]]; then compiler=(gcc -std=c99); else compiler=(g++ -std=c++20); fi
+  "${compiler[@]}" -pedantic -Wall -Wextra -Werror "$example" -o "$program" \
     -I"$prefix/include" -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -licc
   for ranks in 1 3; do
     "$run_ranks" 20 "$mpiexec" "$ranks" "$program" || fail "$example failed on $ranks ranks"
