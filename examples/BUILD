@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
-load("//bazel:rules.bzl", "WARNINGS")
+load("//bazel:rules.bzl", "WARNINGS", "icc_binary")
 load("//tests/support:mpi_test.bzl", "mpi_run_test")
 
 exports_files(["row_sums.c"])
@@ -28,4 +28,62 @@ mpi_run_test(
     binary = ":row_sums",
     env = {"ICC_TOPOLOGY": "mesh:2x3"},
     ranks = [6],
+)
+
+icc_binary(
+    name = "summa",
+    srcs = ["summa.cc"],
+    deps = ["//icc"],
+)
+
+[
+    mpi_run_test(
+        name = "summa_{}x{}_test".format(rows, columns),
+        binary = ":summa",
+        env = {"ICC_TOPOLOGY": "mesh:{}x{}".format(rows, columns)},
+        ranks = [rows * columns],
+    )
+    for rows, columns in [
+        (1, 1),
+        (3, 1),
+        (2, 3),
+    ]
+]
+
+icc_binary(
+    name = "conjugate_gradients",
+    srcs = ["conjugate_gradients.cc"],
+    copts = ["-ffp-contract=off"],
+    deps = ["//icc"],
+)
+
+sh_test(
+    name = "same_residual_test",
+    srcs = ["same_residual_test.sh"],
+    args = [
+        "$(rootpath //tests/support:run_ranks.sh)",
+        "$(rootpath @icc_host_mpi//:mpiexec)",
+        "$(rootpath :conjugate_gradients)",
+    ],
+    data = [
+        ":conjugate_gradients",
+        "//tests/install:checks.sh",
+        "//tests/support:run_ranks.sh",
+        "@icc_host_mpi//:mpiexec",
+    ],
+)
+
+icc_binary(
+    name = "gradient_averaging",
+    srcs = ["gradient_averaging.cc"],
+    deps = ["//icc"],
+)
+
+mpi_run_test(
+    name = "gradient_averaging_test",
+    binary = ":gradient_averaging",
+    ranks = [
+        1,
+        3,
+    ],
 )
