@@ -65,25 +65,25 @@ void check_one_for_each(const char* what, detail::Numbers numbers, int ranks) {
 }
 
 // Packed blocks must fill the buffer. Displaced ones must lie inside it.
-UnevenBlocks blocks_of(const char* name, const detail::Buffer& buffer, iCC_g_Datatype type,
-                       int ranks) {
-  const bool packed = buffer.displacements.size == 0;
-  check_one_for_each("counts", buffer.counts, ranks);
-  if (!packed) check_one_for_each("displacements", buffer.displacements, ranks);
+UnevenBlocks blocks_of(const char* name, detail::Buffer buffer, const detail::Layout& layout,
+                       iCC_g_Datatype type, int ranks) {
+  const bool packed = layout.displacements.size == 0;
+  check_one_for_each("counts", layout.counts, ranks);
+  if (!packed) check_one_for_each("displacements", layout.displacements, ranks);
   long total = 0;
   for (int rank = 0; rank < ranks; ++rank) {
-    const long count = bytes_of(buffer.counts.data[rank], 1);
+    const long count = bytes_of(layout.counts.data[rank], 1);
     total = bytes_of(total + count, 1);
     if (packed || count == 0) continue;
-    const long first = buffer.displacements.data[rank];
+    const long first = layout.displacements.data[rank];
     if (first >= 0 && first <= buffer.size - count) continue;
     fail(Code::count, "the block of rank " + to_string(rank) + ", " + to_string(count) +
                           " elements at " + to_string(first) + ", lies outside " + name + " of " +
                           to_string(buffer.size) + "; mend the counts or the displacements");
   }
   if (packed) check_length(name, buffer.size, total);
-  return {const_cast<void*>(buffer.data), buffer.counts.data,
-          packed ? nullptr : buffer.displacements.data, type};
+  return {const_cast<void*>(buffer.data), layout.counts.data,
+          packed ? nullptr : layout.displacements.data, type};
 }
 
 [[gnu::always_inline]] inline OwnBlockMove build(const detail::Call& call, CallBuilder builder) {
@@ -94,8 +94,12 @@ UnevenBlocks blocks_of(const char* name, const detail::Buffer& buffer, iCC_g_Dat
   const int ranks = builder.comm().size();
   const int rank = builder.comm().rank();
   const bool is_root = rank == call.root;
-  const auto input_blocks = [&] { return blocks_of(kInput, call.input, call.type, ranks); };
-  const auto output_blocks = [&] { return blocks_of(kOutput, call.output, call.type, ranks); };
+  const auto input_blocks = [&] {
+    return blocks_of(kInput, call.input, call.layouts[0], call.type, ranks);
+  };
+  const auto output_blocks = [&] {
+    return blocks_of(kOutput, call.output, call.layouts[1], call.type, ranks);
+  };
   const auto each = [&](Vector all, long count) { return Vector{all.address, count, all.type}; };
 
   switch (collective_of(&call)) {
@@ -118,7 +122,7 @@ UnevenBlocks blocks_of(const char* name, const detail::Buffer& buffer, iCC_g_Dat
       check_length(kInput, in.count, bytes_of(out.count, ranks));
       return builder.reduce_scatter_block(in.address, out, call.op);
     case reduce_scatter: {
-      if (call.input.displacements.size > 0) {
+      if (call.layouts[0].displacements.size > 0) {
         fail(Code::argument, "the blocks of a reduce-scatter are packed; pass counts alone");
       }
       const long* const counts = input_blocks().counts;
@@ -151,7 +155,9 @@ UnevenBlocks blocks_of(const char* name, const detail::Buffer& buffer, iCC_g_Dat
 }
 
 auto builder_of(const detail::Call* call) {
-  return [call](CallBuilder builder) { return build(*call, builder); };
+  return [call](CallBuilder builder) __attribute__((always_inline)) {
+    return build(*call, builder);
+  };
 }
 
 }  // namespace

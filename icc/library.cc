@@ -109,6 +109,7 @@ void stop_when_mpi_does() {
 
 void start_world(Library& state) {
   auto world = std::make_unique<World>();
+  Progress::expect_threads(host_is_threaded());
   try {
     if (world->settings().progress_thread) state.progress_thread.emplace();
   } catch (const Failure& failure) {

@@ -12,7 +12,7 @@ namespace icc::core {
 namespace {
 
 struct Requests : Pool<Request> {
-  Requests() : Pool(true) {}
+  Requests() : Pool(host_is_threaded()) {}
 };
 
 Requests& requests() {
@@ -25,8 +25,7 @@ struct FreeRequest {
 };
 using RequestPtr = std::unique_ptr<Request, FreeRequest>;
 
-RequestPtr make_request(Request::Kind kind, iCC_g_Op op, iCC_g_Request* result) {
-  if (result != nullptr) *result = iCC_g_REQUEST_NULL;
+RequestPtr make_request(Request::Kind kind, iCC_g_Op op) {
   RequestPtr request(&requests().borrow());
   request->kind = kind;
   request->kept_operator = keep_alive(op);
@@ -65,8 +64,9 @@ void Request::restart(const Communicator::Describer* describe) {
 }
 
 void start_request(iCC_g_Comm handle, const Invocation& invocation, iCC_g_Request* result) {
-  RequestPtr request = make_request(Request::Kind::once, invocation.op, result);
+  if (result != nullptr) *result = iCC_g_REQUEST_NULL;
   const Comm& comm = intra_comm_of(handle);
+  RequestPtr request = make_request(Request::Kind::once, invocation.op);
   request->engine = comm.engine;
   request->kept_engine = comm.owned_engine;
   comm.engine->start(request->operation, invocation.collective, [&](Call& call) {
@@ -80,8 +80,9 @@ void start_request(iCC_g_Comm handle, const Invocation& invocation, iCC_g_Reques
 // It has tags of its own, so ranks may start their persistent requests in different orders.
 void make_persistent_request(iCC_g_Comm handle, const Invocation& invocation,
                              iCC_g_Request* result) {
-  RequestPtr request = make_request(Request::Kind::persistent, invocation.op, result);
+  if (result != nullptr) *result = iCC_g_REQUEST_NULL;
   Communicator& parent = *intra_comm_of(handle).engine;
+  RequestPtr request = make_request(Request::Kind::persistent, invocation.op);
   parent.verify(invocation.collective, invocation.describe);
   Census census(parent, [&](Ballot&) {
     required(result, "the request");

@@ -46,16 +46,19 @@ enum class Element : std::uint8_t {
 enum class Operator : std::uint8_t { sum, prod, min, max, band, bor, bxor, land, lor, lxor };
 
 struct Numbers {
-  const long* data = nullptr;
-  long size = 0;
+  const long* data;
+  long size;
 };
 
 // Sizes, counts and displacements are in elements.
+struct Layout {
+  Numbers counts;
+  Numbers displacements;
+};
+
 struct Buffer {
   const void* data = nullptr;
   long size = 0;
-  Numbers counts{};
-  Numbers displacements{};
 };
 
 struct Call {
@@ -65,6 +68,7 @@ struct Call {
   iCC_g_Op op = nullptr;
   Buffer input{};
   Buffer output{};
+  const Layout* layouts = nullptr;  // The input's and the output's, if blocks may be uneven.
 };
 
 // A program's own operator. `apply` sets inout[i] = in[i] op inout[i].

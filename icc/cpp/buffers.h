@@ -91,9 +91,10 @@ class Blocks {
 
 namespace detail {
 
-inline void lay_out(Buffer& buffer, const Blocks& blocks) {
-  buffer.counts = {blocks.counts().data(), std::ssize(blocks.counts())};
-  buffer.displacements = {blocks.displacements().data(), std::ssize(blocks.displacements())};
+inline Layout layout_of(const Blocks* blocks) {
+  if (blocks == nullptr) return {};
+  return {{blocks->counts().data(), std::ssize(blocks->counts())},
+          {blocks->displacements().data(), std::ssize(blocks->displacements())}};
 }
 
 }  // namespace detail

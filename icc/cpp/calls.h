@@ -59,10 +59,13 @@ class Calls {
     const auto operation = operator_for<T>(std::move(op));
     Call call{terms.collective, terms.root,    datatype_of<T>(),
               operation.get(),  buffer_of(in), buffer_of(out)};
-    if (terms.input_blocks != nullptr) lay_out(call.input, *terms.input_blocks);
-    if (terms.output_blocks != nullptr) lay_out(call.output, *terms.output_blocks);
+    std::array<Layout, 2> layouts;
+    if (terms.input_blocks != nullptr || terms.output_blocks != nullptr) {
+      layouts = {layout_of(terms.input_blocks), layout_of(terms.output_blocks)};
+      call.layouts = layouts.data();
+    }
     if constexpr (std::is_void_v<Result>) {
-      check(iCC_detail_run(&call, handle()));
+      check(run(call));
     } else if constexpr (std::is_same_v<Result, Request>) {
       return start(call);
     } else {
@@ -106,6 +109,30 @@ class Calls {
     return static_cast<int>(answer);
   }
 
+  // Where the lengths are plainly right, this inlines to the C call and costs nothing more.
+  [[gnu::always_inline]] long run(const Call& call) const {
+    void* const in = const_cast<void*>(call.input.data);
+    void* const out = const_cast<void*>(call.output.data);
+    const long count = call.input.size;
+    if (count == call.output.size) {
+      switch (call.collective) {
+        case Collective::bcast:
+          return iCC_g_Bcast(out, count, call.type, call.root, handle());
+        case Collective::reduce:
+          return iCC_g_Reduce(in, out, count, call.type, call.op, call.root, handle());
+        case Collective::allreduce:
+          return iCC_g_Allreduce(in, out, count, call.type, call.op, handle());
+        case Collective::scan:
+          return iCC_g_Scan(in, out, count, call.type, call.op, handle());
+        case Collective::exscan:
+          return iCC_g_Exscan(in, out, count, call.type, call.op, handle());
+        default:
+          break;
+      }
+    }
+    return iCC_detail_run(&call, handle());
+  }
+
   Request start(const Call& call) const {
     Request request;
     check(iCC_detail_start(&call, handle(), &request.handle_));
@@ -119,9 +146,7 @@ class Calls {
     plan.output_ = output;
     if (terms.input_blocks != nullptr) plan.input_blocks_ = *terms.input_blocks;
     if (terms.output_blocks != nullptr) plan.output_blocks_ = *terms.output_blocks;
-    lay_out(plan.call_.input, plan.input_blocks_);
-    lay_out(plan.call_.output, plan.output_blocks_);
-    check(iCC_detail_prepare(&plan.call_, handle(), &plan.request_.handle_));
+    check(iCC_detail_prepare(&call, handle(), &plan.request_.handle_));
     return plan;
   }
 };

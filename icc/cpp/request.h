@@ -2,6 +2,7 @@
 // again.
 #pragma once
 
+#include <array>
 #include <cstdio>
 #include <utility>
 
@@ -89,8 +90,11 @@ class [[nodiscard("a plan does nothing until it is started")]] Plan {
   void start() {
     has_moved_ |= input_.update(call_.input);
     has_moved_ |= output_.update(call_.output);
-    detail::check(has_moved_ ? iCC_detail_restart(&call_, request_.handle_)
-                             : iCC_g_Start(&request_.handle_));
+    if (!has_moved_) return detail::check(iCC_g_Start(&request_.handle_));
+    const std::array layouts = {detail::layout_of(&input_blocks_),
+                                detail::layout_of(&output_blocks_)};
+    call_.layouts = layouts.data();
+    detail::check(iCC_detail_restart(&call_, request_.handle_));
     has_moved_ = false;
   }
 

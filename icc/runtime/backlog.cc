@@ -14,6 +14,12 @@ using Role = Operation::Role;
 
 bool is_over(const Operation& operation) { return operation.execution == nullptr; }
 
+void describe(Stall& stall, const Operation& operation) {
+  if (is_over(operation)) return;
+  if (const BriefPlan* brief = operation.brief()) return brief->describe(stall, operation.position);
+  operation.execution->describe(stall);
+}
+
 }  // namespace
 
 void Backlog::add(Operation& operation) noexcept {
@@ -62,8 +68,13 @@ bool Backlog::advance(Operation& operation) {
     }
     begin(operation);
   }
-  const bool moved = operation.execution->advance();
-  if (operation.execution->finished()) conclude(operation);
+  Execution& execution = *operation.execution;
+  const BriefPlan* const brief = operation.brief();
+  const bool moved = brief != nullptr ? brief->advance(comm_.route_of(operation.number),
+                                                       execution.operands(), operation.position)
+                                      : execution.advance();
+  if (brief != nullptr ? brief->is_end(operation.position) : execution.finished())
+    conclude(operation);
   return moved;
 }
 
@@ -72,7 +83,9 @@ void Backlog::begin(Operation& operation) {
   if (!moves_own_block_last(call.shape.collective)) operation.move_own_block();
   Execution& execution = comm_.world().executions().borrow();
   execution.bind(call.input, call.output, call.reduction);
-  execution.start(operation.plan->plan, comm_.route_of(operation.number));
+  operation.position = {};
+  if (operation.brief() == nullptr)
+    execution.start(operation.plan->plan, comm_.route_of(operation.number));
   operation.execution = &execution;
 }
 
@@ -112,7 +125,7 @@ void Backlog::give_up() noexcept {
     try {
       throw;
     } catch (Stall& stall) {
-      if (first_->execution != nullptr) first_->execution->describe(stall);
+      describe(stall, *first_);
       comm_.rethrow_with_report(*first_->plan, first_->call.shape.collective, first_->number,
                                 first_->role == Role::gate ? first_->testimonies->collective()
                                                            : std::optional<Collective>());

@@ -186,10 +186,6 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
   return cached;
 }
 
-Route Communicator::route_of(int number) const {
-  return {world_.channel(), world_.node(), addresses_, rank(), number * kMaxLanes};
-}
-
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
   const Route route = route_of(number);
   Execution* execution = nullptr;

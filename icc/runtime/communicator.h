@@ -139,7 +139,8 @@ class Communicator {
   template <typename Describe>
   void run(Collective collective, Describe describe, Caller caller) {
     const int number = next_number();
-    Call call{{.collective = collective}};
+    Call call;  // With braces, GCC clears it by a slow string instruction.
+    call.shape.collective = collective;
     const CachedPlan* plan = nullptr;
     try {
       describe(call);
@@ -182,7 +183,9 @@ class Communicator {
   const std::shared_ptr<const CachedPlan>& plan_for(Call& call, Caller caller);
   std::shared_ptr<const CachedPlan> build_plan(const Shape& shape, std::int64_t threshold,
                                                Caller caller);
-  Route route_of(int number) const;
+  Route route_of(int number) const {
+    return {world_.channel(), world_.node(), addresses_, rank(), number * kMaxLanes};
+  }
   void execute(const CachedPlan& cached, const Call& call, int number);
   [[noreturn]] void rethrow_with_report(const CachedPlan& cached, Collective collective, int number,
                                         std::optional<Collective> verified) const;

@@ -15,7 +15,9 @@ void Communicator::start(Operation& operation, Collective collective, const Desc
 }
 
 void Communicator::prepare(Operation& operation, Collective collective, const Describer& describe) {
-  operation.call = {{.collective = collective}};
+  static constinit const Call kBlank;
+  operation.call = kBlank;
+  operation.call.shape.collective = collective;
   operation.move_own_block = describe(operation.call);
   operation.plan = plan_for(operation.call, Caller::user);
 }

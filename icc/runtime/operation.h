@@ -26,6 +26,11 @@ struct Operation {
 
   bool is_pending() const { return pending.load(std::memory_order_acquire); }
 
+  // Null unless the plan has a short cut that never blocks.
+  const BriefPlan* brief() const {
+    return plan->brief && !plan->brief->needs_host() ? &*plan->brief : nullptr;
+  }
+
   Role role = Role::call;
   Call call;
   OwnBlockMove move_own_block;
@@ -38,6 +43,7 @@ struct Operation {
   // While it is pending, only the holder of the progress lock touches these.
   Operation* next = nullptr;
   Execution* execution = nullptr;
+  BriefPlan::Position position;  // If it takes the short cut.
   std::exception_ptr failure;
   std::atomic<bool> pending = false;
 };

@@ -7,6 +7,7 @@
 namespace icc::core {
 namespace {
 
+constinit bool has_threads = true;
 constinit std::atomic<bool> locked = false;
 constinit std::atomic<int> contenders = 0;  // Those who merely advance give way to them.
 constinit std::atomic<std::uint64_t> moves = 0;
@@ -14,14 +15,19 @@ constinit std::atomic<std::uint32_t> rings = 0;
 constinit Backlog* first_busy = nullptr;
 constinit thread_local int pauses = 0;
 
+// An atomic exchange waits for the letters just written to reach the other core.
 bool try_lock() {
-  return !locked.load(std::memory_order_relaxed) &&
-         !locked.exchange(true, std::memory_order_acquire);
+  if (locked.load(std::memory_order_relaxed)) return false;
+  if (has_threads) return !locked.exchange(true, std::memory_order_acquire);
+  locked.store(true, std::memory_order_relaxed);
+  return true;
 }
 
 void unlock() { locked.store(false, std::memory_order_release); }
 
 }  // namespace
+
+void Progress::expect_threads(bool expected) { has_threads = expected; }
 
 Progress::Lock::Lock() {
   if (try_lock()) return;
@@ -39,6 +45,7 @@ void Progress::Lock::enlist(Backlog& backlog) const {
   first_busy = &backlog;
   if (backlog.next_busy_ != nullptr) return;
   Patience::set_background(advance);
+  if (!has_threads) return;
   ++rings;
   rings.notify_all();
 }

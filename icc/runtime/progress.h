@@ -32,6 +32,8 @@ class Progress {
     Pause& operator=(const Pause&) = delete;
   };
 
+  static void expect_threads(bool expected);  // Before any call is pending.
+
   static bool is_busy() { return Patience::has_background(); }
 
   // Gives each pending call a turn, unless another thread is doing so. Returns a count that grows

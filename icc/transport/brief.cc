@@ -7,7 +7,6 @@
 #include "icc/transport/copy.h"
 #include "icc/transport/host.h"
 #include "icc/transport/shared/shared_transfer.h"
-#include "icc/transport/stall.h"
 
 namespace icc::core {
 namespace {
@@ -47,6 +46,16 @@ class BriefPlan::Run {
     }
   }
 
+  // One half of a letter's or a copy's errand, unless it would have to wait.
+  bool try_start(const Errand& errand) const {
+    if (errand.step.action == Action::copy) copy(errand);
+    return errand.step.action != Action::send || try_post(errand);
+  }
+  bool try_end(const Errand& errand) const {
+    return errand.step.action == Action::copy || errand.step.action == Action::send ||
+           try_take(errand);
+  }
+
   int awaited() const { return current_->envelope.peer; }
 
  private:
@@ -56,16 +65,16 @@ class BriefPlan::Run {
   std::byte* bounce(std::size_t index) const {
     return operands_.staging.reserve(kMostErrands * kMostBytes) + index * kMostBytes;
   }
-  int tag(const Errand& errand) const { return errand.envelope.tag + route_.call_tag; }
+  int tag(const Errand& errand) const { return route_.tag(errand.step, 0); }
 
   void start(const Errand& errand, std::size_t index) {
     MPI_Request& request = requests_[index] = MPI_REQUEST_NULL;
     const int bytes = static_cast<int>(errand.step.bytes);
     const int peer = errand.envelope.peer;
     if (errand.step.action == Action::copy) {
-      copy_bytes(at(errand.to), at(errand.from), bytes);
+      copy(errand);
     } else if (errand.is_letter) {
-      if (errand.step.action == Action::send) post_letter(errand);
+      if (errand.step.action == Action::send) until_done([&] { return try_post(errand); });
     } else if (errand.step.action == Action::send) {
       check_host(
           PMPI_Isend(at(errand.from), bytes, MPI_BYTE, peer, tag(errand), route_.comm, &request));
@@ -80,7 +89,7 @@ class BriefPlan::Run {
     if (errand.step.action == Action::send) {
       if (!errand.is_letter) host_wait(requests_[index], MPI_STATUS_IGNORE, &route_);
     } else if (errand.is_letter) {
-      take_letter(errand);
+      until_done([&] { return try_take(errand); });
     } else {
       MPI_Status status;
       host_wait(requests_[index], &status, &route_);
@@ -91,31 +100,34 @@ class BriefPlan::Run {
 
   template <typename Attempt>
   void until_done(Attempt attempt) const {
-    for (Patience patience(&route_);; patience.idle()) {
-      const std::scoped_lock lock(route_.node->mutex());
-      if (attempt()) return;
-    }
+    for (Patience patience(&route_); !attempt();) patience.idle();
   }
 
-  void post_letter(const Errand& errand) const {
+  void copy(const Errand& errand) const {
+    copy_bytes(at(errand.to), at(errand.from), errand.step.bytes);
+  }
+
+  bool try_post(const Errand& errand) const {
+    const std::scoped_lock lock(route_.node->mutex());
     Outbox& outbox = route_.node->outbox(errand.envelope.neighbour);
     const std::int64_t bytes = errand.step.bytes;
-    until_done([&] {
-      if (!outbox.has_room_for(bytes)) return false;
-      outbox.post(tag(errand), false, bytes,
-                  [&](std::byte* body) { copy_bytes(body, at(errand.from), bytes); });
-      return true;
-    });
+    if (!outbox.has_room_for(bytes)) {
+      // The neighbour may be stuck in the same way.
+      route_.node->inbox(errand.envelope.neighbour).set_all_aside();
+      return false;
+    }
+    outbox.post(tag(errand), false, bytes,
+                [&](std::byte* body) { copy_bytes(body, at(errand.from), bytes); });
+    return true;
   }
 
-  void take_letter(const Errand& errand) const {
-    Inbox& inbox = route_.node->inbox(errand.envelope.neighbour);
-    until_done([&] {
-      return inbox.take(tag(errand), [&](const Letter& letter) {
-        check_length(letter, errand.step.bytes, *route_.node, errand.envelope);
-        deliver(errand, letter.body.data());
-      });
-    });
+  bool try_take(const Errand& errand) const {
+    const std::scoped_lock lock(route_.node->mutex());
+    return route_.node->inbox(errand.envelope.neighbour)
+        .take(tag(errand), [&](const Letter& letter) {
+          check_length(letter, errand.step.bytes, *route_.node, errand.envelope);
+          deliver(errand, letter.body.data());
+        });
   }
 
   void deliver(const Errand& errand, const std::byte* theirs) const {
@@ -149,6 +161,7 @@ std::optional<BriefPlan> BriefPlan::from(const Plan& plan, const Route& route) {
       if (!is_brief(step, route)) return {};
       const Envelope envelope = route.envelope(step, 0);
       const bool bounces = step.action == Action::reduce || step.trails_end > 0;
+      brief.needs_host_ |= step.action != Action::copy && !route.shares_memory_with(envelope);
       constexpr std::array<Piece, 1> kSignal{};
       for (const Piece& piece : step.piece_count > 0 ? lane.pieces_of(step) : kSignal) {
         step.bytes = piece.length;
@@ -167,11 +180,34 @@ void BriefPlan::run(const Route& route, Operands& operands) const {
   try {
     for (; round != rounds_.end(); ++round) run.round(*round);
   } catch (Stall& stall) {
-    stall.step = static_cast<int>(round - rounds_.begin()) + 1;
-    stall.steps = static_cast<int>(rounds_.size());
-    stall.awaited = {run.awaited()};
+    describe(stall, round - rounds_.begin(), run.awaited());
     throw;
   }
+}
+
+bool BriefPlan::advance(const Route& route, Operands& operands, Position& position) const {
+  const Run run(route, operands, scratch_bytes_);
+  bool moved = false;
+  for (; position.round < rounds_.size(); position = {position.round + 1, 0}) {
+    const std::vector<Errand>& errands = rounds_[position.round];
+    for (std::size_t& half = position.half; half < 2 * errands.size(); ++half, moved = true) {
+      const bool starts = half < errands.size();
+      if (!(starts ? run.try_start(errands[half]) : run.try_end(errands[half - errands.size()])))
+        return moved;
+    }
+  }
+  return true;
+}
+
+void BriefPlan::describe(Stall& stall, Position position) const {
+  const std::vector<Errand>& errands = rounds_[position.round];
+  describe(stall, position.round, errands[position.half % errands.size()].envelope.peer);
+}
+
+void BriefPlan::describe(Stall& stall, std::size_t round, int awaited) const {
+  stall.step = static_cast<int>(round) + 1;
+  stall.steps = static_cast<int>(rounds_.size());
+  stall.awaited = {awaited};
 }
 
 }  // namespace icc::core

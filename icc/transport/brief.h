@@ -9,17 +9,28 @@
 #include "icc/schedule/schedule.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
+#include "icc/transport/stall.h"
 
 namespace icc::core {
 
 class BriefPlan {
  public:
-  // None unless the plan is one lane, once, of short contiguous messages, with no pipeline. The
-  // route is that of call number 0.
+  // None unless the plan is one lane, once, of short contiguous messages, with no pipeline. It
+  // serves any route with the same members, whatever its tags.
   static std::optional<BriefPlan> from(const Plan& plan, const Route& route);
 
   // For packed buffers. It blocks.
   void run(const Route& route, Operands& operands) const;
+
+  // Unless it needs the host, it can also run bit by bit, as Execution does.
+  struct Position {
+    std::size_t round = 0;
+    std::size_t half = 0;  // Counts the starts of the round's errands, and then their ends.
+  };
+  bool needs_host() const { return needs_host_; }
+  bool advance(const Route& route, Operands& operands, Position& position) const;
+  bool is_end(Position position) const { return position.round == rounds_.size(); }
+  void describe(Stall& stall, Position position) const;
 
  private:
   // A step with everything looked up. A copy has one for each piece.
@@ -34,8 +45,11 @@ class BriefPlan {
 
   class Run;
 
+  void describe(Stall& stall, std::size_t round, int awaited) const;
+
   std::vector<std::vector<Errand>> rounds_;
   std::int64_t scratch_bytes_ = 0;
+  bool needs_host_ = false;
 };
 
 }  // namespace icc::core

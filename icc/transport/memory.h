@@ -26,12 +26,13 @@ Byte* displaced(Byte* base, std::int64_t bytes) {
 }
 
 struct Memory {
+  Memory() = default;
   // NOLINTNEXTLINE(google-explicit-constructor)
-  Memory(const void* address = nullptr, const Layout* scattered = nullptr)
+  Memory(const void* address, const Layout* scattered = nullptr)
       : base(static_cast<std::byte*>(const_cast<void*>(address))), layout(scattered) {}
 
-  std::byte* base;
-  const Layout* layout;  // Null if the buffer is packed already.
+  std::byte* base = nullptr;
+  const Layout* layout = nullptr;  // Null if the buffer is packed already.
 };
 
 }  // namespace icc::core

@@ -42,10 +42,13 @@ struct Route {
     return node != nullptr && envelope.neighbour != kOnAnotherNode;
   }
 
+  int tag(const Step& step, int lane) const {
+    return addresses[step.action == Action::send ? step.peer : rank].first_tag + call_tag + lane;
+  }
+
   Envelope envelope(const Step& step, int lane) const {
     const Address& peer = addresses[step.peer];
-    const Address& receiver = step.action == Action::send ? peer : addresses[rank];
-    return {comm, peer.world_rank, peer.neighbour, receiver.first_tag + call_tag + lane};
+    return {comm, peer.world_rank, peer.neighbour, tag(step, lane)};
   }
 };
 
