@@ -75,6 +75,13 @@ class MedianReporter : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
+Result cell_named(const std::string& name, std::int64_t bytes) {
+  Result cell;
+  cell.collective = name;
+  cell.bytes = bytes;
+  return cell;
+}
+
 Result alternate(const World& world, Result cell, const Turn& icc, const Turn& baseline) {
   const Sides sides{icc, baseline};
   const Effort effort = choose_effort(world, sides);

@@ -6,6 +6,8 @@
 
 namespace icc::bench {
 
+Result cell_named(const std::string& name, std::int64_t bytes);
+
 // Fills in the times, calls and rounds of `cell`, the baseline's time as host_seconds. Every rank
 // calls it, with both sides warmed up. benchmarks/report/table.h prints the results.
 Result alternate(const World& world, Result cell, const Turn& icc, const Turn& baseline);

@@ -130,6 +130,7 @@ void declare(const Program& program, CLI::App& app, Flags& flags, Options& optio
       ->excludes(mesh);
   add(app, "--algorithm", "VALUE", options.algorithm,
       "Sets ICC_ALGORITHM, such as long or allreduce:bucket");
+  if (program.has_short_run) app.add_flag("--quick", options.quick, "Run only small cases");
   if (!program.chooses_cells) return;
   add(app, "--collectives", "A,B,...", flags.collectives, "Names from the lists below, or all")
       ->delimiter(',');

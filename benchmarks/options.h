@@ -17,8 +17,9 @@ inline constexpr int kExitUsage = 2;
 struct Program {
   std::string name;
   std::string description;
-  bool chooses_cells;  // Takes --collectives, --sizes, --json and --csv.
-  bool tunes = false;  // Takes --output and --quick, and no flag for a setting.
+  bool chooses_cells;          // Takes --collectives, --sizes, --json and --csv.
+  bool tunes = false;          // Takes --output and --quick, and no flag for a setting.
+  bool has_short_run = false;  // Takes --quick.
 };
 
 // What was not given is empty.

@@ -26,4 +26,14 @@ double time_turn(const World& world, int calls, Prepare prepare, Timed call) {
   return World::largest(std::chrono::duration<double>(total).count()) / calls;
 }
 
+using Action = std::function<void()>;
+
+// For calls long enough that going through a std::function does not show.
+inline Turn turn_of(const World& world, const Action& prepare, const Action& call) {
+  return [&world, prepare, call](int calls) {
+    return time_turn(
+        world, calls, [&](int /*index*/) { prepare(); }, call);
+  };
+}
+
 }  // namespace icc::bench

@@ -117,6 +117,18 @@ void World::fail_if_any(std::string problem, int status) const {
   throw Failure(status, problem);
 }
 
+void World::require_equal(const std::string& what, int count, const ByIndex& found,
+                          const ByIndex& expected) const {
+  std::string problem;
+  for (int i = 0; i < count && problem.empty(); ++i) {
+    if (found(i) == expected(i)) continue;
+    problem = what + " is wrong on rank " + std::to_string(rank_) + ": element " +
+              std::to_string(i) + " is " + std::to_string(found(i)) + ", not " +
+              std::to_string(expected(i));
+  }
+  fail_if_any(problem, kExitFailure);
+}
+
 void World::require_memory(std::int64_t bytes_per_rank) const {
   const std::int64_t needed = bytes_per_rank * ranks_on_node_;
   const std::int64_t present = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 #include <string>
 
@@ -16,6 +17,8 @@ struct Failure : std::runtime_error {
       : std::runtime_error(message), status(exit_status) {}
   int status;
 };
+
+using ByIndex = std::function<double(int)>;
 
 // Every rank makes the same calls, after MPI_Init.
 class World {
@@ -34,6 +37,10 @@ class World {
 
   // If any rank has a problem, throws the lowest such rank's as a Failure.
   void fail_if_any(std::string problem, int status) const;
+
+  // Fails, naming `what` and the first wrong element, unless all are equal on every rank.
+  void require_equal(const std::string& what, int count, const ByIndex& found,
+                     const ByIndex& expected) const;
 
   // Refuses buffers that cannot fit, rather than leave it to the out-of-memory killer.
   void require_memory(std::int64_t bytes_per_rank) const;

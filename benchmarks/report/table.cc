@@ -42,4 +42,20 @@ void print_summary(const Report& report) {
   std::fflush(stdout);
 }
 
+void print_ratio_heading(const std::string& title, double target, const Columns& columns) {
+  std::printf("\n%s (target: at most %gx)\n%-20s %8s %7s (us) %7s (us) %9s\n", title.c_str(),
+              target, columns.operation.c_str(), "size", columns.baseline.c_str(),
+              columns.icc.c_str(), "ratio");
+  std::fflush(stdout);
+}
+
+void print_ratio_row(const Result& result, double target) {
+  const double ratio = result.icc_seconds / result.host_seconds;
+  std::printf("%-20s %8s %12.2f %12.2f %8.2fx%s\n", result.collective.c_str(),
+              format_size(result.bytes).c_str(), result.host_seconds * kMicrosecondsPerSecond,
+              result.icc_seconds * kMicrosecondsPerSecond, ratio,
+              ratio > target ? "  over the target" : "");
+  std::fflush(stdout);
+}
+
 }  // namespace icc::bench

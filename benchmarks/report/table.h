@@ -24,4 +24,8 @@ void print_latest_row(const Report& report, std::size_t total);
 
 void print_summary(const Report& report);
 
+// A table of costs: the measured time over the baseline's, which should not exceed `target`.
+void print_ratio_heading(const std::string& title, double target, const Columns& columns);
+void print_ratio_row(const Result& result, double target);
+
 }  // namespace icc::bench
