@@ -1,4 +1,6 @@
 // The stores of requests and windows. They call no MPI.
+#include "icc/adjoint/bookkeeping.h"
+
 #include <array>
 #include <cstddef>
 #include <list>
@@ -92,6 +94,16 @@ void fetch_stored_window(const char* function, MPI_Win* key, AMPI_Win* window, b
 }
 
 }  // namespace
+
+bool take_stored_request(MPI_Request plain, AMPI_Request_S& request) {
+  return stored_requests().fetch(0, plain, /*remove=*/true, request);
+}
+
+void forget_stored_window(MPI_Win* plain) {
+  AMPI_Win unwanted;
+  stored_windows().fetch(0, plain, /*remove=*/true, unwanted);
+}
+
 }  // namespace icc::ampi
 
 using namespace icc::ampi;

@@ -98,5 +98,8 @@ long iCC_detail_closure(const icc::detail::Closure* closure, iCC_g_Datatype type
 
 // The caller's row or column, which `comm` owns. Collective the first time.
 long iCC_detail_line(iCC_g_Comm comm, bool column, iCC_g_Comm* line);
+
+// Whether the library is running under ICC_VERIFY, for the libraries on top of it.
+bool iCC_detail_verifies();
 }
 #pragma GCC visibility pop

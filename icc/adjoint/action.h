@@ -1,0 +1,40 @@
+// A recorded call, and the AD tool that keeps it.
+#pragma once
+
+#include <memory>
+
+#include "ampi/tool.h"
+
+// As it stands, an action with no inputs and no outputs that does nothing.
+struct AMPI_Action_S {
+  explicit AMPI_Action_S(AMPI_CallCode call);
+  virtual ~AMPI_Action_S();
+  AMPI_Action_S(const AMPI_Action_S&) = delete;
+  AMPI_Action_S& operator=(const AMPI_Action_S&) = delete;
+
+  virtual void reverse(int /*width*/, const double* /*outputs*/, double* /*inputs*/) {}
+  virtual void tangent(int /*width*/, const double* /*inputs*/, double* /*outputs*/) {}
+
+  // A linear action treats values as it does tangents.
+  virtual void replay(const double* inputs, double* outputs) { tangent(1, inputs, outputs); }
+
+  AMPI_CallCode code;
+};
+
+namespace icc::ampi {
+
+using Action = AMPI_Action;
+
+const AMPI_Tool& tool();
+extern const AMPI_Tool kBuiltinTape;
+
+inline bool is_recording() { return tool().is_recording() != 0; }
+
+inline void record(std::unique_ptr<Action> action, AMPI_Elements inputs = {},
+                   AMPI_Elements outputs = {}, const double* values = nullptr) {
+  tool().record(action.release(), inputs, outputs, values);
+}
+
+const char* name_of(AMPI_CallCode code);  // Of the function that records it.
+
+}  // namespace icc::ampi

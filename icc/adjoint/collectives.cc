@@ -1,0 +1,217 @@
+// The collectives that only move data, in reverse and tangent mode.
+#include <string>
+#include <utility>
+
+#include "ampi/ampi.h"
+#include "icc/adjoint/action.h"
+#include "icc/adjoint/movement.h"
+
+namespace icc::ampi {
+namespace {
+
+// The buffers of a gather or a scatter, of which MPI may ignore any part on this rank.
+struct Buffers {
+  Typed own;
+  Typed all;  // Its count is that of one block.
+  const int* counts = nullptr;
+  const int* displacements = nullptr;
+};
+
+struct Movement {
+  AMPI_CallCode code;
+  Pattern pattern;
+  int root = 0;
+};
+
+// In place, the rank's own block is copied onto itself. Its adjoint then needs no rule of its own.
+void move_buffers(const std::shared_ptr<Shadow>& shadow, Movement movement, Buffers buffers,
+                  bool is_tangent) {
+  using enum Pattern;
+  const auto [code, pattern, root] = movement;
+  const int rank = shadow->comm().rank();
+  const int ranks = shadow->comm().size();
+  if (root < 0 || root >= ranks) {
+    throw Failure(MPI_ERR_ROOT, "the root is " + std::to_string(root) + "; pass a rank from 0 to " +
+                                    std::to_string(ranks - 1));
+  }
+  const auto meant = [&](Typed data) {
+    return Typed{data.buffer, data.count, is_tangent ? tangent_type(data.type) : data.type};
+  };
+  if (pattern == bcast) {
+    const TypedBlocks buffer = meant(buffers.own);
+    return move_data(shadow, code, {bcast, root}, rank == root ? buffer : TypedBlocks(),
+                     rank == root ? TypedBlocks() : buffer);
+  }
+  TypedBlocks all;
+  if (rank == root || pattern == allgather || pattern == allgatherv) {
+    const Typed each = meant(buffers.all);
+    const bool is_uneven = pattern == gatherv || pattern == scatterv || pattern == allgatherv;
+    all = is_uneven
+              ? TypedBlocks(each.buffer, buffers.counts, buffers.displacements, each.type, ranks)
+              : TypedBlocks(each, ranks);
+  }
+  const TypedBlocks own =
+      buffers.own.buffer == MPI_IN_PLACE && all.size > 0 ? all[rank] : meant(buffers.own);
+  const bool scatters = pattern == scatter || pattern == scatterv;
+  move_data(shadow, code, {pattern, root}, scatters ? all : own, scatters ? own : all);
+}
+
+int move_values(const char* function, MPI_Comm comm, Movement movement, const Buffers& values) {
+  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
+    move_buffers(shadow, movement, values, false);
+  });
+}
+
+int move_tangents(const char* function, MPI_Comm comm, Movement movement, const Buffers& values,
+                  Buffers tangents) {
+  if (values.own.buffer == MPI_IN_PLACE) tangents.own.buffer = MPI_IN_PLACE;
+  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
+    move_buffers(shadow, movement, values, true);
+    move_buffers(shadow, movement, tangents, true);
+  });
+}
+
+class BarrierAction : public Action {
+ public:
+  explicit BarrierAction(std::shared_ptr<Shadow> shadow)
+      : Action(AMPI_BARRIER), shadow_(std::move(shadow)) {}
+
+  void reverse(int /*width*/, const double* /*outputs*/, double* /*inputs*/) override { meet(); }
+  void tangent(int /*width*/, const double* /*inputs*/, double* /*outputs*/) override { meet(); }
+
+ private:
+  void meet() {
+    shadow_->run([&] { shadow_->comm().barrier(); });
+  }
+
+  std::shared_ptr<Shadow> shadow_;
+};
+
+}  // namespace
+}  // namespace icc::ampi
+
+using namespace icc::ampi;
+
+int AMPI_Barrier(MPI_Comm comm) {
+  return collective(__func__, comm, [](const std::shared_ptr<Shadow>& shadow) {
+    shadow->verify_activity(is_recording());
+    shadow->comm().barrier();
+    if (is_recording()) record(std::make_unique<BarrierAction>(shadow));
+  });
+}
+
+int TLS_AMPI_Barrier(MPI_Comm comm) {
+  return collective(__func__, comm,
+                    [](const std::shared_ptr<Shadow>& shadow) { shadow->comm().barrier(); });
+}
+
+int AMPI_Bcast(void* buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
+  return move_values(__func__, comm, {AMPI_BCAST, Pattern::bcast, root},
+                     {{buf, count, datatype}, {}});
+}
+
+int TLS_AMPI_Bcast(void* buf, void* shadowbuf, int count, MPI_Datatype datatype,
+                   MPI_Datatype shadowdatatype, int root, MPI_Comm comm) {
+  return move_tangents(__func__, comm, {AMPI_BCAST, Pattern::bcast, root},
+                       {{buf, count, datatype}, {}}, {{shadowbuf, count, shadowdatatype}, {}});
+}
+
+int AMPI_Gather(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int recvcnt,
+                MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return move_values(__func__, comm, {AMPI_GATHER, Pattern::gather, root},
+                     {{sendbuf, sendcnt, sendtype}, {recvbuf, recvcnt, recvtype}});
+}
+
+int TLS_AMPI_Gather(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Datatype sendtype,
+                    MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf, int recvcnt,
+                    MPI_Datatype recvtype, MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
+  return move_tangents(
+      __func__, comm, {AMPI_GATHER, Pattern::gather, root},
+      {{sendbuf, sendcnt, sendtype}, {recvbuf, recvcnt, recvtype}},
+      {{shadowsendbuf, sendcnt, shadowsendtype}, {shadowrecvbuf, recvcnt, shadowrecvtype}});
+}
+
+int AMPI_Scatter(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int recvcnt,
+                 MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return move_values(__func__, comm, {AMPI_SCATTER, Pattern::scatter, root},
+                     {{recvbuf, recvcnt, recvtype}, {sendbuf, sendcnt, sendtype}});
+}
+
+int TLS_AMPI_Scatter(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Datatype sendtype,
+                     MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf, int recvcnt,
+                     MPI_Datatype recvtype, MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
+  return move_tangents(
+      __func__, comm, {AMPI_SCATTER, Pattern::scatter, root},
+      {{recvbuf, recvcnt, recvtype}, {sendbuf, sendcnt, sendtype}},
+      {{shadowrecvbuf, recvcnt, shadowrecvtype}, {shadowsendbuf, sendcnt, shadowsendtype}});
+}
+
+int AMPI_Allgather(void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,
+                   int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
+  return move_values(__func__, comm, {AMPI_ALLGATHER, Pattern::allgather},
+                     {{sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}});
+}
+
+int TLS_AMPI_Allgather(void* sendbuf, void* shadowsendbuf, int sendcount, MPI_Datatype sendtype,
+                       MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf,
+                       int recvcount, MPI_Datatype recvtype, MPI_Datatype shadowrecvtype,
+                       MPI_Comm comm) {
+  return move_tangents(
+      __func__, comm, {AMPI_ALLGATHER, Pattern::allgather},
+      {{sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}},
+      {{shadowsendbuf, sendcount, shadowsendtype}, {shadowrecvbuf, recvcount, shadowrecvtype}});
+}
+
+int AMPI_Gatherv(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int* recvcnts,
+                 int* displs, MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return move_values(__func__, comm, {AMPI_GATHERV, Pattern::gatherv, root},
+                     {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs});
+}
+
+int TLS_AMPI_Gatherv(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Datatype sendtype,
+                     MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf, int* recvcnts,
+                     int* displs, int* shadowdispls, MPI_Datatype recvtype,
+                     MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
+  return move_tangents(__func__, comm, {AMPI_GATHERV, Pattern::gatherv, root},
+                       {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs},
+                       {{shadowsendbuf, sendcnt, shadowsendtype},
+                        {shadowrecvbuf, 0, shadowrecvtype},
+                        recvcnts,
+                        shadowdispls});
+}
+
+int AMPI_Scatterv(void* sendbuf, int* sendcnts, int* displs, MPI_Datatype sendtype, void* recvbuf,
+                  int recvcnt, MPI_Datatype recvtype, int root, MPI_Comm comm) {
+  return move_values(__func__, comm, {AMPI_SCATTERV, Pattern::scatterv, root},
+                     {{recvbuf, recvcnt, recvtype}, {sendbuf, 0, sendtype}, sendcnts, displs});
+}
+
+int TLS_AMPI_Scatterv(void* sendbuf, void* shadowsendbuf, int* sendcnts, int* displs,
+                      int* shadowdispls, MPI_Datatype sendtype, MPI_Datatype shadowsendtype,
+                      void* recvbuf, void* shadowrecvbuf, int recvcnt, MPI_Datatype recvtype,
+                      MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
+  return move_tangents(__func__, comm, {AMPI_SCATTERV, Pattern::scatterv, root},
+                       {{recvbuf, recvcnt, recvtype}, {sendbuf, 0, sendtype}, sendcnts, displs},
+                       {{shadowrecvbuf, recvcnt, shadowrecvtype},
+                        {shadowsendbuf, 0, shadowsendtype},
+                        sendcnts,
+                        shadowdispls});
+}
+
+int AMPI_Allgatherv(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int* recvcnts,
+                    int* displs, MPI_Datatype recvtype, MPI_Comm comm) {
+  return move_values(__func__, comm, {AMPI_ALLGATHERV, Pattern::allgatherv},
+                     {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs});
+}
+
+int TLS_AMPI_Allgatherv(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Datatype sendtype,
+                        MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf,
+                        int* recvcnts, int* displs, int* shadowdispls, MPI_Datatype recvtype,
+                        MPI_Datatype shadowrecvtype, MPI_Comm comm) {
+  return move_tangents(__func__, comm, {AMPI_ALLGATHERV, Pattern::allgatherv},
+                       {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs},
+                       {{shadowsendbuf, sendcnt, shadowsendtype},
+                        {shadowrecvbuf, 0, shadowrecvtype},
+                        recvcnts,
+                        shadowdispls});
+}

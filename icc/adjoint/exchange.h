@@ -1,0 +1,40 @@
+// A collective that only moves data, as a linear map on packed blocks. Its adjoint is its dual.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "icc/icc.h"
+
+namespace icc::ampi {
+
+// A bcast's input is the root's buffer, and its outputs are those of the others.
+enum class Pattern : std::uint8_t {
+  bcast,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  allgather,
+  allgatherv,
+  alltoallv
+};
+
+// No block, one, or one for each rank. Without displacements they are packed.
+struct Side {
+  void* data = nullptr;
+  std::vector<long> counts{};
+  std::vector<long> displacements{};
+};
+
+struct Exchange {
+  void forward(const Communicator& comm, iCC_g_Datatype type, Side& in, Side& out) const;
+
+  // Of doubles. `in` gets the sum of all that its blocks were copied to.
+  void backward(const Communicator& comm, Side& out, Side& in) const;
+
+  Pattern pattern;
+  int root = 0;
+};
+
+}  // namespace icc::ampi

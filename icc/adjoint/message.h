@@ -1,0 +1,42 @@
+// Point-to-point messages that MPI cannot take as they are: those with active data or a tangent.
+// Each is a header and packed data in one MPI message, so it matches exactly as the program
+// expects.
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+#include <optional>
+
+#include "ampi/types.h"
+#include "icc/adjoint/data.h"
+
+namespace icc::ampi {
+
+// The arguments of a send or a receive.
+struct Transfer {
+  bool is_receive() const { return call == AMPI_RECV || call == AMPI_IRECV; }
+
+  // Whether the plain MPI call serves. Throws if the pairing is wrong.
+  bool is_plain() const;
+
+  AMPI_CallCode call;
+  Typed data;
+  int peer;
+  int tag;
+  int pairing;
+  MPI_Comm comm;
+  std::optional<Typed> shadow{};
+};
+
+class Message {
+ public:
+  virtual ~Message() = default;
+
+  // Once MPI has completed the request. It corrects the status's count.
+  virtual void complete(MPI_Status& status) = 0;
+};
+
+std::unique_ptr<Message> post(const Transfer& transfer, MPI_Request& request);
+
+}  // namespace icc::ampi

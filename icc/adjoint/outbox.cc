@@ -1,0 +1,52 @@
+#include "icc/adjoint/outbox.h"
+
+#include <sched.h>
+
+#include <limits>
+#include <utility>
+
+#include "icc/adjoint/errors.h"
+
+namespace icc::ampi {
+
+void await(MPI_Request& request, MPI_Status* status) {
+  constexpr int kSpins = 500;
+  int is_over = 0;
+  for (int polls = 0; check(MPI_Test(&request, &is_over, status)), is_over == 0;) {
+    if (polls < kSpins) {
+      ++polls;
+    } else {
+      sched_yield();
+    }
+  }
+}
+
+int message_length(const Words& words) {
+  if (words.size() > std::numeric_limits<int>::max()) {
+    throw Failure(MPI_ERR_COUNT, "a message with its derivatives exceeds 16 GiB; send it in parts");
+  }
+  return static_cast<int>(words.size());
+}
+
+void Outbox::send(Words words, int peer, int tag, MPI_Comm comm) {
+  free_some();
+  const int length = message_length(words);
+  Sending& sending = sendings_.emplace_back(Sending{std::move(words), MPI_REQUEST_NULL});
+  check(MPI_Isend(sending.words.data(), length, MPI_DOUBLE, peer, tag, comm, &sending.request));
+}
+
+// Looking at two for each that is added takes constant time, and keeps up.
+void Outbox::free_some() {
+  for (int looks = 0; looks < 2 && !sendings_.empty(); ++looks) {
+    int is_over = 0;
+    check(MPI_Test(&sendings_.front().request, &is_over, MPI_STATUS_IGNORE));
+    if (is_over == 0) sendings_.push_back(std::move(sendings_.front()));
+    sendings_.pop_front();
+  }
+}
+
+void Outbox::drain() {
+  for (; !sendings_.empty(); sendings_.pop_front()) await(sendings_.front().request);
+}
+
+}  // namespace icc::ampi

@@ -1,0 +1,33 @@
+// Sends that never block, because each owns a copy of its data.
+#pragma once
+
+#include <mpi.h>
+
+#include <deque>
+
+#include "icc/adjoint/words.h"
+
+namespace icc::ampi {
+
+// As MPI_Wait, but gives up the core when the wait is long.
+void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+
+int message_length(const Words& words);  // Throws if one message cannot hold them.
+
+class Outbox {
+ public:
+  void send(Words words, int peer, int tag, MPI_Comm comm);
+  void drain();
+
+ private:
+  struct Sending {
+    Words words;
+    MPI_Request request;
+  };
+
+  void free_some();
+
+  std::deque<Sending> sendings_;
+};
+
+}  // namespace icc::ampi

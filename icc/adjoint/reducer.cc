@@ -1,0 +1,96 @@
+#include "icc/adjoint/reducer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "icc/adjoint/words.h"
+
+namespace icc::ampi {
+
+iCC_g_Op operator_for(MPI_Op op, iCC_g_Datatype type) {
+  const auto pick = [&](iCC_g_Op doubles, iCC_g_Op floats, iCC_g_Op integers) {
+    return type == iCC_g_DOUBLE ? doubles : type == iCC_g_FLOAT ? floats : integers;
+  };
+  if (op == MPI_SUM) return pick(iCC_g_DSUM, iCC_g_SSUM, iCC_g_ISUM);
+  if (op == MPI_PROD) return pick(iCC_g_DPROD, iCC_g_SPROD, iCC_g_IPROD);
+  if (op == MPI_MIN) return pick(iCC_g_DMIN, iCC_g_SMIN, iCC_g_IMIN);
+  if (op == MPI_MAX) return pick(iCC_g_DMAX, iCC_g_SMAX, iCC_g_IMAX);
+  return iCC_g_OP_NULL;
+}
+
+void reduce_on_icc(const Communicator& comm, const void* in, void* out, std::int64_t count,
+                   iCC_g_Datatype type, iCC_g_Op op, Root root) {
+  void* const send = in == MPI_IN_PLACE ? iCC_g_IN_PLACE : const_cast<void*>(in);
+  detail::check(root ? iCC_g_Reduce(send, out, count, type, op, *root, comm.handle())
+                     : iCC_g_Allreduce(send, out, count, type, op, comm.handle()));
+}
+
+void Reducer::reduce(const double* in, double* out) const {
+  reduce_on_icc(shadow_->comm(), in, out, count_, iCC_g_DOUBLE, operator_for(op_, iCC_g_DOUBLE),
+                root_);
+}
+
+void Reducer::linearise(const double* in, const double* out) {
+  if (op_ == MPI_PROD) find_products_of_others(in);
+  if (op_ == MPI_MIN || op_ == MPI_MAX) find_shares_of_winners(in, out);
+}
+
+// Those before times those after, since a division would fail at a zero.
+void Reducer::find_products_of_others(const double* in) {
+  const std::span own(in, count_);
+  std::vector<double> after(count_, 1.0);
+  partials_.assign(count_, 1.0);
+  shadow_->comm().exscan(own, partials_, prod);
+  shadow_->reversed().exscan(own, after, prod);
+  for (std::int64_t index = 0; index < count_; ++index) partials_[index] *= after[index];
+}
+
+void Reducer::find_shares_of_winners(const double* in, const double* out) {
+  const Communicator& comm = shadow_->comm();
+  const Words spread(root_ && comm.rank() != *root_ ? count_ : 0);
+  if (root_) {
+    double* const result = comm.rank() == *root_ ? const_cast<double*>(out) : spread.data();
+    comm.bcast(std::span(result, count_), *root_);
+    out = result;
+  }
+  const auto wins = [&](std::int64_t index) {
+    return in[index] == out[index] || std::isnan(in[index]);
+  };
+  std::vector<int> winners(count_);
+  for (std::int64_t index = 0; index < count_; ++index) winners[index] = wins(index) ? 1 : 0;
+  comm.allreduce(winners, sum);
+  partials_.resize(count_);
+  for (std::int64_t index = 0; index < count_; ++index)
+    partials_[index] = wins(index) ? 1.0 / winners[index] : 0;
+}
+
+void Reducer::weigh(int width, double* derivatives) const {
+  for (const double partial : partials_) {
+    // A loser's derivative must not count even if it is infinite.
+    for (int lane = 0; lane < width; ++lane, ++derivatives)
+      *derivatives = partial == 0 || *derivatives == 0 ? 0 : *derivatives * partial;
+  }
+}
+
+void Reducer::tangent(int width, const double* in, double* out) const {
+  const Words weighted(count_ * width);
+  std::copy_n(in, weighted.size(), weighted.data());
+  weigh(width, weighted.data());
+  reduce_on_icc(shadow_->comm(), weighted.data(), out, weighted.size(), iCC_g_DOUBLE, iCC_g_DSUM,
+                root_);
+}
+
+void Reducer::reverse(int width, const double* out, double* in) const {
+  const Communicator& comm = shadow_->comm();
+  const std::int64_t length = count_ * width;
+  if (root_) {
+    if (comm.rank() == *root_) std::copy_n(out, length, in);
+    comm.bcast(std::span(in, length), *root_);
+  } else {
+    reduce_on_icc(comm, out, in, length, iCC_g_DOUBLE, iCC_g_DSUM, {});
+  }
+  weigh(width, in);
+}
+
+}  // namespace icc::ampi

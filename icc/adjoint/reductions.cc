@@ -1,0 +1,203 @@
+// AMPI_Reduce and AMPI_Allreduce, in reverse and tangent mode.
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "ampi/ampi.h"
+#include "icc/adjoint/action.h"
+#include "icc/adjoint/data.h"
+#include "icc/adjoint/reducer.h"
+#include "icc/adjoint/slices.h"
+
+namespace icc::ampi {
+namespace {
+
+class ReductionAction : public Action {
+ public:
+  ReductionAction(AMPI_CallCode call, Reducer reducer)
+      : Action(call), reducer_(std::move(reducer)) {}
+
+  void reverse(int width, const double* outputs, double* inputs) override {
+    reducer_.shadow().run([&] { reducer_.reverse(width, outputs, inputs); });
+  }
+  void tangent(int width, const double* inputs, double* outputs) override {
+    reducer_.shadow().run([&] { reducer_.tangent(width, inputs, outputs); });
+  }
+  void replay(const double* inputs, double* outputs) override {
+    reducer_.shadow().run([&] {
+      reducer_.reduce(inputs, outputs);
+      reducer_.linearise(inputs, outputs);
+    });
+  }
+
+ private:
+  Reducer reducer_;
+};
+
+// One call, whose operands are passed to its functions.
+struct Reduction {
+  bool gets_result() const { return !root || *root == shadow->comm().rank(); }
+
+  // Checks it, and gives it its real input if it is in place.
+  Operand checked(Operand operand) const {
+    if (root && (*root < 0 || *root >= shadow->comm().size())) {
+      throw Failure(MPI_ERR_ROOT, "the root is " + std::to_string(*root) +
+                                      "; pass a rank from 0 to " +
+                                      std::to_string(shadow->comm().size() - 1));
+    }
+    if (operand.input == MPI_IN_PLACE && gets_result()) operand.input = operand.output;
+    Typed{operand.input, count, operand.type}.bytes();
+    if (gets_result()) Typed{operand.output, count, operand.type}.bytes();
+    return operand;
+  }
+
+  void of_passives(Operand operand) const;
+  void of_actives(Operand operand) const;
+  void of_actives_by_user(Operand operand) const;
+  void of_tangents(Operand values, Operand tangents, TLM_userFunctionF* derivative) const;
+  template <typename Number>
+  void of_tangents_as(Operand values, Operand tangents) const;
+
+  const std::shared_ptr<Shadow>& shadow;
+  int count;
+  MPI_Op op;
+  Root root;
+};
+
+iCC_g_Datatype icc_type_for(MPI_Datatype type) {
+  if (type == MPI_DOUBLE || type == MPI_DOUBLE_PRECISION) return iCC_g_DOUBLE;
+  if (type == MPI_FLOAT || type == MPI_REAL) return iCC_g_FLOAT;
+  if (type == MPI_INT || type == MPI_INT32_T) return iCC_g_INT;
+  if (type == MPI_LONG || type == MPI_LONG_LONG || type == MPI_INT64_T) return iCC_g_LONG;
+  return iCC_g_DATATYPE_NULL;
+}
+
+void Reduction::of_passives(Operand operand) const {
+  shadow->verify_activity(false);
+  const auto [input, output, type] = operand;
+  void* const send = input == output && gets_result() ? MPI_IN_PLACE : input;
+  if (iCC_g_Datatype number = icc_type_for(type); number != nullptr && is_differentiable(op)) {
+    return reduce_on_icc(shadow->comm(), send, output, count, number, operator_for(op, number),
+                         root);
+  }
+  check(root ? MPI_Reduce(send, output, count, type, op, *root, shadow->host())
+             : MPI_Allreduce(send, output, count, type, op, shadow->host()));
+}
+
+void Reduction::of_actives(Operand operand) const {
+  if (!is_differentiable(op)) return of_actives_by_user(operand);
+  shadow->verify_activity(true);
+  const ActiveData in({operand.input, count, operand.type});
+  const ActiveData out({operand.output, gets_result() ? count : 0, operand.type});
+  if (in.has_passive_fields()) {
+    throw Failure(MPI_ERR_OP,
+                  "a predefined operator cannot take a type with passive fields; make one with "
+                  "AMPI_Op_create_NT");
+  }
+  const Words own(in.actives());
+  const Words result(out.actives());
+  tool().read(in.elements(), own.data());
+  Reducer reducer(shadow, op, root, in.actives());
+  reducer.reduce(own.data(), result.data());
+  if (!is_recording()) return tool().write(out.elements(), result.data());
+  reducer.linearise(own.data(), result.data());
+  record(std::make_unique<ReductionAction>(root ? AMPI_REDUCE : AMPI_ALLREDUCE, std::move(reducer)),
+         in.elements(), out.elements(), result.data());
+}
+
+void Reduction::of_actives_by_user(Operand operand) const {
+  const int index = userDefinedOpIdx(op);
+  if (isUserDefinedOp(index) == 0) {
+    throw Failure(MPI_ERR_OP,
+                  "the operator has no derivative; use MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX or one "
+                  "from AMPI_Op_create_NT");
+  }
+  MPI_User_function* const function = getUOpData()->functions[index];
+  reduce_in_slices(shadow, {&operand, 1}, count, root, [&](auto in, auto inout, int length) {
+    function(in[0], inout[0], &length, &operand.type);
+  });
+}
+
+template <typename Number>
+void Reduction::of_tangents_as(Operand values, Operand tangents) const {
+  const auto widened = [&](const void* numbers) {
+    return std::vector<double>(static_cast<const Number*>(numbers),
+                               static_cast<const Number*>(numbers) + count);
+  };
+  const std::vector<double> own = widened(values.input);
+  std::vector<double> result(gets_result() ? count : 0);
+  std::vector<double> result_tangent(result.size());
+  Reducer reducer(shadow, op, root, count);
+  reducer.reduce(own.data(), result.data());
+  reducer.linearise(own.data(), result.data());
+  reducer.tangent(1, widened(tangents.input).data(), result_tangent.data());
+  std::ranges::copy(result, static_cast<Number*>(values.output));
+  std::ranges::copy(result_tangent, static_cast<Number*>(tangents.output));
+}
+
+void Reduction::of_tangents(Operand values, Operand tangents, TLM_userFunctionF* derivative) const {
+  if (op == MPI_SUM) {
+    of_passives(values);
+    return of_passives(tangents);
+  }
+  if (is_differentiable(op) && icc_type_for(values.type) == icc_type_for(tangents.type)) {
+    if (icc_type_for(values.type) == iCC_g_DOUBLE) return of_tangents_as<double>(values, tangents);
+    if (icc_type_for(values.type) == iCC_g_FLOAT) return of_tangents_as<float>(values, tangents);
+  }
+  if (derivative == nullptr) {
+    throw Failure(MPI_ERR_OP, "the operator has no derivative for this type; pass one as uopd");
+  }
+  reduce_in_slices(
+      shadow, std::array{values, tangents}, count, root, [&](auto in, auto inout, int length) {
+        derivative(in[0], in[1], inout[0], inout[1], &length, &values.type, &tangents.type);
+      });
+}
+
+int reduce(const char* function, Operand operand, int count, MPI_Op op, Root root, MPI_Comm comm) {
+  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
+    const Reduction call{shadow, count, op, root};
+    if (layout_of(operand.type).is_active()) return call.of_actives(call.checked(operand));
+    call.of_passives(call.checked(operand));
+  });
+}
+
+int reduce_tangents(const char* function, Operand values, Operand tangents, int count, MPI_Op op,
+                    TLM_userFunctionF* derivative, Root root, MPI_Comm comm) {
+  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
+    const Reduction call{shadow, count, op, root};
+    values.type = tangent_type(values.type);
+    tangents.type = tangent_type(tangents.type);
+    if (values.input == MPI_IN_PLACE) tangents.input = MPI_IN_PLACE;
+    call.of_tangents(call.checked(values), call.checked(tangents), derivative);
+  });
+}
+
+}  // namespace
+}  // namespace icc::ampi
+
+using namespace icc::ampi;
+
+int AMPI_Reduce(void* sbuf, void* rbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
+                MPI_Comm comm) {
+  return reduce(__func__, {sbuf, rbuf, datatype}, count, op, root, comm);
+}
+
+int AMPI_Allreduce(void* sbuf, void* rbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                   MPI_Comm comm) {
+  return reduce(__func__, {sbuf, rbuf, datatype}, count, op, {}, comm);
+}
+
+int TLS_AMPI_Reduce(void* sbuf, void* shadowsbuf, void* rbuf, void* shadowrbuf, int count,
+                    MPI_Datatype datatype, MPI_Datatype shadowdatatype, MPI_Op op,
+                    TLM_userFunctionF* uopd, int root, MPI_Comm comm) {
+  return reduce_tangents(__func__, {sbuf, rbuf, datatype}, {shadowsbuf, shadowrbuf, shadowdatatype},
+                         count, op, uopd, root, comm);
+}
+
+int TLS_AMPI_Allreduce(void* sbuf, void* shadowsbuf, void* rbuf, void* shadowrbuf, int count,
+                       MPI_Datatype datatype, MPI_Datatype shadowdatatype, MPI_Op op,
+                       TLM_userFunctionF* uopd, MPI_Comm comm) {
+  return reduce_tangents(__func__, {sbuf, rbuf, datatype}, {shadowsbuf, shadowrbuf, shadowdatatype},
+                         count, op, uopd, {}, comm);
+}

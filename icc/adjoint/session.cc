@@ -1,0 +1,121 @@
+#include "icc/adjoint/session.h"
+
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "ampi/ampi.h"
+#include "icc/adjoint/action.h"
+#include "icc/adjoint/errors.h"
+#include "icc/adjoint/layout.h"
+#include "icc/adjoint/requests.h"
+#include "icc/adjoint/shadow.h"
+#include "icc/icc.h"
+
+namespace icc::ampi {
+namespace {
+
+constinit Session* running = nullptr;
+
+void stop() {
+  const std::unique_ptr<Session> ended(std::exchange(running, nullptr));
+  free_active_datatypes();
+  ended->buffered_sends.drain();
+  ended->sweep_sends.drain();
+  check(MPI_Comm_free(&ended->channel));
+}
+
+// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the latest first.
+void stop_when_mpi_does() {
+  const auto on_delete = [](MPI_Comm, int, void*, void*) {
+    return guarded("MPI_Finalize", MPI_COMM_WORLD, stop);
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr));
+  check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
+  check(MPI_Comm_free_keyval(&key));
+}
+
+void start(int* argc, char*** argv) {
+  if (running != nullptr) return;
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  if (has_started == 0) check(MPI_Init(argc, argv));
+  detail::check(iCC_g_Group_init());
+  auto made = std::make_unique<Session>();
+  check(MPI_Comm_dup(MPI_COMM_WORLD, &made->channel));
+  int* highest_tag = nullptr;
+  int found = 0;
+  check(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
+  made->highest_tag = *highest_tag;
+  made->verifies = iCC_detail_verifies();
+  running = made.release();
+  stop_when_mpi_does();
+  make_active_datatypes();
+  shadow_of(MPI_COMM_WORLD)->connect();
+}
+
+void finalize_if_due() {
+  if (running != nullptr && running->finalize_is_due) MPI_Finalize();
+}
+
+// MPI cannot start twice, so the adjoint of finalising is not to have done it yet.
+void postpone_finalize() {
+  if (std::exchange(session().finalize_is_due, true)) return;
+  on_exit(
+      [](int status, void*) {
+        if (status == EXIT_SUCCESS) finalize_if_due();
+      },
+      nullptr);
+  record(std::make_unique<Action>(AMPI_BARRIER));
+}
+
+int finalize(const char* function, bool may_postpone) {
+  return guarded(function, MPI_COMM_WORLD, [&] {
+    check_none_pending();
+    if (may_postpone && running != nullptr && is_recording()) return postpone_finalize();
+    check(MPI_Finalize());
+  });
+}
+
+}  // namespace
+
+Session* find_session() { return running; }
+
+Session& session() {
+  if (running != nullptr) return *running;
+  throw Failure(
+      MPI_ERR_OTHER,
+      "Adjoinable MPI is not running; call AMPI_Init first, and finalise after the last sweep");
+}
+
+void on_last_action_freed() {
+  if (running != nullptr) running->sweep_sends.drain();
+  finalize_if_due();
+}
+
+}  // namespace icc::ampi
+
+using namespace icc::ampi;
+
+int AMPI_Init(int* argc, char*** argv) {
+  return guarded(__func__, MPI_COMM_WORLD, [&] { start(argc, argv); });
+}
+
+int AMPI_Init_NT(int* argc, char*** argv) {
+  return guarded(__func__, MPI_COMM_WORLD, [&] { start(argc, argv); });
+}
+
+int AMPI_Finalize(int* /*argc*/, char*** /*argv*/) { return finalize(__func__, true); }
+
+int AMPI_Finalize_NT() { return finalize(__func__, false); }
+
+// Active messages and their adjoints are sent from copies, so neither needs the buffer.
+int AMPI_Buffer_attach(void* buffer, int size) { return MPI_Buffer_attach(buffer, size); }
+
+int AMPI_Buffer_detach(void* buffer, int* size) {
+  return guarded(__func__, MPI_COMM_WORLD, [&] {
+    if (find_session() != nullptr) session().buffered_sends.drain();
+    check(MPI_Buffer_detach(buffer, size));
+  });
+}

@@ -1,0 +1,30 @@
+// What the library keeps between AMPI_Init and the end of MPI.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+
+#include "icc/adjoint/outbox.h"
+
+namespace icc::ampi {
+
+struct Session {
+  MPI_Comm channel = MPI_COMM_NULL;  // A duplicate of the world, for the messages of sweeps.
+  int highest_tag = 0;
+  bool verifies = false;
+  std::uint64_t recorded_sends = 0;
+  Outbox sweep_sends;
+  Outbox buffered_sends;
+  bool finalize_is_due = false;
+};
+
+Session* find_session();  // Null unless the library is running.
+Session& session();       // Throws instead.
+
+inline bool is_verifying() { return find_session() != nullptr && find_session()->verifies; }
+
+// Finishes what only a sweep could still need.
+void on_last_action_freed();
+
+}  // namespace icc::ampi

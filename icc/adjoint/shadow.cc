@@ -1,0 +1,102 @@
+#include "icc/adjoint/shadow.h"
+
+#include <array>
+#include <numeric>
+#include <string>
+
+#include "icc/adjoint/action.h"
+#include "icc/adjoint/session.h"
+
+namespace icc::ampi {
+
+int Shadow::world_rank_of(int peer) {
+  if (world_ranks_.empty()) {
+    int is_inter = 0;
+    int size = 0;
+    MPI_Group peers = MPI_GROUP_NULL;
+    MPI_Group everyone = MPI_GROUP_NULL;
+    check(MPI_Comm_test_inter(host_, &is_inter));
+    check((is_inter != 0 ? MPI_Comm_remote_group : MPI_Comm_group)(host_, &peers));
+    check(MPI_Comm_group(MPI_COMM_WORLD, &everyone));
+    check(MPI_Group_size(peers, &size));
+    std::vector<int> ranks(size);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    world_ranks_.resize(size);
+    check(MPI_Group_translate_ranks(peers, size, ranks.data(), everyone, world_ranks_.data()));
+    MPI_Group_free(&peers);
+    MPI_Group_free(&everyone);
+  }
+  if (peer < 0 || peer >= std::ssize(world_ranks_) || world_ranks_[peer] == MPI_UNDEFINED) {
+    throw Failure(MPI_ERR_RANK,
+                  "the peer is rank " + std::to_string(peer) + "; pass one from 0 to " +
+                      std::to_string(world_ranks_.size() - 1) + " that is within MPI_COMM_WORLD");
+  }
+  return world_ranks_[peer];
+}
+
+void Shadow::connect() {
+  if (after_failures_) return;
+  comm_ = Communicator(host_);
+  after_failures_ = comm_.duplicate();
+}
+
+const Communicator& Shadow::reversed() {
+  if (!reversed_) reversed_ = comm_.split(0, -comm_.rank());
+  return reversed_;
+}
+
+// A rank whose last call failed may be out of step. It goes on only if that call failed on all.
+void Shadow::begin_call() {
+  connect();
+  if (is_suspect_) {
+    std::array<std::int64_t, 2> bounds = {calls_, -calls_};
+    after_failures_.allreduce(bounds, max);
+    if (bounds[0] != -bounds[1]) {
+      throw Failure(MPI_ERR_OTHER,
+                    "different calls on this communicator failed on different ranks; mend those, "
+                    "or use another communicator");
+    }
+    comm_ = after_failures_.duplicate();
+    reversed_ = {};
+  }
+  ++calls_;
+}
+
+void Shadow::verify_activity(bool is_active) const {
+  if (!is_verifying()) return;
+  constexpr std::array kStates = {"passes passive data", "passes active data without recording",
+                                  "passes active data and is recording"};
+  const std::vector<int> states = comm_.allgather(!is_active ? 0 : is_recording() ? 2 : 1);
+  for (std::size_t rank = 1; rank < states.size(); ++rank) {
+    if (states[rank] == states[0]) continue;
+    throw Failure(MPI_ERR_TYPE, std::string("rank 0 ") + kStates[states[0]] + " but rank " +
+                                    std::to_string(rank) + " " + kStates[states[rank]] +
+                                    "; do the same on every rank");
+  }
+}
+
+const std::shared_ptr<Shadow>& shadow_of(MPI_Comm comm) {
+  using Kept = std::shared_ptr<Shadow>;
+  session();
+  if (comm == MPI_COMM_NULL)
+    throw Failure(MPI_ERR_COMM, "the communicator is null; pass one that this rank belongs to");
+  static const int key = [] {
+    const auto on_delete = [](MPI_Comm, int, void* value, void*) {
+      const std::unique_ptr<Kept> kept(static_cast<Kept*>(value));
+      (*kept)->forget_host();
+      return MPI_SUCCESS;
+    };
+    int made = MPI_KEYVAL_INVALID;
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &made, nullptr));
+    return made;
+  }();
+  Kept* kept = nullptr;
+  int found = 0;
+  check(MPI_Comm_get_attr(comm, key, &kept, &found));
+  if (found != 0) return *kept;
+  auto made = std::make_unique<Kept>(std::make_shared<Shadow>(comm));
+  check(MPI_Comm_set_attr(comm, key, made.get()));
+  return *made.release();
+}
+
+}  // namespace icc::ampi

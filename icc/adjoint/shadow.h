@@ -1,0 +1,64 @@
+// What the library keeps beside each of the program's communicators. Recorded calls share it, so
+// that it outlives the communicator.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "icc/adjoint/errors.h"
+#include "icc/icc.h"
+
+namespace icc::ampi {
+
+class Shadow {
+ public:
+  explicit Shadow(MPI_Comm host) : host_(host) {}
+
+  MPI_Comm host() const { return host_; }  // Null once the program has freed it.
+  void forget_host() { host_ = MPI_COMM_NULL; }
+
+  int world_rank_of(int peer);
+
+  void connect();  // Collective the first time. What follows needs it.
+  const Communicator& comm() const { return comm_; }
+  const Communicator& reversed();  // Collective the first time.
+
+  // Runs one collective call, which may be several of iCC's.
+  template <typename Body>
+  void run(Body body) {
+    begin_call();
+    is_suspect_ = true;
+    body();
+    is_suspect_ = false;
+  }
+
+  // Collective under ICC_VERIFY: throws unless all ranks agree on this, and on recording.
+  void verify_activity(bool is_active) const;
+
+ private:
+  void begin_call();
+
+  MPI_Comm host_;
+  std::vector<int> world_ranks_;
+  Communicator comm_;
+  Communicator reversed_;
+  Communicator after_failures_;
+  std::int64_t calls_ = 0;
+  bool is_suspect_ = false;
+};
+
+const std::shared_ptr<Shadow>& shadow_of(MPI_Comm comm);
+
+// The body of a collective C function. It takes the shadow.
+template <typename Body>
+int collective(const char* function, MPI_Comm comm, Body body) {
+  return guarded(function, comm, [&] {
+    const std::shared_ptr<Shadow>& shadow = shadow_of(comm);
+    shadow->run([&] { body(shadow); });
+  });
+}
+
+}  // namespace icc::ampi
