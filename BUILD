@@ -1,16 +1,25 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:install.bzl", "archive", "installer")
+load("//bazel:optional.bzl", "OPTIONAL_LIBRARIES", "optional_files", "optional_links")
 load("//bazel:simgrid.bzl", "simgrid_archive")
 load("//bazel:version.bzl", "VERSION")
 
 package(default_visibility = ["//visibility:public"])
 
-# What a Bazel project depends on: the library, and the drop-in.
+# What a Bazel project depends on: the library, the optional ones, and the drop-in.
 
 alias(
     name = "icc",
     actual = "//icc",
 )
+
+[
+    alias(
+        name = "icc_" + library,
+        actual = entry.package,
+    )
+    for library, entry in OPTIONAL_LIBRARIES.items()
+]
 
 cc_library(
     name = "icc_mpi",
@@ -42,14 +51,14 @@ installer(
             "//tools:icc-run": "bin",
             "//tools/plan:icc-plan": "bin",
             "//tools/tune:icc-tune": "bin",
-        },
+        } | optional_files(),
     }),
     links = select({
         "//bazel:smpi": {},
         "//conditions:default": {
             "lib/libicc.so": "libicc.so.1",
             "lib/libicc_mpi.so": "libicc_mpi.so.1",
-        },
+        } | optional_links(),
     }),
 )
 

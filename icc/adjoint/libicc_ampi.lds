@@ -7,7 +7,15 @@
     getDTypeData; releaseDTypeData; addDTypeData; derivedTypeIdx; isDerivedType;
     getUOpData; releaseUOpData; addUOpData; userDefinedOpIdx; isUserDefinedOp;
     extern "C++" {
-      icc::adjoint::Tape::*;
+      /* Not Tape::*, which would take in Tape::State. */
+      icc::adjoint::Tape::Tape*;
+      icc::adjoint::Tape::?Tape*;
+      icc::adjoint::Tape::input*;
+      icc::adjoint::Tape::stop*;
+      icc::adjoint::Tape::resume*;
+      icc::adjoint::Tape::adjoint*;
+      icc::adjoint::Tape::reverse*;
+      icc::adjoint::Tape::zero_adjoints*;
       icc::adjoint::detail::record*;
     };
   local:

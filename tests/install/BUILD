@@ -31,6 +31,17 @@ sh_test(
 )
 
 sh_test(
+    name = "adjoint_test",
+    size = "small",
+    srcs = ["adjoint_test.sh"],
+    args = ["$(rootpath //:install)"] + HOST_ARGUMENTS,
+    data = SHARED + [
+        "project/tangent.c",
+        "//:install",
+    ],
+)
+
+sh_test(
     name = "projects_test",
     srcs = ["projects_test.sh"],
     args = ["$(rootpath //:archive)"] + HOST_ARGUMENTS,

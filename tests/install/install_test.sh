@@ -23,20 +23,8 @@ done
 "$prefix/bin/icc-bench" --help >/dev/null || fail "icc-bench does not run"
 "$prefix/bin/icc-tune" --help >/dev/null || fail "icc-tune does not run"
 
-dynamic_entries() { objdump -p "$prefix/lib/$1" | awk -v tag="$2" '$1 == tag { print $2 }'; }
-
-# Absolute symbols are version labels.
-exported() {
-  nm --dynamic --defined-only "$prefix/lib/$1" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }'
-}
-
 for library in libicc.so libicc_mpi.so; do
-  [[ $(dynamic_entries $library SONAME) == "$library.1" ]] || fail "the soname is not $library.1"
-  [[ -n $(exported $library) ]] || fail "$library exports nothing"
-  if dynamic_entries $library NEEDED |
-    grep -vE '^(lib(mpi|mpich|stdc\+\+|gcc_s|c|m)\.so|ld-linux)'; then
-    fail "$library needs the above, besides MPI and the C and C++ runtimes"
-  fi
+  check_library $library
 done
 
 # A name is public if an installed header has it.

@@ -20,11 +20,14 @@ runs_over_icc() {
 
 echo "== pkg-config"
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-pkg-config --atleast-version=1 icc icc-mpi || fail "pkg-config does not find iCC 1"
+pkg-config --atleast-version=1 icc icc-mpi icc-ampi || fail "pkg-config does not find iCC 1"
 read -ra library_flags < <(pkg-config --cflags --libs icc)
 read -ra drop_in_flags < <(pkg-config --cflags --libs icc-mpi)
 gcc row_sums.c -o row_sums "${library_flags[@]}"
 runs ./row_sums
+read -ra adjoint_flags < <(pkg-config --cflags --libs icc-ampi)
+gcc tangent.c -o tangent "${adjoint_flags[@]}"
+runs ./tangent
 gcc -Wl,--as-needed main.c sum.c -o direct "${drop_in_flags[@]}"
 runs_over_icc ./direct
 "$mpicc" -shared -fPIC sum.c -o "$PWD/libsum.so"
@@ -42,6 +45,7 @@ echo "== CMake"
 cmake -S . -B build -DCMAKE_PREFIX_PATH="$prefix" -DMPI_C_COMPILER="$mpicc"
 cmake --build build
 runs build/row_sums
+runs build/tangent
 runs_over_icc build/direct
 runs_over_icc build/indirect
 

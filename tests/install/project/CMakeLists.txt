@@ -15,6 +15,9 @@ add_link_options(LINKER:--as-needed)
 add_executable(row_sums row_sums.c)
 target_link_libraries(row_sums icc::icc)
 
+add_executable(tangent tangent.c)
+target_link_libraries(tangent icc::ampi)
+
 add_executable(direct main.c sum.c)
 target_link_libraries(direct icc::mpi)
 
