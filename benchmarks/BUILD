@@ -95,6 +95,17 @@ icc_binary(
     ],
 )
 
+icc_binary(
+    name = "adjoint",
+    srcs = ["adjoint.cc"],
+    deps = [
+        ":alternate",
+        ":harness",
+        "//benchmarks/report",
+        "//icc/adjoint",
+    ],
+)
+
 sh_binary(
     name = "mesh",
     srcs = ["//benchmarks/simulated:mesh.py"],

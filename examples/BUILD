@@ -1,6 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//bazel:rules.bzl", "WARNINGS", "icc_binary")
 load("//tests/support:mpi_test.bzl", "mpi_run_test")
+load(":launched.bzl", "launched_example")
 
 exports_files(["row_sums.c"])
 
@@ -86,4 +87,12 @@ mpi_run_test(
         1,
         3,
     ],
+)
+
+launched_example(
+    name = "adjoint_heat",
+    srcs = ["adjoint_heat.cc"],
+    env = {"ICC_TOPOLOGY": "mesh:2x2"},
+    ranks = 4,
+    deps = ["//icc/adjoint"],
 )

@@ -1,4 +1,5 @@
 load("//bazel:rules.bzl", "icc_binary", "icc_test")
+load("//tests/support:mpi_test.bzl", "mpi_run_test")
 
 icc_test(
     name = "report_test",
@@ -32,5 +33,13 @@ sh_test(
         "@icc_host_mpi//:mpiexec",
     ] + glob(["fixtures/*"]),
     env = {"MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)"},
+    tags = ["cpu:2"],
+)
+
+mpi_run_test(
+    name = "adjoint_test",
+    args = ["--quick"],
+    binary = "//benchmarks:adjoint",
+    ranks = [2],
     tags = ["cpu:2"],
 )
