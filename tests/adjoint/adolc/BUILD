@@ -1,0 +1,23 @@
+load("//bazel:rules.bzl", "icc_library")
+load("//tests/support:mpi_test.bzl", "mpi_test")
+
+# Debian's libadolc-dev.
+icc_library(
+    name = "system_adolc",
+    testonly = True,
+    linkopts = ["-ladolc"],
+)
+
+mpi_test(
+    name = "adolc_test",
+    srcs = ["adolc_test.cc"],
+    ranks = [
+        1,
+        2,
+        3,
+    ],
+    deps = [
+        ":system_adolc",
+        "//icc/adjoint",
+    ],
+)
