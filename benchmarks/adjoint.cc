@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <numeric>
 #include <optional>
 #include <random>
+#include <unordered_map>
 
 #include "benchmarks/alternate.h"
 #include "benchmarks/launch.h"
@@ -290,39 +292,12 @@ void post_then_wait(std::vector<Request>& requests, Receive receive, Send send, 
   for (Request& request : requests) wait(&request, MPI_STATUS_IGNORE);
 }
 
-// Stores a request under each handle, and takes them out in another order.
-class StoreTrial {
- public:
-  explicit StoreTrial(int count) : order_(count), tags_(count) {
-    for (int i = 0; i < count; ++i) order_[i] = i;
-    std::ranges::shuffle(order_, std::minstd_rand(count));
-  }
+using Seconds = std::vector<double>;
 
-  void run() {
-    AMPI_Request_S request{};
-    for (request.tag = 0; request.tag < std::ssize(order_); ++request.tag) {
-      request.plainRequest = handle(request.tag);
-      BK_AMPI_put_AMPI_Request(&request);
-    }
-    for (const int i : order_) {
-      MPI_Request key = handle(i);
-      BK_AMPI_get_AMPI_Request(&key, &request, 0);
-      tags_[i] = request.tag;
-    }
-  }
-  int tag_found(int i) const { return tags_[i]; }
+void do_nothing() {}
 
- private:
-  // A handle is an integer in some hosts and a pointer in others. The store only compares them.
-  static MPI_Request handle(std::intptr_t i) { return (MPI_Request)(i + 1); }  // NOLINT
-
-  std::vector<int> order_, tags_;
-};
-
-// For plain MPI, the recorded calls, their sweep and the store.
-using Nanoseconds = std::array<double, 4>;
-
-Nanoseconds time_a_request(const World& world, int pending) {
+// Of plain MPI, the recorded calls and their sweep.
+Seconds time_the_requests(const World& world, int pending) {
   const int count = pending / 2;
   const int next = next_rank(world);
   const int previous = previous_rank(world);
@@ -353,43 +328,67 @@ Nanoseconds time_a_request(const World& world, int pending) {
   };
   const ActiveCall call{"pending requests", active, data_of(world, previous), data_of(world, next)};
   Recording recording(world, call, count);
-  StoreTrial store(pending);
 
   plain();
-  store.run();
   recording.check();
-  const Action nothing = [] {};
-  const Result calls = alternate(world, cell_named("calls", 0), recording.forward_turn(),
-                                 turn_of(world, nothing, plain));
-  const Result rest = alternate(world, cell_named("sweep", 0), recording.reverse_turn(),
-                                turn_of(world, nothing, [&] { store.run(); }));
-  world.require_equal(
-      "a plain pending receive", count, [&](int i) { return in[i]; }, call.value);
-  world.require_equal(
-      "the store", pending, [&](int i) { return store.tag_found(i); }, [](int i) { return i; });
-  const double scale = 1e9 / pending;
-  return {scale * calls.host_seconds, scale * calls.icc_seconds, scale * rest.icc_seconds,
-          scale * rest.host_seconds};
+  const Turn baseline = turn_of(world, do_nothing, plain);
+  const Result calls = alternate(world, cell_named("calls", 0), recording.forward_turn(), baseline);
+  const Result sweep = alternate(world, cell_named("sweep", 0), recording.reverse_turn(), baseline);
+  const ByIndex received = [&](int i) { return in[i]; };
+  world.require_equal("a plain pending receive", count, received, call.value);
+  return {calls.host_seconds, calls.icc_seconds, sweep.icc_seconds};
 }
 
-void time_pending_requests(const World& world, const std::vector<int>& counts) {
-  if (world.leads()) {
-    std::printf("\nNanoseconds a request (target: constant)\n%-14s %12s %12s %12s %12s\n",
-                "pending", "plain MPI", "recorded", "sweep", "BK_ store");
-  }
-  std::vector<Nanoseconds> rows;
-  for (const int pending : counts) {
-    const auto [plain, recorded, sweep, store] = rows.emplace_back(time_a_request(world, pending));
-    if (!world.leads()) continue;
-    std::printf("%-14d %12.0f %12.0f %12.0f %12.0f\n", pending, plain, recorded, sweep, store);
-    std::fflush(stdout);
-  }
+// A handle is an integer in some hosts and a pointer in others. The store only compares them.
+MPI_Request made_up_handle(std::intptr_t i) { return (MPI_Request)(i + 1); }  // NOLINT
+
+// Of a bare hash table, which shows what the caches alone do, and of the BK_ store.
+Seconds time_the_store(const World& world, int pending) {
+  std::vector<int> order(pending);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, std::minstd_rand(pending));
+  std::vector<int> tags(pending);
+  AMPI_Request_S request{};
+  const Action store = [&] {
+    for (request.tag = 0; request.tag < pending; ++request.tag) {
+      request.plainRequest = made_up_handle(request.tag);
+      BK_AMPI_put_AMPI_Request(&request);
+    }
+    for (const int i : order) {
+      MPI_Request key = made_up_handle(i);
+      BK_AMPI_get_AMPI_Request(&key, &request, 0);
+      tags[i] = request.tag;
+    }
+  };
+  std::unordered_map<int, AMPI_Request_S> table;
+  const Action bare = [&] {
+    for (int i = 0; i < pending; ++i) table.emplace(i, request);
+    for (const int i : order) request = table.extract(i).mapped();
+  };
+  bare();
+  store();
+  const ByIndex found = [&](int i) { return tags[i]; };
+  world.require_equal("the store", pending, found, [](int i) { return i; });
+  const Result result = alternate(world, cell_named("store", 0), turn_of(world, do_nothing, store),
+                                  turn_of(world, do_nothing, bare));
+  return {result.host_seconds, result.icc_seconds};
+}
+
+void tabulate_growth(const World& world, const std::vector<int>& counts,
+                     const std::vector<const char*>& names, Seconds (*time)(const World&, int)) {
+  std::vector<Seconds> rows;
+  rows.reserve(counts.size());
+  for (const int pending : counts) rows.push_back(time(world, pending));
   if (!world.leads()) return;
-  std::printf("%-14s", "last / first");
-  for (std::size_t k = 0; k < rows[0].size(); ++k) {
-    std::printf(" %11.2fx", rows.back()[k] / rows[0][k]);
+  std::printf("\nNanoseconds a request (target: constant)\n%-12s", "pending");
+  for (const int pending : counts) std::printf(" %10d", pending);
+  std::printf(" %14s\n", "last / first");
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const auto each = [&](std::size_t i) { return 1e9 * rows[i][k] / counts[i]; };
+    std::printf("%-12s", names[k]);
+    for (std::size_t i = 0; i < rows.size(); ++i) std::printf(" %10.0f", each(i));
+    std::printf(" %13.2fx\n", each(rows.size() - 1) / each(0));
   }
-  std::puts("");
 }
 
 void measure_adjoint(const Options& options, const World& world) {
@@ -417,7 +416,9 @@ void measure_adjoint(const Options& options, const World& world) {
     time_reverse_sweep(world, call, workload.reverse_bytes);
   }
 
-  time_pending_requests(world, workload.pending);
+  tabulate_growth(world, workload.pending, {"plain MPI", "recorded", "sweep"}, time_the_requests);
+  // Last, because freeing in shuffled order leaves a heap that slows whatever follows.
+  tabulate_growth(world, workload.pending, {"hash table", "BK_ store"}, time_the_store);
   if (world.leads()) std::puts("\nEvery result was checked and is correct.");
 }
 
