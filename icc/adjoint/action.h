@@ -18,6 +18,9 @@ struct AMPI_Action_S {
   // A linear action treats values as it does tangents.
   virtual void replay(const double* inputs, double* outputs) { tangent(1, inputs, outputs); }
 
+  // Its request has not been waited for, so reverse() fails without communicating.
+  virtual bool is_pending() const { return false; }
+
   AMPI_CallCode code;
 };
 

@@ -48,8 +48,10 @@ class PostedAction : public Action {
   PostedAction(AMPI_CallCode call, std::shared_ptr<const Posting> posting)
       : Action(call), posting_(std::move(posting)) {}
 
+  bool is_pending() const override { return posting_ != nullptr && !posting_->was_waited_for; }
+
   void reverse(int /*width*/, const double* /*outputs*/, double* /*inputs*/) override {
-    if (posting_ == nullptr || posting_->was_waited_for) return;
+    if (!is_pending()) return;
     throw Failure(MPI_ERR_PENDING,
                   "the request " + describe_unwaited(posting_->peer, posting_->tag));
   }

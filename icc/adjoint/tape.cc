@@ -161,6 +161,10 @@ void Tape::reverse() {
   State& tape = *state_;
   stop();
   tape.adjoints.resize(tape.places * tape.width);
+  // Fail at once: half a sweep would consume adjoints, and send some that nobody receives.
+  for (const Communication& communication : tape.communications) {
+    if (communication.action->is_pending()) tape.undo(communication, 0);
+  }
   Place place = tape.places;
   std::size_t statements = tape.statements.size();
   const auto undo_statements_down_to = [&](std::size_t left) {
@@ -182,6 +186,7 @@ using namespace icc::adjoint;
 constinit const AMPI_Tool icc::ampi::kBuiltinTape = {
     .double_size = sizeof(Double),
     .float_size = sizeof(Float),
+    .alignment = alignof(Double),
     .is_recording = [] { return current != nullptr && current->is_recording ? 1 : 0; },
     .read =
         [](AMPI_Elements elements, double* values) {
