@@ -1,0 +1,38 @@
+load("//bazel:rules.bzl", "icc_binary")
+load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
+
+mpi_test(
+    name = "adjoint_test",
+    srcs = glob([
+        "*.h",
+        "*_test.cc",
+    ]),
+    # These are mostly assertions, which take long to optimise.
+    copts = ["-O0"],
+    ranks = range(1, 6),
+    deps = ["//icc/adjoint"],
+)
+
+mpi_run_test(
+    name = "verified_test",
+    binary = ":adjoint_test_bin",
+    env = {"ICC_VERIFY": "1"},
+    ranks = [3],
+)
+
+icc_binary(
+    name = "lifetime",
+    testonly = True,
+    srcs = ["lifetime.cc"],
+    copts = ["-O0"],
+    deps = ["//icc/adjoint"],
+)
+
+mpi_run_test(
+    name = "lifetime_test",
+    binary = ":lifetime",
+    ranks = [
+        1,
+        2,
+    ],
+)
