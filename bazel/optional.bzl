@@ -17,14 +17,15 @@ OPTIONAL_LIBRARIES = {
 def _soname(library):
     return "libicc_{}.so.1".format(library)
 
-def optional_library(name, library, hdrs, srcs):
+def optional_library(name, library, hdrs, srcs, deps = []):
     """Defines the static library, `headers`, `header_files` and libicc_LIBRARY.so.1.
 
     Args:
       name: the static library's, which is that of the package.
       library: its key in OPTIONAL_LIBRARIES. The package's libicc_LIBRARY.lds lists the exports.
       hdrs: the public headers, which dependants include by their paths within the package.
-      srcs: the sources and private headers. They may use only iCC's public interfaces.
+      srcs: the sources and private headers. They reach the engine only through iCC's public interfaces.
+      deps: libraries without state, of which it gets a copy.
     """
     core = Label("//icc:libicc.so.1")
     exports = "libicc_{}.lds".format(library)
@@ -39,7 +40,7 @@ def optional_library(name, library, hdrs, srcs):
         name = "body",
         srcs = srcs,
         visibility = ["//visibility:private"],
-        deps = [":headers", Label("//icc:headers")],
+        deps = deps + [":headers", Label("//icc:headers"), Label("//icc/addon")],
         alwayslink = True,
     )
     icc_library(name = name, deps = [":body", Label("//icc")])

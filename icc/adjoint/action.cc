@@ -57,9 +57,9 @@ AMPI_Action_S::~AMPI_Action_S() { --live_actions; }
 
 int AMPI_Tool_attach(const AMPI_Tool* tool) {
   return guarded(__func__, MPI_COMM_WORLD, [&] {
-    if (tool != nullptr &&
-        !(tool->double_size > 0 && tool->float_size > 0 && tool->is_recording && tool->read &&
-          tool->write && tool->record && tool->construct && tool->destroy)) {
+    if (tool != nullptr && !(tool->double_size > 0 && tool->float_size > 0 && tool->alignment > 0 &&
+                             tool->is_recording && tool->read && tool->write && tool->record &&
+                             tool->construct && tool->destroy)) {
       throw Failure(MPI_ERR_ARG, "the tool lacks a size or a callback; set every field");
     }
     attached = tool != nullptr ? std::optional(*tool) : std::nullopt;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 #include <string>
 
 #include "icc/adjoint/action.h"
@@ -13,12 +12,6 @@ namespace icc::ampi {
 namespace {
 
 constexpr int kUnpackingTag = 0;
-
-int packed_length(std::int64_t bytes) {
-  if (bytes <= std::numeric_limits<int>::max()) return static_cast<int>(bytes);
-  throw Failure(MPI_ERR_COUNT,
-                "a block of a passive type with gaps exceeds 2 GiB; send it in parts");
-}
 
 template <typename Number>
 void store_as(const double* values, std::int64_t count, std::byte* packed) {
@@ -58,8 +51,7 @@ void Typed::pack(std::byte* packed) const {
   if (layout().is_dense) {
     std::memcpy(packed, buffer, length);
   } else {
-    int position = 0;
-    check(MPI_Pack(buffer, count, type, packed, packed_length(length), &position, MPI_COMM_SELF));
+    addon::pack(buffer, count, type, packed, length);
   }
 }
 
@@ -67,6 +59,8 @@ void Typed::unpack(const std::byte* packed, std::int64_t length) const {
   if (length == 0) return;
   if (layout().is_dense) {
     std::memcpy(buffer, packed, length);
+  } else if (length == bytes()) {
+    addon::unpack(buffer, count, type, packed, length);
   } else {
     // Unlike MPI_Unpack, this can stop inside an element.
     MPI_Comm channel = session().channel;
@@ -111,6 +105,12 @@ ActiveData ActiveData::front(std::int64_t length) const {
     if (field.count == room) break;
   }
   return part;
+}
+
+std::int64_t ActiveData::bytes_in_memory() const {
+  std::int64_t total = 0;
+  for (const Field& field : fields_) total += field.bytes_in_memory();
+  return total;
 }
 
 bool ActiveData::has_passive_fields() const { return runs_.size() != fields_.size(); }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ampi/tool.h"
+#include "icc/addon/packing.h"
 #include "icc/adjoint/layout.h"
 #include "icc/adjoint/words.h"
 
@@ -40,6 +41,7 @@ class ActiveData {
   ActiveData front(std::int64_t length) const;  // What so many packed bytes fill.
 
   std::int64_t bytes() const { return bytes_; }
+  std::int64_t bytes_in_memory() const;  // Which is what MPI counts.
   std::int64_t actives() const { return actives_; }
   bool has_passive_fields() const;
   AMPI_Elements elements() const {

@@ -6,9 +6,9 @@
 #include <memory>
 #include <utility>
 
+#include "icc/addon/type_recipe.h"
 #include "icc/adjoint/action.h"
 #include "icc/adjoint/errors.h"
-#include "icc/adjoint/type_recipe.h"
 
 AMPI_BEGIN_DECLARATIONS
 MPI_Datatype AMPI_ADOUBLE = MPI_DATATYPE_NULL;
@@ -20,15 +20,13 @@ AMPI_END_DECLARATIONS
 namespace icc::ampi {
 namespace {
 
-// An active element is a vector of one number with this stride, which has no other effect. Unlike a
-// handle or a name, it survives in every type that is derived from it.
-constexpr MPI_Aint kMark = 0x414d5049;
+// An active element is a vector of one block, whose stride has no effect and so can mark it. Unlike
+// a handle or a name, that survives in every type that is derived from it.
+constexpr MPI_Aint mark_of(Kind kind) { return 0x414d5000 + 8 * static_cast<int>(kind); }
 
 struct ActiveType {
   MPI_Datatype* handle;
   Kind kind;
-
-  MPI_Datatype plain() const { return kind == Kind::floats ? MPI_FLOAT : MPI_DOUBLE; }
 };
 
 constexpr std::array<ActiveType, 4> kActiveTypes = {{{&AMPI_ADOUBLE, Kind::doubles},
@@ -36,14 +34,19 @@ constexpr std::array<ActiveType, 4> kActiveTypes = {{{&AMPI_ADOUBLE, Kind::doubl
                                                      {&AMPI_ADOUBLE_PRECISION, Kind::doubles},
                                                      {&AMPI_AREAL, Kind::floats}}};
 
-bool is_marked(const TypeRecipe& recipe) {
-  return recipe.combiner == MPI_COMBINER_HVECTOR && !recipe.has_large_counts &&
-         recipe.addresses[0] == kMark && recipe.integers[0] == 1;
+Kind kind_of(const TypeRecipe& recipe) {
+  if (recipe.combiner == MPI_COMBINER_HVECTOR && !recipe.has_large_counts &&
+      recipe.integers[0] == 1) {
+    for (const Kind kind : {Kind::floats, Kind::doubles}) {
+      if (recipe.addresses[0] == mark_of(kind)) return kind;
+    }
+  }
+  return Kind::passive;
 }
 
 bool holds_actives(MPI_Datatype type) {
   const TypeRecipe recipe(type);
-  return is_marked(recipe) || std::ranges::any_of(recipe.types, holds_actives);
+  return kind_of(recipe) != Kind::passive || std::ranges::any_of(recipe.types, holds_actives);
 }
 
 bool is_dense(MPI_Datatype type, const Layout& measured) {
@@ -66,8 +69,8 @@ Layout measure(MPI_Datatype type) {
 Layout flatten(MPI_Datatype type) {
   Layout layout = measure(type);
   const TypeRecipe recipe(type);
-  if (is_marked(recipe)) {
-    layout.fields = {{0, 1, layout.size == sizeof(float) ? Kind::floats : Kind::doubles}};
+  if (kind_of(recipe) != Kind::passive) {
+    layout.fields = {{0, 1, kind_of(recipe)}};
   } else if (type == MPI_SHORT_INT) {
     layout.fields = {{0, sizeof(short), Kind::passive}, {sizeof(int), sizeof(int), Kind::passive}};
   } else if (recipe.types.empty()) {
@@ -83,7 +86,12 @@ Layout flatten(MPI_Datatype type) {
 }
 
 Layout decode(MPI_Datatype type) {
-  if (holds_actives(type)) return flatten(type);
+  if (holds_actives(type)) {
+    Layout layout = flatten(type);
+    layout.size = 0;
+    for (const Field& field : layout.fields) layout.size += field.packed_bytes();
+    return layout;
+  }
   Layout layout = measure(type);
   layout.is_dense = is_dense(type, layout);
   return layout;
@@ -147,12 +155,13 @@ const Layout& layout_of(MPI_Datatype type) {
 
 void make_active_datatypes() {
   for (const ActiveType& active : kActiveTypes) {
-    MPI_Datatype marked = MPI_DATATYPE_NULL;
-    check(MPI_Type_create_hvector(1, 1, kMark, active.plain(), &marked));
-    check(MPI_Type_create_resized(marked, 0, Field{0, 1, active.kind}.bytes_in_memory(),
-                                  active.handle));
+    // With the element's size and alignment, MPI pads a struct of them as the compiler does.
+    const auto bytes = static_cast<int>(Field{0, 1, active.kind}.bytes_in_memory());
+    const int alignment = std::min(bytes & -bytes, static_cast<int>(tool().alignment));
+    const int word = alignment >= 8 ? 8 : alignment >= 4 ? 4 : 1;
+    MPI_Datatype filler = word == 8 ? MPI_DOUBLE : word == 4 ? MPI_FLOAT : MPI_BYTE;
+    check(MPI_Type_create_hvector(1, bytes / word, mark_of(active.kind), filler, active.handle));
     check(MPI_Type_commit(active.handle));
-    check(MPI_Type_free(&marked));
   }
 }
 
@@ -162,7 +171,8 @@ void free_active_datatypes() {
 
 MPI_Datatype plain_type_of(MPI_Datatype type) {
   for (const ActiveType& active : kActiveTypes) {
-    if (type == *active.handle && type != MPI_DATATYPE_NULL) return active.plain();
+    if (type != *active.handle || type == MPI_DATATYPE_NULL) continue;
+    return active.kind == Kind::floats ? MPI_FLOAT : MPI_DOUBLE;
   }
   return type;
 }

@@ -178,7 +178,8 @@ class Incoming : public Message {
     if (values_) values_->unpack(body, header.bytes);
     if (tangents_) tangents_->unpack(body + header.bytes, header.detail);
     if (mode_ == Mode::active) store_actives(header, body, status.MPI_SOURCE);
-    check(MPI_Status_set_elements_x(&status, MPI_BYTE, header.bytes));
+    check(MPI_Status_set_elements_x(
+        &status, MPI_BYTE, mode_ == Mode::active ? active_.bytes_in_memory() : header.bytes));
   }
 
  private:

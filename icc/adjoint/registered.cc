@@ -22,8 +22,8 @@ void forget_registered_type(MPI_Datatype type) {
 }
 
 MPI_Datatype packed_field_type(MPI_Datatype type) {
-  const MPI_Datatype plain = plain_type_of_active(type);
-  if (plain != MPI_DATATYPE_NULL) return plain;
+  const MPI_Datatype plain = plain_type_of(type);
+  if (plain != type) return plain;
   const int row = derivedTypeIdx(type);
   return isDerivedType(row) ? getDTypeData()->packed_types[row] : type;
 }
@@ -136,7 +136,7 @@ int AMPI_Type_commit_NT(MPI_Datatype* datatype) {
 int AMPI_Type_free_NT(MPI_Datatype* datatype) {
   return guarded(__func__, MPI_COMM_WORLD, [&] {
     const MPI_Datatype type = required(datatype, "datatype");
-    if (plain_type_of_active(type) != MPI_DATATYPE_NULL) {
+    if (plain_type_of(type) != type) {
       throw Failure(MPI_ERR_TYPE,
                     "the active types are the library's; free only types that you made");
     }

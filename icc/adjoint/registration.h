@@ -8,6 +8,7 @@
 
 #include "ampi/registries.h"
 #include "icc/adjoint/errors.h"
+#include "icc/adjoint/layout.h"
 
 namespace icc::ampi {
 
@@ -30,9 +31,6 @@ struct TypeShape {
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
 };
-
-// MPI_DOUBLE or MPI_FLOAT for the types that mark active data, and otherwise MPI_DATATYPE_NULL.
-MPI_Datatype plain_type_of_active(MPI_Datatype type);
 
 // If these throw, the table has the entries that it had.
 void append_type(derivedTypeData& table, const TypeShape& shape, const TypeShape& packed);

@@ -10,11 +10,6 @@
 
 #include "icc/adjoint/registration.h"
 
-// Only the Fortran-compatible variant of the header declares these.
-AMPI_BEGIN_DECLARATIONS
-extern MPI_Datatype AMPI_ADOUBLE_PRECISION, AMPI_AREAL;
-AMPI_END_DECLARATIONS
-
 namespace icc::ampi {
 namespace {
 
@@ -100,7 +95,7 @@ struct ActiveFields {
 };
 
 ActiveFields active_fields_of_block(const derivedTypeData& table, MPI_Datatype type, int length) {
-  if (plain_type_of_active(type) != MPI_DATATYPE_NULL) return {length, 0, 0, length};
+  if (plain_type_of(type) != type) return {length, 0, 0, length};
   const int row = newest_row(table.derived_types, table.size, type);
   if (row < 0) return {};
   return {std::int64_t{length} * table.num_actives[row], table.first_active_blocks[row],
@@ -150,13 +145,6 @@ TypeBlocks::TypeBlocks(int count, const int* block_lengths, const MPI_Aint* bloc
     throw Failure(MPI_ERR_COUNT,
                   "a block's length is " + std::to_string(length) + "; pass 0 or more");
   }
-}
-
-MPI_Datatype plain_type_of_active(MPI_Datatype type) {
-  if (type == MPI_DATATYPE_NULL) return MPI_DATATYPE_NULL;
-  if (type == AMPI_ADOUBLE || type == AMPI_ADOUBLE_PRECISION) return MPI_DOUBLE;
-  if (type == AMPI_AFLOAT || type == AMPI_AREAL) return MPI_FLOAT;
-  return MPI_DATATYPE_NULL;
 }
 
 void append_type(derivedTypeData& table, const TypeShape& shape, const TypeShape& packed) {

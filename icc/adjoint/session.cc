@@ -30,8 +30,7 @@ void stop_when_mpi_does() {
   const auto on_delete = [](MPI_Comm, int, void*, void*) {
     return guarded("MPI_Finalize", MPI_COMM_WORLD, stop);
   };
-  int key = MPI_KEYVAL_INVALID;
-  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr));
+  int key = Attachment::make_key(on_delete);
   check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
   check(MPI_Comm_free_keyval(&key));
 }

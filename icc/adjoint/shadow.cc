@@ -1,7 +1,6 @@
 #include "icc/adjoint/shadow.h"
 
 #include <array>
-#include <numeric>
 #include <string>
 
 #include "icc/adjoint/action.h"
@@ -10,22 +9,7 @@
 namespace icc::ampi {
 
 int Shadow::world_rank_of(int peer) {
-  if (world_ranks_.empty()) {
-    int is_inter = 0;
-    int size = 0;
-    MPI_Group peers = MPI_GROUP_NULL;
-    MPI_Group everyone = MPI_GROUP_NULL;
-    check(MPI_Comm_test_inter(host_, &is_inter));
-    check((is_inter != 0 ? MPI_Comm_remote_group : MPI_Comm_group)(host_, &peers));
-    check(MPI_Comm_group(MPI_COMM_WORLD, &everyone));
-    check(MPI_Group_size(peers, &size));
-    std::vector<int> ranks(size);
-    std::iota(ranks.begin(), ranks.end(), 0);
-    world_ranks_.resize(size);
-    check(MPI_Group_translate_ranks(peers, size, ranks.data(), everyone, world_ranks_.data()));
-    MPI_Group_free(&peers);
-    MPI_Group_free(&everyone);
-  }
+  if (world_ranks_.empty()) world_ranks_ = ranks_within(MPI_COMM_WORLD);
   if (peer < 0 || peer >= std::ssize(world_ranks_) || world_ranks_[peer] == MPI_UNDEFINED) {
     throw Failure(MPI_ERR_RANK,
                   "the peer is rank " + std::to_string(peer) + "; pass one from 0 to " +
@@ -36,7 +20,7 @@ int Shadow::world_rank_of(int peer) {
 
 void Shadow::connect() {
   if (after_failures_) return;
-  comm_ = Communicator(host_);
+  comm_ = Communicator(host());
   after_failures_ = comm_.duplicate();
 }
 
@@ -76,27 +60,8 @@ void Shadow::verify_activity(bool is_active) const {
 }
 
 const std::shared_ptr<Shadow>& shadow_of(MPI_Comm comm) {
-  using Kept = std::shared_ptr<Shadow>;
   session();
-  if (comm == MPI_COMM_NULL)
-    throw Failure(MPI_ERR_COMM, "the communicator is null; pass one that this rank belongs to");
-  static const int key = [] {
-    const auto on_delete = [](MPI_Comm, int, void* value, void*) {
-      const std::unique_ptr<Kept> kept(static_cast<Kept*>(value));
-      (*kept)->forget_host();
-      return MPI_SUCCESS;
-    };
-    int made = MPI_KEYVAL_INVALID;
-    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &made, nullptr));
-    return made;
-  }();
-  Kept* kept = nullptr;
-  int found = 0;
-  check(MPI_Comm_get_attr(comm, key, &kept, &found));
-  if (found != 0) return *kept;
-  auto made = std::make_unique<Kept>(std::make_shared<Shadow>(comm));
-  check(MPI_Comm_set_attr(comm, key, made.get()));
-  return *made.release();
+  return Attachment::of<Shadow>(comm);
 }
 
 }  // namespace icc::ampi

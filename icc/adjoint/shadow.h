@@ -8,17 +8,15 @@
 #include <memory>
 #include <vector>
 
+#include "icc/addon/attachment.h"
 #include "icc/adjoint/errors.h"
 #include "icc/icc.h"
 
 namespace icc::ampi {
 
-class Shadow {
+class Shadow : public Attachment {
  public:
-  explicit Shadow(MPI_Comm host) : host_(host) {}
-
-  MPI_Comm host() const { return host_; }  // Null once the program has freed it.
-  void forget_host() { host_ = MPI_COMM_NULL; }
+  using Attachment::Attachment;
 
   int world_rank_of(int peer);
 
@@ -41,7 +39,6 @@ class Shadow {
  private:
   void begin_call();
 
-  MPI_Comm host_;
   std::vector<int> world_ranks_;
   Communicator comm_;
   Communicator reversed_;

@@ -18,13 +18,11 @@ class Temporaries {
     MPI_Aint span = 0;
     check(MPI_Type_get_true_extent(type, &first, &span));
     const Layout& layout = layout_of(type);
-    // MPI's true extent ends with an active element's value, not with the element.
-    const auto widest = static_cast<std::int64_t>(std::max(tool().double_size, tool().float_size));
     const std::int64_t strides = layout.extent * count * ranks;
     const std::int64_t before =
         (std::max<std::int64_t>(-first, 0) + std::max<std::int64_t>(-strides, 0) + 15) / 16 * 16;
     memory_.resize(before + std::max<std::int64_t>(first, 0) + span +
-                   std::max<std::int64_t>(strides, 0) + widest);
+                   std::max<std::int64_t>(strides, 0));
     blocks = {Typed{memory_.data() + before, count, type}, ranks};
     if (!layout.is_active()) return;
     for (int rank = 0; rank < ranks; ++rank) actives_.add(blocks[rank]);

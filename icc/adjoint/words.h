@@ -23,9 +23,4 @@ class Words {
   std::unique_ptr<double[]> words_;
 };
 
-// Adds as integers, since MPI_BOTTOM makes a null base legal.
-inline std::byte* displaced(void* base, std::int64_t bytes) {
-  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(base) + bytes);
-}
-
 }  // namespace icc::ampi

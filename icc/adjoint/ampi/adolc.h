@@ -271,6 +271,7 @@ inline int attach() {
   }
   AMPI_Tool tool = {};
   tool.double_size = tool.float_size = sizeof(adouble);
+  tool.alignment = alignof(adouble);
   tool.is_recording = [] { return isTaping() ? 1 : 0; };
   tool.read = [](AMPI_Elements elements, double* values) {
     for_each(elements, [&](const adouble& a, std::size_t i) { values[i] = a.getValue(); });

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
   /* The bytes of an element of AMPI_ADOUBLE, and of AMPI_AFLOAT. */
   size_t double_size, float_size;
+  size_t alignment; /* Of an element of AMPI_ADOUBLE. */
 
   int (*is_recording)(void);
 

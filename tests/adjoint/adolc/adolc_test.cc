@@ -296,11 +296,8 @@ TEST_F(Adolc, StructWithPassiveFields) {
   std::array lengths = {1, 1, 1};
   std::array<MPI_Aint, 3> offsets = {0, offset(&sample.label), offset(&sample.speed)};
   std::array<MPI_Datatype, 3> types = {AMPI_ADOUBLE, MPI_INT, AMPI_ADOUBLE};
-  MPI_Datatype fields = MPI_DATATYPE_NULL, type = MPI_DATATYPE_NULL;
-  AMPI_Type_create_struct_NT(3, lengths.data(), offsets.data(), types.data(), &fields);
-  // MPI would pad the struct as for a double, but an adouble is aligned as an int is.
-  AMPI_Type_create_resized_NT(fields, 0, sizeof(Particle), &type);
-  AMPI_Type_free_NT(&fields);
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  AMPI_Type_create_struct_NT(3, lengths.data(), offsets.data(), types.data(), &type);
   AMPI_Type_commit_NT(&type);
   check(
       [&](Actives& data) {

@@ -1,8 +1,8 @@
-#include "icc/adjoint/type_recipe.h"
+#include "icc/addon/type_recipe.h"
 
-#include "icc/adjoint/errors.h"
+#include "icc/addon/errors.h"
 
-namespace icc::ampi {
+namespace icc::addon {
 namespace {
 
 struct TypeEnvelope {
@@ -94,4 +94,4 @@ void TypeRecipe::for_each_block(std::int64_t extent, const Visit& visit) const {
   }
 }
 
-}  // namespace icc::ampi
+}  // namespace icc::addon

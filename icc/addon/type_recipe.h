@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-namespace icc::ampi {
+namespace icc::addon {
 
 bool is_predefined(MPI_Datatype type);
 
@@ -29,4 +29,4 @@ struct TypeRecipe {
   std::vector<MPI_Datatype> types;
 };
 
-}  // namespace icc::ampi
+}  // namespace icc::addon

@@ -1,4 +1,4 @@
-#include "icc/adjoint/errors.h"
+#include "icc/addon/errors.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -6,7 +6,7 @@
 
 #include "icc/cpp/error.h"
 
-namespace icc::ampi {
+namespace icc::addon {
 namespace {
 
 void print(const char* function, MPI_Comm comm, const char* message) {
@@ -91,4 +91,4 @@ int rank_in(MPI_Comm comm) {
   return rank;
 }
 
-}  // namespace icc::ampi
+}  // namespace icc::addon
