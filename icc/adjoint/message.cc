@@ -6,9 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "icc/adjoint/message_actions.h"
 #include "icc/adjoint/session.h"
-#include "icc/adjoint/shadow.h"
 
 namespace icc::ampi {
 namespace {
@@ -85,8 +83,8 @@ std::shared_ptr<Posting> posting_of(const Transfer& transfer) {
 
 class Outgoing : public Message {
  public:
-  Outgoing(const Transfer& transfer, MPI_Request& request) {
-    const int peer = shadow_of(transfer.comm)->world_rank_of(transfer.peer);
+  Outgoing(const Transfer& transfer, MPI_Request& request) : Message(transfer) {
+    const int peer = shadow_->world_rank_of(transfer.peer);
     Header header{mode_of(transfer), static_cast<std::uint8_t>(transfer.call), 0,
                   transfer.data.bytes(), 0};
     ActiveData active;
@@ -116,13 +114,8 @@ class Outgoing : public Message {
            active.elements());
   }
 
-  void complete(MPI_Status& /*status*/) override {
-    if (posting_ != nullptr) posting_->was_waited_for = true;
-  }
-
  private:
   Words words_;
-  std::shared_ptr<Posting> posting_;
 };
 
 // Passive data whose type the program may free while the receive is pending.
@@ -145,11 +138,11 @@ struct Target : Typed {
 class Incoming : public Message {
  public:
   Incoming(const Transfer& transfer, MPI_Request& request)
-      : mode_(mode_of(transfer)),
+      : Message(transfer),
+        mode_(mode_of(transfer)),
         call_(transfer.call),
         pairing_(transfer.pairing),
-        capacity_(transfer.data.bytes()),
-        shadow_(shadow_of(transfer.comm)) {
+        capacity_(transfer.data.bytes()) {
     std::int64_t room = kHeaderBytes + capacity_;
     if (mode_ == Mode::active) {
       active_.add(transfer.data);
@@ -171,7 +164,6 @@ class Incoming : public Message {
   }
 
   void complete(MPI_Status& status) override {
-    if (posting_ != nullptr) posting_->was_waited_for = true;
     const Header header = header_of(status);
     check_header(header, "rank " + to_string(status.MPI_SOURCE));
     const std::byte* const body = words_.bytes() + (mode_ == Mode::passive ? 0 : kHeaderBytes);
@@ -235,12 +227,10 @@ class Incoming : public Message {
   AMPI_CallCode call_;
   int pairing_;
   std::int64_t capacity_;
-  std::shared_ptr<Shadow> shadow_;
   ActiveData active_;
   std::optional<Target> values_;
   std::optional<Target> tangents_;
   Words words_;
-  std::shared_ptr<Posting> posting_;
 };
 
 }  // namespace
@@ -249,6 +239,12 @@ bool Transfer::is_plain() const {
   check_pairing(*this);
   return peer == MPI_PROC_NULL ||
          (mode_of(*this) == Mode::passive && !(is_receive() && is_verifying()));
+}
+
+Message::Message(const Transfer& transfer) : shadow_(shadow_of(transfer.comm)) {}
+
+Message::~Message() {
+  if (posting_ != nullptr) posting_->was_waited_for = true;
 }
 
 std::unique_ptr<Message> post(const Transfer& transfer, MPI_Request& request) {

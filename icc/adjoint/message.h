@@ -10,6 +10,8 @@
 
 #include "ampi/types.h"
 #include "icc/adjoint/data.h"
+#include "icc/adjoint/message_actions.h"
+#include "icc/adjoint/shadow.h"
 
 namespace icc::ampi {
 
@@ -31,10 +33,19 @@ struct Transfer {
 
 class Message {
  public:
-  virtual ~Message() = default;
+  explicit Message(const Transfer& transfer);
+  virtual ~Message();  // It ends with the wait, whether or not that succeeds.
+  Message(const Message&) = delete;
+  Message& operator=(const Message&) = delete;
+
+  MPI_Comm comm() const { return shadow_->host(); }
 
   // Once MPI has completed the request. It corrects the status's count.
-  virtual void complete(MPI_Status& status) = 0;
+  virtual void complete(MPI_Status& /*status*/) {}
+
+ protected:
+  std::shared_ptr<Shadow> shadow_;
+  std::shared_ptr<Posting> posting_;  // Of a recorded non-blocking call.
 };
 
 std::unique_ptr<Message> post(const Transfer& transfer, MPI_Request& request);

@@ -83,7 +83,8 @@ void start_request(const Transfer& transfer, AMPI_Request_S& request) {
 }
 
 MPI_Comm comm_of(const AMPI_Request_S* request) {
-  return request != nullptr && slot_of(*request) != nullptr ? request->comm : MPI_COMM_NULL;
+  const Slot* const slot = request != nullptr ? slot_of(*request) : nullptr;
+  return slot != nullptr && slot->message != nullptr ? slot->message->comm() : MPI_COMM_NULL;
 }
 
 void wait_for(AMPI_Request_S& request, MPI_Status* status) {

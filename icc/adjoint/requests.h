@@ -11,7 +11,7 @@ namespace icc::ampi {
 
 void start_request(const Transfer& transfer, AMPI_Request_S& request);
 
-// Where its errors go. Null if it is unknown or complete.
+// Where the library's own errors about it go. Null stands for the world.
 MPI_Comm comm_of(const AMPI_Request_S* request);
 
 void wait_for(AMPI_Request_S& request, MPI_Status* status);

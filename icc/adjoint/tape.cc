@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "icc/adjoint/action.h"
+#include "icc/adjoint/session.h"
 #include "icc/adjoint/words.h"
 
 namespace icc::adjoint {
@@ -175,6 +176,8 @@ void Tape::reverse() {
     tape.undo(*next, place -= next->outputs);
   }
   undo_statements_down_to(0);
+  // Otherwise a peer might wait for its adjoints until this rank next calls MPI.
+  if (ampi::Session* session = ampi::find_session()) session->sweep_sends.drain();
 }
 
 void Tape::zero_adjoints() { std::ranges::fill(state_->adjoints, 0.0); }
