@@ -1,12 +1,12 @@
 // Windows. Passive data and tangents go through MPI's own; active data goes through the epoch's
 // log.
-#include <array>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
 #include "ampi/ampi.h"
+#include "icc/adjoint/activity.h"
 #include "icc/adjoint/bookkeeping.h"
 #include "icc/adjoint/epoch.h"
 
@@ -27,6 +27,7 @@ struct Window {
   MPI_Win plain = MPI_WIN_NULL;
   MPI_Win* plain_address = &plain;
   MPI_Win tangents = MPI_WIN_NULL;
+  Activity activity;
   Epoch epoch;
 };
 
@@ -54,14 +55,14 @@ int create_window(const char* function, void* base, const std::optional<void*>& 
   return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
     static std::int64_t made = 0;
     required(result, "the window");
-    std::vector<Exposure> exposures = shadow->comm().allgather(Exposure{size, unit});
     MPI_Win plain = MPI_WIN_NULL;
     check(MPI_Win_create(base, size, unit, info, comm, &plain));
     void* const key = displaced(nullptr, ++made);
     Window& window = windows()[key];
     window.shadow = shadow;
     window.base = base;
-    window.exposures = std::move(exposures);
+    window.activity.open(comm);
+    window.exposures = shadow->comm().allgather(Exposure{size, unit});
     window.plain = plain;
     if (tangents) check(MPI_Win_create(*tangents, size, unit, info, comm, &window.tangents));
     *result = {&window.base, base, key, size, &window.epoch, &window.plain_address, 0, comm, unit};
@@ -70,14 +71,12 @@ int create_window(const char* function, void* base, const std::optional<void*>& 
 }
 
 void fence(Window& window, int assertion) {
-  window.shadow->run([&] {
-    std::array<bool, 1> any_is_active = {!window.epoch.accesses.empty()};
-    Request vote = window.shadow->comm().iallreduce(any_is_active, logical_or);
-    check(MPI_Win_fence(assertion, window.plain));
-    if (window.tangents != MPI_WIN_NULL) check(MPI_Win_fence(assertion, window.tangents));
-    vote.wait();
-    if (any_is_active[0]) window.epoch.close(window.shadow, window.base);
-  });
+  window.activity.before_fence(!window.epoch.accesses.empty(),
+                               static_cast<int>(window.exposures.size()));
+  check(MPI_Win_fence(assertion, window.plain));
+  if (window.tangents != MPI_WIN_NULL) check(MPI_Win_fence(assertion, window.tangents));
+  if (!window.activity.after_fence()) return;
+  window.shadow->run([&] { window.epoch.close(window.shadow, window.base); });
 }
 
 int free_window(const char* function, AMPI_Win* handle) {
@@ -90,6 +89,7 @@ int free_window(const char* function, AMPI_Win* handle) {
     forget_stored_window(&window.plain);
     if (window.tangents != MPI_WIN_NULL) check(MPI_Win_free(&window.tangents));
     check(MPI_Win_free(&window.plain));
+    window.activity.close();
     windows().erase(handle->idx);
     *handle = {};
     handle->comm = MPI_COMM_NULL;
