@@ -77,6 +77,10 @@ int report_exception(const char* function, MPI_Comm comm) noexcept {
   }
 }
 
+void refuse_null(const char* what) {
+  throw Failure(MPI_ERR_ARG, std::string(what) + " is null; pass an address");
+}
+
 bool mpi_is_running() {
   int started = 0;
   int ended = 0;

@@ -42,10 +42,11 @@ int guarded(const char* function, MPI_Comm comm, Body body) noexcept {
   }
 }
 
+[[noreturn, gnu::cold]] void refuse_null(const char* what);
+
 template <typename T>
 T& required(T* pointer, const char* what) {
-  if (pointer == nullptr)
-    throw Failure(MPI_ERR_ARG, std::string(what) + " is null; pass an address");
+  if (pointer == nullptr) refuse_null(what);
   return *pointer;
 }
 

@@ -63,7 +63,7 @@ int AMPI_Tool_attach(const AMPI_Tool* tool) {
       throw Failure(MPI_ERR_ARG, "the tool lacks a size or a callback; set every field");
     }
     attached = tool != nullptr ? std::optional(*tool) : std::nullopt;
-    if (find_session() == nullptr) return;
+    if (running == nullptr) return;
     free_active_datatypes();
     make_active_datatypes();
   });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <forward_list>
 #include <memory>
 #include <utility>
 
@@ -140,17 +139,14 @@ void Layout::append_to(std::vector<Field>& all, std::int64_t offset, std::int64_
   }
 }
 
-const Layout& layout_of(MPI_Datatype type) {
-  static auto& named = *new std::forward_list<std::pair<MPI_Datatype, Layout>>;
-  for (const auto& [handle, layout] : named) {
-    if (handle == type) return layout;
-  }
+const Layout& find_layout(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL) {
     throw Failure(MPI_ERR_TYPE,
                   "the datatype is null; pass one, and call AMPI_Init before using AMPI_ADOUBLE");
   }
   if (!is_predefined(type)) return layout_of_derived(type);
-  return named.emplace_front(type, decode(type)).second;
+  named_layouts = new NamedLayout{type, decode(type), named_layouts};
+  return named_layouts->layout;
 }
 
 void make_active_datatypes() {

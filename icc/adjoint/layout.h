@@ -36,8 +36,24 @@ struct Layout {
   bool is_dense = false;  // Passive, and packed already.
 };
 
+struct NamedLayout {
+  MPI_Datatype type;
+  Layout layout;
+  const NamedLayout* next;
+};
+
+// Those of the predefined types that have been used. Passive calls search it without a call.
+inline constinit const NamedLayout* named_layouts = nullptr;
+
+const Layout& find_layout(MPI_Datatype type);
+
 // It lasts as long as the type.
-const Layout& layout_of(MPI_Datatype type);
+inline const Layout& layout_of(MPI_Datatype type) {
+  for (const NamedLayout* named = named_layouts; named != nullptr; named = named->next) {
+    if (named->type == type) return named->layout;
+  }
+  return find_layout(type);
+}
 
 // Set AMPI_ADOUBLE and its like, for the current tool.
 void make_active_datatypes();

@@ -6,8 +6,6 @@
 #include <string>
 #include <utility>
 
-#include "icc/adjoint/session.h"
-
 namespace icc::ampi {
 namespace {
 
@@ -45,35 +43,10 @@ Mode mode_of(const Transfer& transfer) {
   return transfer.data.layout().is_active() ? Mode::active : Mode::passive;
 }
 
-// The call that a receive's pairing names, if it is one for a receive.
-std::optional<AMPI_CallCode> sender_named_by(int pairing) {
+AMPI_CallCode sender_named_by(int pairing) {
   if (pairing == AMPI_FROM_SEND) return AMPI_SEND;
-  if (pairing == AMPI_FROM_ISEND_WAIT || pairing == AMPI_FROM_ISEND_WAITALL) return AMPI_ISEND;
   if (pairing == AMPI_FROM_BSEND) return AMPI_BSEND;
-  if (pairing == AMPI_FROM_RSEND) return AMPI_RSEND;
-  return {};
-}
-
-[[noreturn, gnu::cold]] void refuse_pairing(const Transfer& transfer, const char* cure) {
-  const bool has_name = transfer.pairing >= 0 && transfer.pairing < std::ssize(kPairings);
-  throw Failure(
-      MPI_ERR_ARG,
-      "the pairing with " +
-          (transfer.peer == MPI_ANY_SOURCE ? "any rank" : "rank " + to_string(transfer.peer)) +
-          " is " + (has_name ? kPairings[transfer.pairing] : to_string(transfer.pairing)) +
-          "; pass " + cure);
-}
-
-void check_pairing(const Transfer& transfer) {
-  if (transfer.is_receive()) {
-    if (!sender_named_by(transfer.pairing))
-      refuse_pairing(transfer, "one of the AMPI_FROM_ values");
-  } else if (transfer.pairing != AMPI_TO_RECV && transfer.pairing != AMPI_TO_IRECV_WAIT) {
-    if (transfer.call == AMPI_BSEND || transfer.call == AMPI_RSEND)
-      refuse_pairing(transfer, "AMPI_TO_RECV or AMPI_TO_IRECV_WAIT");
-    if (transfer.pairing != AMPI_TO_IRECV_WAITALL)
-      refuse_pairing(transfer, "one of the AMPI_TO_ values");
-  }
+  return pairing == AMPI_FROM_RSEND ? AMPI_RSEND : AMPI_ISEND;
 }
 
 std::shared_ptr<Posting> posting_of(const Transfer& transfer) {
@@ -235,10 +208,17 @@ class Incoming : public Message {
 
 }  // namespace
 
-bool Transfer::is_plain() const {
-  check_pairing(*this);
-  return peer == MPI_PROC_NULL ||
-         (mode_of(*this) == Mode::passive && !(is_receive() && is_verifying()));
+void Transfer::refuse_pairing() const {
+  std::string allowed;
+  for (int each = 0; each < std::ssize(kPairings); ++each) {
+    if ((allowed_pairings() >> each & 1) != 0)
+      allowed += (allowed.empty() ? "" : " or ") + std::string(kPairings[each]);
+  }
+  const bool has_name = pairing >= 0 && pairing < std::ssize(kPairings);
+  throw Failure(MPI_ERR_ARG, "the pairing with " +
+                                 (peer == MPI_ANY_SOURCE ? "any rank" : "rank " + to_string(peer)) +
+                                 " is " + (has_name ? kPairings[pairing] : to_string(pairing)) +
+                                 "; pass " + allowed);
 }
 
 Message::Message(const Transfer& transfer) : shadow_(shadow_of(transfer.comm)) {}

@@ -11,6 +11,7 @@
 #include "ampi/types.h"
 #include "icc/adjoint/data.h"
 #include "icc/adjoint/message_actions.h"
+#include "icc/adjoint/session.h"
 #include "icc/adjoint/shadow.h"
 
 namespace icc::ampi {
@@ -20,7 +21,19 @@ struct Transfer {
   bool is_receive() const { return call == AMPI_RECV || call == AMPI_IRECV; }
 
   // Whether the plain MPI call serves. Throws if the pairing is wrong.
-  bool is_plain() const;
+  bool is_plain() const {
+    if (pairing < 0 || pairing > AMPI_FROM_RSEND || (allowed_pairings() >> pairing & 1) == 0)
+      refuse_pairing();
+    if (peer == MPI_PROC_NULL) return true;
+    return !shadow && !data.layout().is_active() && !(is_receive() && is_verifying());
+  }
+
+  unsigned allowed_pairings() const {
+    constexpr unsigned kToOne = 1 << AMPI_TO_RECV | 1 << AMPI_TO_IRECV_WAIT;
+    constexpr unsigned kToAny = kToOne | 1 << AMPI_TO_IRECV_WAITALL;
+    return is_receive() ? ~kToAny : call == AMPI_BSEND || call == AMPI_RSEND ? kToOne : kToAny;
+  }
+  [[noreturn, gnu::cold]] void refuse_pairing() const;
 
   AMPI_CallCode call;
   Typed data;

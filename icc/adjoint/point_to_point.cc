@@ -52,8 +52,7 @@ int transfer_with_tangent(const char* function, Transfer arguments, Result* resu
 }
 
 int wait(const char* function, AMPI_Request_S* request, MPI_Status* status) {
-  return guarded(function, comm_of(request),
-                 [&] { wait_for(required(request, "the request"), status); });
+  return wait_for(function, request, status);
 }
 
 int wait(const char* function, MPI_Request* handle, MPI_Status* status) {
@@ -68,6 +67,7 @@ int wait(const char* function, MPI_Request* handle, MPI_Status* status) {
 }
 
 int check_requests(const char* function, int count, const void* requests) {
+  if (count >= 0 && requests != nullptr) return MPI_SUCCESS;
   return guarded(function, MPI_COMM_WORLD, [&] {
     if (count < 0)
       throw Failure(MPI_ERR_COUNT, "the count is " + std::to_string(count) + "; pass 0 or more");

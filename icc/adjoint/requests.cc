@@ -22,34 +22,34 @@ struct Slot {
   std::unique_ptr<Message> message;  // Null if the call is a plain one.
 };
 
-struct Slots {
-  std::vector<Slot> all;
-  std::vector<std::uint32_t> unused;
-};
+constinit std::vector<Slot> slots;
+constinit std::vector<std::uint32_t> unused_slots;
 
-Slots& slots() {
-  static Slots& instance = *new Slots;  // Exit handlers may still need it.
-  return instance;
+[[gnu::cold]] void add_slot() {
+  slots.emplace_back();
+  unused_slots.push_back(static_cast<std::uint32_t>(slots.size() - 1));
 }
 
-Slot* slot_of(const AMPI_Request_S& request) {
+// Null if the call was a plain one, or the request is complete.
+[[gnu::always_inline]] inline std::unique_ptr<Message> retire(AMPI_Request_S& request) {
   const auto ticket = reinterpret_cast<std::uintptr_t>(request.idx);
   const auto index = static_cast<std::uint32_t>(ticket);
-  if (ticket == 0 || index >= slots().all.size() || slots().all[index].ticket != ticket)
+  if (ticket == 0 || index >= slots.size() || slots[index].ticket != ticket) {
+    if (request.plainRequest != MPI_REQUEST_NULL) refuse_unknown_request();
     return nullptr;
-  return &slots().all[index];
+  }
+  unused_slots.push_back(index);
+  slots[index].ticket = 0;
+  request.idx = nullptr;
+  return std::move(slots[index].message);
 }
 
 }  // namespace
 
 void start_request(const Transfer& transfer, AMPI_Request_S& request) {
-  Slots& table = slots();
-  if (table.unused.empty()) {
-    table.all.emplace_back();
-    table.unused.push_back(static_cast<std::uint32_t>(table.all.size() - 1));
-  }
-  const std::uint32_t index = table.unused.back();
-  Slot& slot = table.all[index];
+  if (unused_slots.empty()) add_slot();
+  const std::uint32_t index = unused_slots.back();
+  Slot& slot = slots[index];
   const auto [buffer, count, type] = transfer.data;
   MPI_Request posted = MPI_REQUEST_NULL;
   if (!transfer.is_plain()) {
@@ -59,7 +59,7 @@ void start_request(const Transfer& transfer, AMPI_Request_S& request) {
   } else {
     check(MPI_Isend(buffer, count, type, transfer.peer, transfer.tag, transfer.comm, &posted));
   }
-  table.unused.pop_back();
+  unused_slots.pop_back();
   slot.ticket = (std::uintptr_t{++slot.uses} << 1 | 1) << 32 | index;
   slot.call = transfer.call;
   slot.peer = transfer.peer;
@@ -82,23 +82,16 @@ void start_request(const Transfer& transfer, AMPI_Request_S& request) {
              .idx = reinterpret_cast<void*>(slot.ticket)};
 }
 
-MPI_Comm comm_of(const AMPI_Request_S* request) {
-  const Slot* const slot = request != nullptr ? slot_of(*request) : nullptr;
-  return slot != nullptr && slot->message != nullptr ? slot->message->comm() : MPI_COMM_NULL;
-}
-
-void wait_for(AMPI_Request_S& request, MPI_Status* status) {
+int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) noexcept {
   std::unique_ptr<Message> message;
-  if (Slot* const slot = slot_of(request)) {
-    slots().unused.push_back(static_cast<std::uint32_t>(slot->ticket));
-    slot->ticket = 0;
-    message = std::move(slot->message);
-    request.idx = nullptr;
-  } else if (request.plainRequest != MPI_REQUEST_NULL) {
-    refuse_unknown_request();
+  try {
+    message = retire(required(request, "the request"));
+    if (message == nullptr) return MPI_Wait(&request->plainRequest, status);
+    finish(*message, request->plainRequest, status);
+    return MPI_SUCCESS;
+  } catch (...) {
+    return report_exception(function, message != nullptr ? message->comm() : MPI_COMM_WORLD);
   }
-  if (message == nullptr) return check(MPI_Wait(&request.plainRequest, status));
-  finish(*message, request.plainRequest, status);
 }
 
 void finish(Message& message, MPI_Request& request, MPI_Status* status) {
@@ -115,7 +108,7 @@ void refuse_unknown_request() {
 }
 
 void check_none_pending() {
-  for (const Slot& slot : slots().all) {
+  for (const Slot& slot : slots) {
     if (slot.ticket == 0) continue;
     throw Failure(MPI_ERR_PENDING, std::string("the request of ") + name_of(slot.call) + " " +
                                        describe_unwaited(slot.peer, slot.tag));

@@ -11,10 +11,7 @@ namespace icc::ampi {
 
 void start_request(const Transfer& transfer, AMPI_Request_S& request);
 
-// Where the library's own errors about it go. Null stands for the world.
-MPI_Comm comm_of(const AMPI_Request_S* request);
-
-void wait_for(AMPI_Request_S& request, MPI_Status* status);
+int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) noexcept;
 
 // Waits for a message, and completes it.
 void finish(Message& message, MPI_Request& request, MPI_Status* status);

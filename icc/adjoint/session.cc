@@ -15,8 +15,6 @@
 namespace icc::ampi {
 namespace {
 
-constinit Session* running = nullptr;
-
 void stop() {
   const std::unique_ptr<Session> ended(std::exchange(running, nullptr));
   free_active_datatypes();
@@ -79,8 +77,6 @@ int finalize(const char* function, bool may_postpone) {
 
 }  // namespace
 
-Session* find_session() { return running; }
-
 Session& session() {
   if (running != nullptr) return *running;
   throw Failure(
@@ -114,7 +110,7 @@ int AMPI_Buffer_attach(void* buffer, int size) { return MPI_Buffer_attach(buffer
 
 int AMPI_Buffer_detach(void* buffer, int* size) {
   return guarded(__func__, MPI_COMM_WORLD, [&] {
-    if (find_session() != nullptr) session().buffered_sends.drain();
+    if (running != nullptr) session().buffered_sends.drain();
     check(MPI_Buffer_detach(buffer, size));
   });
 }

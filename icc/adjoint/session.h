@@ -19,10 +19,11 @@ struct Session {
   bool finalize_is_due = false;
 };
 
-Session* find_session();  // Null unless the library is running.
-Session& session();       // Throws instead.
+inline constinit Session* running = nullptr;
 
-inline bool is_verifying() { return find_session() != nullptr && find_session()->verifies; }
+Session& session();  // Throws unless the library is running.
+
+inline bool is_verifying() { return running != nullptr && running->verifies; }
 
 // Finishes what only a sweep could still need.
 void on_last_action_freed();

@@ -177,7 +177,7 @@ void Tape::reverse() {
   }
   undo_statements_down_to(0);
   // Otherwise a peer might wait for its adjoints until this rank next calls MPI.
-  if (ampi::Session* session = ampi::find_session()) session->sweep_sends.drain();
+  if (ampi::running != nullptr) ampi::running->sweep_sends.drain();
 }
 
 void Tape::zero_adjoints() { std::ranges::fill(state_->adjoints, 0.0); }
