@@ -12,12 +12,17 @@ OPTIONAL_LIBRARIES = {
         header_directory = "include/ampi",
         package = "//icc/adjoint",
     ),
+    "gmr": struct(
+        description = "Global memory regions, for one-sided access",
+        header_directory = "include",
+        package = "//icc/gmr",
+    ),
 }
 
 def _soname(library):
     return "libicc_{}.so.1".format(library)
 
-def optional_library(name, library, hdrs, srcs, deps = []):
+def optional_library(name, library, hdrs, srcs):
     """Defines the static library, `headers`, `header_files` and libicc_LIBRARY.so.1.
 
     Args:
@@ -25,7 +30,6 @@ def optional_library(name, library, hdrs, srcs, deps = []):
       library: its key in OPTIONAL_LIBRARIES. The package's libicc_LIBRARY.lds lists the exports.
       hdrs: the public headers, which dependants include by their paths within the package.
       srcs: the sources and private headers. They reach the engine only through iCC's public interfaces.
-      deps: libraries without state, of which it gets a copy.
     """
     core = Label("//icc:libicc.so.1")
     exports = "libicc_{}.lds".format(library)
@@ -40,7 +44,7 @@ def optional_library(name, library, hdrs, srcs, deps = []):
         name = "body",
         srcs = srcs,
         visibility = ["//visibility:private"],
-        deps = deps + [":headers", Label("//icc:headers"), Label("//icc/addon")],
+        deps = [":headers", Label("//icc:headers"), Label("//icc/addon")],
         alwayslink = True,
     )
     icc_library(name = name, deps = [":body", Label("//icc")])

@@ -1,0 +1,7 @@
+/* What libicc_gmr.so exports. */
+{
+  global:
+    gmr_*;
+  local:
+    *;
+};
