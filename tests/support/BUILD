@@ -2,7 +2,10 @@ load("//bazel:rules.bzl", "icc_library")
 
 package(default_visibility = ["//:__subpackages__"])
 
-exports_files(["run_ranks.sh"])
+exports_files([
+    "run_ranks.sh",
+    "yielding_host.cc",
+])
 
 icc_library(
     name = "host",
