@@ -53,6 +53,7 @@ icc_library(
         "//icc/groups",
         "//icc/ops",
         "//icc/runtime",
+        "//icc/transport",
         "@icc_host_mpi//:mpi",
     ],
     alwayslink = True,

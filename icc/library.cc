@@ -12,7 +12,6 @@
 
 #include "iCC_group.h"
 #include "icc/comm_handle.h"
-#include "icc/cpp/bridge.h"
 #include "icc/errors.h"
 #include "icc/immortal.h"
 #include "icc/progress_thread.h"
@@ -171,9 +170,4 @@ long iCC_g_Finalize() { return icc::core::guarded(__func__, icc::core::finalize)
 
 long iCC_g_Progress_thread(long on) {
   return icc::core::guarded(__func__, [&] { icc::core::set_progress_thread(on != FALSE); });
-}
-
-bool iCC_detail_verifies() {
-  const icc::core::World* const world = icc::core::library().world;
-  return world != nullptr && world->settings().verify;
 }

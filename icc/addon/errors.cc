@@ -95,4 +95,10 @@ int rank_in(MPI_Comm comm) {
   return rank;
 }
 
+int ranks_in(MPI_Comm comm) {
+  int size = 0;
+  check(MPI_Comm_size(comm, &size));
+  return size;
+}
+
 }  // namespace icc::addon

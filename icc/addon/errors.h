@@ -52,5 +52,6 @@ T& required(T* pointer, const char* what) {
 
 bool mpi_is_running();
 int rank_in(MPI_Comm comm);
+int ranks_in(MPI_Comm comm);
 
 }  // namespace icc::addon

@@ -99,7 +99,15 @@ long iCC_detail_closure(const icc::detail::Closure* closure, iCC_g_Datatype type
 // The caller's row or column, which `comm` owns. Collective the first time.
 long iCC_detail_line(iCC_g_Comm comm, bool column, iCC_g_Comm* line);
 
-// Whether the library is running under ICC_VERIFY, for the libraries on top of it.
+// The rest are for the optional libraries. Settings count only while the library runs.
 bool iCC_detail_verifies();
+bool iCC_detail_avoids_shared_memory();
+
+// The buffers are disjoint, and part of a copy of `whole` bytes.
+void iCC_detail_copy(void* to, const void* from, long bytes, long whole);
+
+// Sets inout[i] = in[i] op inout[i]. The operator must be one for that type.
+void iCC_detail_combine(icc::detail::Operator op, iCC_g_Datatype type, const void* in, void* inout,
+                        long count);
 }
 #pragma GCC visibility pop

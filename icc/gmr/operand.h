@@ -1,0 +1,73 @@
+// One side of a transfer, and what its datatype means.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "icc/cpp/bridge.h"
+
+namespace icc::gmr {
+
+// Decides which operators apply.
+enum class Family : std::uint8_t {
+  other,
+  signed_integer,
+  unsigned_integer,
+  real,
+  complex,
+  logical,
+  byte,
+  pair
+};
+
+struct TypeFacts {
+  MPI_Datatype handle;
+  std::int64_t size;
+  std::int64_t extent;
+  std::int64_t true_lower_bound;
+  std::int64_t true_extent;
+  bool is_dense;  // An array of its element, with no gaps.
+
+  // Of a predefined type.
+  Family family = Family::other;
+  iCC_g_Datatype number = nullptr;  // Null unless iCC has kernels for it.
+  const TypeFacts* next = nullptr;
+
+  const TypeFacts* element =
+      nullptr;  // The one predefined type that it is made of, if there is one.
+};
+
+class Operand {
+ public:
+  Operand(void* address, int elements, MPI_Datatype datatype);  // Throws if they cannot be right.
+  Operand(const Operand&) = delete;
+  Operand& operator=(const Operand&) = delete;
+
+  const TypeFacts& type() const { return *type_; }
+  std::int64_t bytes() const { return count * type_->size; }
+
+  std::byte* buffer;
+  int count;
+
+ private:
+  std::optional<TypeFacts> derived_;
+  const TypeFacts* type_;
+};
+
+// Sets target = source op target, after copying the target to the result.
+struct Access {
+  const Operand* source;  // Null for MPI_NO_OP.
+  const Operand* result;  // Null if it is not wanted.
+  const Operand& target;
+  MPI_Op op;
+
+  bool combines() const { return op != MPI_REPLACE && op != MPI_NO_OP; }
+
+  // Whether all the operands are made of the same predefined type.
+  bool is_uniform() const;
+};
+
+}  // namespace icc::gmr

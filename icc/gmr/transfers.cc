@@ -1,0 +1,193 @@
+// Checks each transfer, and hands it to the way that the region has.
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <sstream>
+#include <string>
+
+#include "icc/gmr/direct.h"
+#include "icc/gmr/hosted.h"
+#include "icc/gmr/operators.h"
+#include "icc/gmr/region_state.h"
+
+namespace icc::gmr {
+namespace {
+
+using std::to_string;
+
+constexpr unsigned kReadsPerPoke = 256;
+
+[[noreturn, gnu::cold]] void refuse_target(const RegionState& region, int proc) {
+  if (!region.is_locked)
+    throw Failure(MPI_ERR_RMA_SYNC, "the region is unlocked; call gmr_lockall first");
+  throw Failure(MPI_ERR_RANK,
+                "world rank " + to_string(proc) + " of " + to_string(region.nslices) +
+                    " is not a member of the region's group; pass the world rank of one");
+}
+
+[[noreturn, gnu::cold]] void refuse_range(const Operand& target, gmr_slice_t slice, int proc,
+                                          std::int64_t start, __int128 first, __int128 end) {
+  std::ostringstream text;
+  if (start < 0 || start >= slice.size) {
+    text << "the address " << static_cast<void*>(target.buffer) << ", at offset " << start
+         << ", lies outside";
+  } else {
+    text << "the " << target.bytes() << " bytes from offset " << static_cast<std::int64_t>(first)
+         << " to " << static_cast<std::int64_t>(end) << " do not fit";
+  }
+  text << " world rank " << proc << "'s slice of " << slice.size << " bytes at " << slice.base
+       << "; stay inside it";
+  throw Failure(MPI_ERR_RMA_RANGE, text.str());
+}
+
+// Of the target's buffer in its slice.
+std::int64_t checked_offset(const Operand& target, gmr_slice_t slice, int proc) {
+  const std::int64_t start =
+      target.buffer == MPI_BOTTOM
+          ? 0
+          : static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(target.buffer) -
+                                      reinterpret_cast<std::uintptr_t>(slice.base));
+  __int128 first = start;
+  __int128 end = start;
+  if (target.bytes() > 0) {
+    const __int128 strides = __int128{target.type().extent} * (target.count - 1);
+    first += target.type().true_lower_bound + std::min<__int128>(strides, 0);
+    end = first + target.type().true_extent + (strides < 0 ? -strides : strides);
+  }
+  if (start < 0 || start >= slice.size || first < 0 || end > slice.size)
+    refuse_range(target, slice, proc, start, first, end);
+  return start;
+}
+
+[[noreturn, gnu::cold]] void refuse_local(const Operand& local, const Operand& target) {
+  if (local.bytes() == target.bytes())
+    throw Failure(MPI_ERR_BUFFER, "a local buffer of " + to_string(local.bytes()) +
+                                      " bytes is null; pass an address");
+  throw Failure(MPI_ERR_TYPE, "the local data has " + to_string(local.bytes()) +
+                                  " bytes and the remote " + to_string(target.bytes()) +
+                                  "; make the counts and types agree");
+}
+
+void check_local(const Operand* local, const Operand& target) {
+  if (local == nullptr) return;
+  const bool is_null =
+      local->buffer == nullptr && local->type().true_lower_bound == 0 && local->bytes() > 0;
+  if (is_null || local->bytes() != target.bytes()) refuse_local(*local, target);
+}
+
+void check_elements(const Access& access) {
+  if (!access.is_uniform())
+    throw Failure(MPI_ERR_TYPE,
+                  "the datatypes are not all made of one predefined type; use the same throughout");
+  if (access.combines()) check_operator(access.op, *access.target.type().element);
+}
+
+// A program may poll with gets, and never call MPI, while others wait for this rank's MPI.
+void note_direct_read(RegionState& region) {
+  const unsigned reads = region.reads.load(std::memory_order_relaxed) + 1;
+  region.reads.store(reads, std::memory_order_relaxed);
+  if (reads % kReadsPerPoke != 0) return;
+  gmr_progress();
+  sched_yield();
+}
+
+void perform(RegionState& region, const Access& access, int proc) {
+  if (!region.is_locked || proc < 0 || proc >= region.nslices ||
+      region.members[proc].rank == Member::kNone)
+    refuse_target(region, proc);
+  const std::int64_t offset = checked_offset(access.target, region.slices[proc], proc);
+  check_local(access.source, access.target);
+  check_local(access.result, access.target);
+  if (access.target.bytes() == 0) return;
+  if (access.combines() || (access.source != nullptr && access.result != nullptr))
+    check_elements(access);
+  const Member& member = region.members[proc];
+  if (!region.shares_memory) return access_through_host(access, member.rank, offset, region.window);
+  access_directly(access, member.mapped + offset, *member.lock);
+  if (access.result != nullptr) note_direct_read(region);
+}
+
+struct Data {
+  void* buffer;
+  int count;
+  MPI_Datatype type;
+
+  Operand operand() const { return {buffer, count, type}; }
+};
+
+int get(const char* function, gmr_t* handle, Data remote, Data local, int proc) {
+  return on_region(function, handle, [&](RegionState& region) {
+    const Operand result = local.operand();
+    perform(region, {nullptr, &result, remote.operand(), MPI_NO_OP}, proc);
+  });
+}
+
+int update(const char* function, gmr_t* handle, Data local, Data remote, MPI_Op op, int proc) {
+  return on_region(function, handle, [&](RegionState& region) {
+    const Operand source = local.operand();
+    perform(region, {&source, nullptr, remote.operand(), op}, proc);
+  });
+}
+
+int get_and_update(const char* function, gmr_t* handle, Data local, Data out, Data remote,
+                   MPI_Op op, int proc) {
+  if (op == MPI_NO_OP) return get(function, handle, remote, out, proc);
+  return on_region(function, handle, [&](RegionState& region) {
+    const Operand source = local.operand();
+    const Operand result = out.operand();
+    perform(region, {&source, &result, remote.operand(), op}, proc);
+  });
+}
+
+}  // namespace
+}  // namespace icc::gmr
+
+using namespace icc::gmr;
+
+int gmr_get(gmr_t* mreg, void* src, void* dst, int size, int target) {
+  return get(__func__, mreg, {src, size, MPI_BYTE}, {dst, size, MPI_BYTE}, target);
+}
+
+int gmr_put(gmr_t* mreg, void* src, void* dst, int size, int target) {
+  return update(__func__, mreg, {src, size, MPI_BYTE}, {dst, size, MPI_BYTE}, MPI_REPLACE, target);
+}
+
+int gmr_accumulate(gmr_t* mreg, void* src, void* dst, int count, MPI_Datatype type, int proc) {
+  return update(__func__, mreg, {src, count, type}, {dst, count, type}, MPI_SUM, proc);
+}
+
+int gmr_get_accumulate(gmr_t* mreg, void* src, void* out, void* dst, int count, MPI_Datatype type,
+                       MPI_Op op, int proc) {
+  return get_and_update(__func__, mreg, {src, count, type}, {out, count, type}, {dst, count, type},
+                        op, proc);
+}
+
+int gmr_fetch_and_op(gmr_t* mreg, void* src, void* out, void* dst, MPI_Datatype type, MPI_Op op,
+                     int proc) {
+  return get_and_update(__func__, mreg, {src, 1, type}, {out, 1, type}, {dst, 1, type}, op, proc);
+}
+
+int gmr_get_typed(gmr_t* mreg, void* src, int src_count, MPI_Datatype src_type, void* dst,
+                  int dst_count, MPI_Datatype dst_type, int proc) {
+  return get(__func__, mreg, {src, src_count, src_type}, {dst, dst_count, dst_type}, proc);
+}
+
+int gmr_put_typed(gmr_t* mreg, void* src, int src_count, MPI_Datatype src_type, void* dst,
+                  int dst_count, MPI_Datatype dst_type, int proc) {
+  return update(__func__, mreg, {src, src_count, src_type}, {dst, dst_count, dst_type}, MPI_REPLACE,
+                proc);
+}
+
+int gmr_accumulate_typed(gmr_t* mreg, void* src, int src_count, MPI_Datatype src_type, void* dst,
+                         int dst_count, MPI_Datatype dst_type, int proc) {
+  return update(__func__, mreg, {src, src_count, src_type}, {dst, dst_count, dst_type}, MPI_SUM,
+                proc);
+}
+
+int gmr_get_accumulate_typed(gmr_t* mreg, void* src, int src_count, MPI_Datatype src_type,
+                             void* out, int out_count, MPI_Datatype out_type, void* dst,
+                             int dst_count, MPI_Datatype dst_type, MPI_Op op, int proc) {
+  return get_and_update(__func__, mreg, {src, src_count, src_type}, {out, out_count, out_type},
+                        {dst, dst_count, dst_type}, op, proc);
+}

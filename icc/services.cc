@@ -1,0 +1,26 @@
+// What the optional libraries borrow from the core, so that they need no copy of it.
+#include "icc/cpp/bridge.h"
+#include "icc/datatypes.h"
+#include "icc/library.h"
+#include "icc/transport/copy.h"
+
+using namespace icc::core;
+
+bool iCC_detail_verifies() { return iCC_g_INIT != 0 && running_world().settings().verify; }
+
+bool iCC_detail_avoids_shared_memory() {
+  return iCC_g_INIT != 0 && !running_world().settings().wants_shared_memory();
+}
+
+void iCC_detail_copy(void* to, const void* from, long bytes, long whole) {
+  copy_bytes(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes,
+             whole >= kTooLongForCache);
+}
+
+void iCC_detail_combine(icc::detail::Operator op, iCC_g_Datatype type, const void* in, void* inout,
+                        long count) {
+  auto* const right = static_cast<std::byte*>(inout);
+  const Reduction reduction =
+      *builtin_reduction(datatype_of(type).element, static_cast<Operator>(op));
+  reduction.kernel(static_cast<const std::byte*>(in), right, right, count, nullptr);
+}
