@@ -42,6 +42,17 @@ sh_test(
 )
 
 sh_test(
+    name = "gmr_test",
+    size = "small",
+    srcs = ["gmr_test.sh"],
+    args = ["$(rootpath //:install)"] + HOST_ARGUMENTS,
+    data = SHARED + [
+        "project/counter.c",
+        "//:install",
+    ],
+)
+
+sh_test(
     name = "projects_test",
     srcs = ["projects_test.sh"],
     args = ["$(rootpath //:archive)"] + HOST_ARGUMENTS,

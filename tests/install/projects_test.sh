@@ -20,7 +20,7 @@ runs_over_icc() {
 
 echo "== pkg-config"
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-pkg-config --atleast-version=1 icc icc-mpi icc-ampi || fail "pkg-config does not find iCC 1"
+pkg-config --atleast-version=1 icc icc-mpi icc-ampi icc-gmr || fail "pkg-config does not find iCC 1"
 read -ra library_flags < <(pkg-config --cflags --libs icc)
 read -ra drop_in_flags < <(pkg-config --cflags --libs icc-mpi)
 gcc row_sums.c -o row_sums "${library_flags[@]}"
@@ -28,6 +28,9 @@ runs ./row_sums
 read -ra adjoint_flags < <(pkg-config --cflags --libs icc-ampi)
 gcc tangent.c -o tangent "${adjoint_flags[@]}"
 runs ./tangent
+read -ra region_flags < <(pkg-config --cflags --libs icc-gmr)
+gcc counter.c -o counter "${region_flags[@]}"
+runs ./counter
 gcc -Wl,--as-needed main.c sum.c -o direct "${drop_in_flags[@]}"
 runs_over_icc ./direct
 "$mpicc" -shared -fPIC sum.c -o "$PWD/libsum.so"
@@ -46,6 +49,7 @@ cmake -S . -B build -DCMAKE_PREFIX_PATH="$prefix" -DMPI_C_COMPILER="$mpicc"
 cmake --build build
 runs build/row_sums
 runs build/tangent
+runs build/counter
 runs_over_icc build/direct
 runs_over_icc build/indirect
 

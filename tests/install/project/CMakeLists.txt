@@ -18,6 +18,9 @@ target_link_libraries(row_sums icc::icc)
 add_executable(tangent tangent.c)
 target_link_libraries(tangent icc::ampi)
 
+add_executable(counter counter.c)
+target_link_libraries(counter icc::gmr)
+
 add_executable(direct main.c sum.c)
 target_link_libraries(direct icc::mpi)
 
