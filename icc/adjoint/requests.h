@@ -5,7 +5,7 @@
 #include <mpi.h>
 
 #include "ampi/types.h"
-#include "icc/adjoint/message.h"
+#include "icc/adjoint/packed_message.h"
 
 namespace icc::ampi {
 

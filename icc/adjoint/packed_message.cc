@@ -1,4 +1,4 @@
-#include "icc/adjoint/message.h"
+#include "icc/adjoint/packed_message.h"
 
 #include <array>
 #include <cstring>
