@@ -96,3 +96,10 @@ launched_example(
     ranks = 4,
     deps = ["//icc/adjoint"],
 )
+
+launched_example(
+    name = "load_balancing",
+    srcs = ["load_balancing.cc"],
+    ranks = 4,
+    deps = ["//icc/gmr"],
+)
