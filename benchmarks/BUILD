@@ -1,4 +1,4 @@
-load("@icc_host_mpi//:paths.bzl", "MPIEXEC")
+load("@icc_host_mpi//:paths.bzl", "FAMILY", "MPIEXEC")
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//bazel:rules.bzl", "WARNINGS", "icc_binary", "icc_library")
 
@@ -97,13 +97,55 @@ icc_binary(
 
 icc_binary(
     name = "adjoint",
-    srcs = ["adjoint.cc"],
+    srcs = glob(["adjoint*"]),
     deps = [
         ":alternate",
         ":harness",
         "//benchmarks/report",
         "//icc/adjoint",
     ],
+)
+
+# These are manual, since a plain build does not install ARMCI.
+icc_library(
+    name = "armci_client",
+    srcs = ["armci_client.cc"],
+    linkopts = ["-larmci-" + FAMILY],
+    tags = ["manual"],
+    # Debian builds ARMCI for two hosts only.
+    target_compatible_with = ["@platforms//:incompatible"] if FAMILY == "other" else [],
+    deps = ["@icc_host_mpi//:mpi"],
+)
+
+icc_binary(
+    name = "armci_stock",
+    tags = ["manual"],
+    deps = [":armci_client"],
+)
+
+icc_binary(
+    name = "armci_icc",
+    tags = ["manual"],
+    deps = [
+        ":armci_client",
+        "//icc/gmr",
+    ],
+)
+
+sh_binary(
+    name = "armci",
+    srcs = ["armci.py"],
+    args = [
+        "--mpiexec=$(rootpath @icc_host_mpi//:mpiexec)",
+        "--stock=$(rootpath :armci_stock)",
+        "--icc=$(rootpath :armci_icc)",
+    ],
+    data = [
+        ":armci_icc",
+        ":armci_stock",
+        "@icc_host_mpi//:mpiexec",
+    ],
+    tags = ["manual"],
 )
 
 sh_binary(
