@@ -50,7 +50,7 @@ class Results:
 
     def cells(self, table: str) -> list[Cell]:
         return [
-            cell for cell in {**self.seconds, **self.skipped} if cell.table == table
+            cell for cell in [*self.seconds, *self.skipped] if cell.table == table
         ]
 
     def median(self, cell: Cell, gmr: str) -> float:
