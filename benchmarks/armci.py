@@ -49,9 +49,7 @@ class Results:
                 self.seconds[Cell(*key)][gmr].append(float(value))
 
     def cells(self, table: str) -> list[Cell]:
-        return [
-            cell for cell in [*self.seconds, *self.skipped] if cell.table == table
-        ]
+        return [cell for cell in [*self.seconds, *self.skipped] if cell.table == table]
 
     def median(self, cell: Cell, gmr: str) -> float:
         return statistics.median(self.seconds[cell][gmr])
