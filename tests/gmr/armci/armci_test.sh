@@ -35,7 +35,9 @@ passes() {
   grep -q "Freed $(($2 == 1 ? 2 : 1)) leaked" log || fail "ARMCI_Finalize miscounted the regions left"
 }
 
-for ranks in 1 2 3 4; do passes $ranks $ranks ./client; done
+# As Debian sets it up, Open MPI cannot make the window of an ARMCI mutex for a lone rank.
+passes 1 1 OMPI_MCA_osc=sm,pt2pt ./client
+for ranks in 2 3 4; do passes $ranks $ranks ./client; done
 passes 2 2 ARMCI_STRIDED_METHOD=IOV ARMCI_IOV_METHOD=BATCHED ./client
 passes 2 2 ARMCI_SHR_BUF_METHOD=COPY ./client
 passes 3 2 ./client --sub-communicator
