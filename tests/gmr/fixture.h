@@ -27,16 +27,20 @@ inline MPI_Datatype displaced(MPI_Aint bytes, int count, MPI_Datatype element) {
   return committed(type);
 }
 
-// MPICH 4.0 gives unsigned numbers signs in MPI_MIN and MPI_MAX, so a region that needs its
-// one-sided calls refuses those.
-inline bool orders_unsigned(const gmr_t* region) {
+inline bool shares_memory(const gmr_t* region) {
   int* flavor = nullptr;
   int found = 0;
   MPI_Win_get_attr(region->window, MPI_WIN_CREATE_FLAVOR, &flavor, &found);
+  return *flavor == MPI_WIN_FLAVOR_SHARED;
+}
+
+// MPICH 4.0 gives unsigned numbers signs in MPI_MIN and MPI_MAX, so a region that needs its
+// one-sided calls refuses those.
+inline bool orders_unsigned(const gmr_t* region) {
   const unsigned largest = ~0U;
   unsigned maximum = 0;
   MPI_Reduce_local(&largest, &maximum, 1, MPI_UNSIGNED, MPI_MAX);
-  return *flavor == MPI_WIN_FLAVOR_SHARED || maximum == largest;
+  return shares_memory(region) || maximum == largest;
 }
 
 // A part of the world, as ARMCI describes one but without the optional tables.

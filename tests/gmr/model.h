@@ -166,7 +166,8 @@ class Layout {
     type = element_.type;
     if (kind == Kind::kPlain) return starts;
     if (kind == Kind::kVector) {
-      const int stride = random.between(0, 1) == 0 ? pitch : -pitch;
+      // Open MPI takes a stride of -1 byte to mean +1.
+      const int stride = random.between(0, 1) == 0 || pitch * element_.extent == 1 ? pitch : -pitch;
       space(0, stride);
       MPI_Type_vector(blocks, length, stride, element_.type, &type);
     } else if (kind == Kind::kSubarray) {

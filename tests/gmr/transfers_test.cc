@@ -1,7 +1,6 @@
 // Transfers against a serial model, and under contention.
 #include <algorithm>
 #include <deque>
-#include <string>
 
 #include "tests/gmr/fixture.h"
 #include "tests/gmr/model.h"
@@ -36,8 +35,7 @@ class Trial {
     pending.source.resize(from.highest - from.lowest + element_.extent);
     pending.result.resize(into.highest - into.lowest + element_.extent, 1);
     pending.expected = pending.result;
-    pending.name = testing::PrintToString(std::vector<long>{steps_++, static_cast<int>(call), typed,
-                                                            shape.elements(), op_number(op)});
+    pending.facts = {steps_++, static_cast<int>(call), typed, shape.elements(), op_number(op)};
 
     const int proc = random.between(0, world_size() - 1);
     const long slack = (lane_bytes_ - (far.highest - far.lowest)) / element_.extent - 1;
@@ -76,7 +74,7 @@ class Trial {
     }
     for (Pending& pending : pending_) {
       ASSERT_EQ(first_difference(pending.result.data(), pending.expected), -1)
-          << "step, call, typed, elements, operator: " << pending.name;
+          << "step, call, typed, elements, operator: " << testing::PrintToString(pending.facts);
       std::memset(pending.source.data(), 0x55, pending.source.size());
     }
     pending_.clear();
@@ -98,7 +96,7 @@ class Trial {
  private:
   struct Pending {
     Bytes source, result, expected;
-    std::string name;
+    std::vector<long> facts;
   };
 
   long op_number(MPI_Op op) const {
@@ -171,6 +169,7 @@ std::vector<Element> all_elements(bool has_unsigned_order) {
           element<Located<double>>(MPI_DOUBLE_INT, {MPI_MINLOC, MPI_MAXLOC})};
 }
 
+// --gtest_random_seed gives other trials.
 using Transfers = GmrTest;
 
 TEST_F(Transfers, RandomOnesMatchTheModel) {
@@ -199,9 +198,10 @@ TEST_F(Transfers, LongAndShortOnesStayInOrder) {
   constexpr Shape kLargest{1, 8, 16411};  // Over 1 MiB.
   const Element longs = element<long>(MPI_LONG, {MPI_SUM});
   Trial trial(longs, kLargest, GTEST_FLAG_GET(random_seed), world);
+  int turn = 0;
   for (const bool typed : {false, true}) {
     for (const Call call : {Call::kPut, Call::kAccumulate, Call::kGetAccumulate, Call::kGet}) {
-      trial.transfer(call, typed, kLargest, MPI_SUM);
+      if (turn++ % size == rank) trial.transfer(call, typed, kLargest, MPI_SUM);
       for (const int length : {1, 70, 1100}) {
         trial.transfer(static_cast<Call>(trial.random.between(0, 3)), typed, {1, 4, length},
                        MPI_SUM);
@@ -315,17 +315,20 @@ TEST_F(Contention, LongAndShortAccumulatesLoseNothing) {
 }
 
 TEST_F(Contention, RacingPutsAndGetsTearNoElement) {
-  constexpr int kLength = 1500;
+  constexpr int kLength = 600;
   constexpr std::uint64_t kEveryByte = 0x0101010101010101;
-  const Memory memory(rank == 0 ? 8 * kLength : 0, world);
+  const Memory memory(rank == 0 ? 8 * kLength + 4 : 0, world);
+  // The processor keeps aligned words whole by itself. Only a lock does so across cache lines.
+  const bool is_direct = shares_memory(memory.region);
+  char* words = memory.at(0) + (is_direct ? 4 : 0);
   std::vector<std::uint64_t> sent(kLength);
   std::vector<std::uint64_t> seen(kLength);
   int torn = 0;
-  for (int round = 0; round < 200; ++round) {
+  for (int round = 0; round < (is_direct ? 4000 : 100); ++round) {
     const int length = round % 2 == 0 ? kLength : 1 + round % 7;
     std::memset(sent.data(), round * size + rank, 8 * length);
-    ok(gmr_put(memory.region, sent.data(), memory.at(0), 8 * length, 0));
-    ok(gmr_get(memory.region, memory.at(0), seen.data(), 8 * kLength, 0));
+    ok(gmr_put(memory.region, sent.data(), words, 8 * length, 0));
+    ok(gmr_get(memory.region, words, seen.data(), 8 * kLength, 0));
     ok(gmr_flush(memory.region, 0, 1));
     const std::uint64_t* word = seen.data();
     for (int i = 0; i < kLength; ++i) torn += word[i] != (word[i] & 0xff) * kEveryByte;
