@@ -42,7 +42,7 @@ void* allocate_window(RegionState& region, gmr_size_t size) {
   void* base = nullptr;
   MPI_Comm comm = region.team->host();
   if (!region.shares_memory) {
-    // MPICH packs the slices of a node together, and would leave them unaligned.
+    // MPICH 4.0 misplaces transfers unless every slice's size is a multiple of this.
     constexpr gmr_size_t kAlignment = 16;
     check(MPI_Win_allocate((size + kAlignment - 1) & -kAlignment, 1, MPI_INFO_NULL, comm, &base,
                            &region.window));

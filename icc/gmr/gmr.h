@@ -72,8 +72,9 @@ void gmr_progress(void);
 /* The rest return 0. A bad argument is printed, and goes to the error handler of the group's
  * communicator; if that returns, so does the function, with an MPI error class.
  *
- * Transfers merely start. They are atomic for each element, and ordered for each origin and
- * location. A remote MPI_BOTTOM is the start of the slice. */
+ * Transfers merely start. They are ordered for each origin and location, and atomic for each
+ * element, except across nodes in a type that mixes predefined ones. A remote MPI_BOTTOM is the
+ * start of the slice. */
 
 int gmr_get(gmr_t* mreg, void* src, void* dst, int size, int target);
 int gmr_put(gmr_t* mreg, void* src, void* dst, int size, int target);

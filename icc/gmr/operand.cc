@@ -75,6 +75,7 @@ TypeFacts measure(MPI_Datatype type) {
   auto* const facts = new TypeFacts(measure(type));
   facts->family = family_of(type);
   facts->number = number_for(facts->family, facts->size);
+  facts->trusted_operators = new std::atomic<unsigned>(0);
   facts->element = facts;
   while (!predefined_types.compare_exchange_weak(facts->next, facts)) {
   }

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -33,7 +34,8 @@ struct TypeFacts {
 
   // Of a predefined type.
   Family family = Family::other;
-  iCC_g_Datatype number = nullptr;  // Null unless iCC has kernels for it.
+  iCC_g_Datatype number = nullptr;                     // Null unless iCC has kernels for it.
+  std::atomic<unsigned>* trusted_operators = nullptr;  // A bit for each that the host gets right.
   const TypeFacts* next = nullptr;
 
   const TypeFacts* element =

@@ -46,17 +46,31 @@ void check_operator(MPI_Op op, const TypeFacts& element) {
                                 name_of(element.handle) + "; pass a predefined one that is");
 }
 
-// MPICH 4.0 compares unsigned numbers as if they had signs.
+// MPICH 4.0 compares unsigned numbers as if they had signs, and Open MPI 4's sums of short integers
+// saturate. So each operator is tried once on each integer type, on enough to reach vector code.
 void check_host_operator(MPI_Op op, const TypeFacts& element) {
-  if (element.family != Family::unsigned_integer || (op != MPI_MIN && op != MPI_MAX)) return;
-  const std::uint64_t largest = ~std::uint64_t{0};
-  std::uint64_t maximum = 0;
-  check(MPI_Reduce_local(&largest, &maximum, 1, element.handle, MPI_MAX));
-  if (maximum != 0) return;
-  throw Failure(
-      MPI_ERR_OP,
-      "this MPI gets the minimum and maximum of " + name_of(element.handle) +
-          " wrong, and the region needs its one-sided calls; use a signed type, or a newer MPI");
+  const std::optional<Operator> builtin = builtin_for(op);
+  if (!builtin || element.number == nullptr || element.family == Family::real) return;
+  const unsigned bit = 1U << static_cast<int>(*builtin);
+  if ((element.trusted_operators->load(std::memory_order_relaxed) & bit) != 0) return;
+  using Sample = std::array<std::byte, 264>;
+  alignas(8) Sample in{};
+  alignas(8) Sample hosts{};
+  for (std::size_t index = 0; index < in.size(); ++index) {
+    in[index] = static_cast<std::byte>(151 * index + 7);
+    hosts[index] = static_cast<std::byte>(index * index + 100);
+  }
+  Sample ours = hosts;
+  const auto count = static_cast<int>(std::ssize(in) / element.size);
+  combine(op, element, in.data(), ours.data(), count);
+  check(MPI_Reduce_local(in.data(), hosts.data(), count, element.handle, op));
+  if (hosts != ours) {
+    throw Failure(
+        MPI_ERR_OP,
+        "this MPI gets the operator wrong on " + name_of(element.handle) +
+            ", and the region needs its one-sided calls; use int or long, or a newer MPI");
+  }
+  *element.trusted_operators |= bit;
 }
 
 void combine(MPI_Op op, const TypeFacts& element, const std::byte* in, std::byte* inout,

@@ -12,7 +12,7 @@ namespace icc::gmr {
 
 void check_operator(MPI_Op op, const TypeFacts& element);
 
-// Throws if the host is known to get this one wrong.
+// Throws if the host gets this one wrong.
 void check_host_operator(MPI_Op op, const TypeFacts& element);
 
 // Sets inout[i] = in[i] op inout[i], for arrays of the element at any alignment.

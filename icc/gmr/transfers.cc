@@ -72,7 +72,7 @@ std::int64_t checked_offset(const Operand& target, gmr_slice_t slice, int proc) 
 void check_local(const Operand* local, const Operand& target) {
   if (local == nullptr) return;
   const bool is_null =
-      local->buffer == nullptr && local->type().true_lower_bound == 0 && local->bytes() > 0;
+      local->buffer == nullptr && local->type().true_lower_bound <= 0 && local->bytes() > 0;
   if (is_null || local->bytes() != target.bytes()) refuse_local(*local, target);
 }
 

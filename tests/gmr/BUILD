@@ -29,11 +29,7 @@ mpi_run_test(
 mpi_run_test(
     name = "p2p_test",
     binary = ":gmr_test_bin",
-    env = {
-        "ICC_TRANSPORT": "p2p",
-        # With its AVX operators, Open MPI 4.1 gets accumulates of 8-bit integers wrong.
-        "OMPI_MCA_op": "^avx",
-    },
+    env = {"ICC_TRANSPORT": "p2p"},
     ranks = [2],
 )
 

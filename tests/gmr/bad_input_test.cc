@@ -298,6 +298,14 @@ TEST_F(BadInput, UnsignedMaximumIsRightOrRefused) {
   EXPECT_EQ(std::exchange(*memory.at<unsigned>(rank), 0), UINT_MAX);
 }
 
+TEST_F(BadInput, ShortSumsAreRightOrRefused) {
+  signed char zero = 0;
+  const auto add = [&] { return gmr_accumulate(region, &zero, start, 1, MPI_SIGNED_CHAR, next); };
+  if (!wraps_short_sums(region)) return refused("accumulate", MPI_ERR_OP, {}, add);
+  ok(add());
+  memory.settle();
+}
+
 TEST_F(BadInput, DestroyOfDifferentRegionsOrOverAnotherGroup) {
   if (size == 1) return;
   const Memory other(8, group);

@@ -43,6 +43,14 @@ inline bool orders_unsigned(const gmr_t* region) {
   return shares_memory(region) || maximum == largest;
 }
 
+// Likewise Open MPI 4's sums of short integers, which saturate.
+inline bool wraps_short_sums(const gmr_t* region) {
+  const std::vector<signed char> hundreds(256, 100);
+  std::vector<signed char> sums = hundreds;
+  MPI_Reduce_local(hundreds.data(), sums.data(), 256, MPI_SIGNED_CHAR, MPI_SUM);
+  return shares_memory(region) || sums[0] == -56;
+}
+
 // A part of the world, as ARMCI describes one but without the optional tables.
 struct Group : ARMCI_Group {
   explicit Group(int color = 0, int key = 0) : ARMCI_Group{} {

@@ -144,18 +144,22 @@ class Trial {
   long steps_ = 0;
 };
 
-std::vector<Element> all_elements(bool has_unsigned_order) {
+std::vector<Element> all_elements(const gmr_t* region) {
   const std::vector<MPI_Op> real = {MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX};
   const std::vector<MPI_Op> whole = {MPI_SUM, MPI_PROD, MPI_MIN,  MPI_MAX, MPI_LAND,
                                      MPI_LOR, MPI_LXOR, MPI_BAND, MPI_BOR, MPI_BXOR};
   std::vector<MPI_Op> natural = whole;
-  if (!has_unsigned_order) natural.erase(natural.begin() + 2, natural.begin() + 4);
-  return {element<signed char>(MPI_SIGNED_CHAR, whole),
-          element<short>(MPI_SHORT, whole),
+  if (!orders_unsigned(region)) natural.erase(natural.begin() + 2, natural.begin() + 4);
+  const auto when_short = [&](std::vector<MPI_Op> ops) {
+    if (!wraps_short_sums(region)) std::erase(ops, MPI_SUM);
+    return ops;
+  };
+  return {element<signed char>(MPI_SIGNED_CHAR, when_short(whole)),
+          element<short>(MPI_SHORT, when_short(whole)),
           element<int>(MPI_INT, whole),
           element<long>(MPI_LONG, whole),
-          element<unsigned char>(MPI_UINT8_T, natural),
-          element<unsigned short>(MPI_UNSIGNED_SHORT, natural),
+          element<unsigned char>(MPI_UINT8_T, when_short(natural)),
+          element<unsigned short>(MPI_UNSIGNED_SHORT, when_short(natural)),
           element<unsigned>(MPI_UNSIGNED, natural),
           element<unsigned long>(MPI_UINT64_T, natural),
           element<unsigned char>(MPI_BYTE, {MPI_BAND, MPI_BOR, MPI_BXOR}),
@@ -175,7 +179,7 @@ using Transfers = GmrTest;
 TEST_F(Transfers, RandomOnesMatchTheModel) {
   constexpr Shape kLargest{3, 4, 6};
   int seed = 100 * GTEST_FLAG_GET(random_seed);
-  for (const Element& each : all_elements(orders_unsigned(Memory(8, world).region))) {
+  for (const Element& each : all_elements(Memory(8, world).region)) {
     char name[MPI_MAX_OBJECT_NAME];
     int length = 0;
     MPI_Type_get_name(each.type, name, &length);
