@@ -44,7 +44,7 @@ template <typename Body>
 long guarded(const char* function, Body body) noexcept {
   const long status = shielded(function, body);
   if (Progress::is_busy()) [[unlikely]] {
-    Progress::advance();
+    Progress::advance_in_passing();
   }
   return status;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <optional>
+#include <utility>
 
 #include "icc/adjoint/errors.h"
 #include "icc/adjoint/layout.h"
@@ -13,7 +14,14 @@ namespace icc::ampi {
 namespace {
 
 constinit std::optional<AMPI_Tool> attached;
+constinit const AMPI_Tool* default_tool = &kPlainNumbers;
 constinit std::int64_t live_actions = 0;
+
+void adapt_datatypes() {
+  if (running == nullptr) return;
+  free_active_datatypes();
+  make_active_datatypes();
+}
 
 template <typename Body>
 int sweep(const char* kind, AMPI_Action* action, int width, Body body) {
@@ -34,7 +42,11 @@ int sweep(const char* kind, AMPI_Action* action, int width, Body body) {
 
 }  // namespace
 
-const AMPI_Tool& tool() { return attached ? *attached : kBuiltinTape; }
+const AMPI_Tool& tool() { return attached ? *attached : *default_tool; }
+
+void set_default_tool(const AMPI_Tool& fallback) {
+  if (std::exchange(default_tool, &fallback) != &fallback && !attached) adapt_datatypes();
+}
 
 const char* name_of(AMPI_CallCode code) {
   static constexpr std::array<const char*, AMPI_WIN_FREE + 1> kNames = {
@@ -63,9 +75,7 @@ int AMPI_Tool_attach(const AMPI_Tool* tool) {
       throw Failure(MPI_ERR_ARG, "the tool lacks a size or a callback; set every field");
     }
     attached = tool != nullptr ? std::optional(*tool) : std::nullopt;
-    if (running == nullptr) return;
-    free_active_datatypes();
-    make_active_datatypes();
+    adapt_datatypes();
   });
 }
 

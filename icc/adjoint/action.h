@@ -29,7 +29,9 @@ namespace icc::ampi {
 using Action = AMPI_Action;
 
 const AMPI_Tool& tool();
-extern const AMPI_Tool kBuiltinTape;
+extern const AMPI_Tool kPlainNumbers;
+
+void set_default_tool(const AMPI_Tool& fallback);  // For when none is attached.
 
 inline bool is_recording() { return tool().is_recording() != 0; }
 

@@ -30,10 +30,18 @@ class KeyedStore {
   bool fetch(std::size_t which, Key key, bool remove, Value& value) {
     const auto found = queues_[which].find(key);
     if (found == queues_[which].end()) return false;
-    Entry* entry = found->second.front();
-    value = entry->value;
-    if (remove) erase(entry);
-    return true;
+    return fetch(found->second.front(), remove, value);
+  }
+
+  // The same for any value that passes the test, in linear time.
+  template <typename Test>
+  bool fetch_if(Test test, bool remove, Value& value) {
+    for (const auto& [key, queue] : queues_[0]) {
+      for (Entry* entry : queue) {
+        if (test(entry->value)) return fetch(entry, remove, value);
+      }
+    }
+    return false;
   }
 
  private:
@@ -45,6 +53,12 @@ class KeyedStore {
     std::array<Key, kKeys> keys;
     std::array<typename Queue::iterator, kKeys> places;
   };
+
+  bool fetch(Entry* entry, bool remove, Value& value) {
+    value = entry->value;
+    if (remove) erase(entry);
+    return true;
+  }
 
   void erase(Entry* entry) {
     for (std::size_t i = 0; i < kKeys; ++i) {
@@ -87,6 +101,9 @@ void fetch_stored_request(const char* function, MPI_Request* handle, AMPI_Reques
 void fetch_stored_window(const char* function, MPI_Win* key, AMPI_Win* window, bool remove) {
   fatal_on_failure(function, [&] {
     if (stored_windows().fetch(0, key, remove, required(window, "ampiWin"))) return;
+    // Copies share *plainWindow, which may have been set since.
+    const auto has_key_now = [&](const AMPI_Win& stored) { return *stored.plainWindow == key; };
+    if (stored_windows().fetch_if(has_key_now, remove, *window)) return;
     throw Failure(MPI_ERR_WIN,
                   "unknown window: none is stored with this *plainWindow; store it with "
                   "BK_AMPI_put_AMPI_Win, and get it only once");

@@ -23,7 +23,6 @@ struct Movement {
   int root = 0;
 };
 
-// In place, the rank's own block is copied onto itself. Its adjoint then needs no rule of its own.
 void move_buffers(const std::shared_ptr<Shadow>& shadow, Movement movement, Buffers buffers,
                   bool is_tangent) {
   using enum Pattern;
@@ -50,9 +49,10 @@ void move_buffers(const std::shared_ptr<Shadow>& shadow, Movement movement, Buff
               ? TypedBlocks(each.buffer, buffers.counts, buffers.displacements, each.type, ranks)
               : TypedBlocks(each, ranks);
   }
-  const TypedBlocks own =
-      buffers.own.buffer == MPI_IN_PLACE && all.size > 0 ? all[rank] : meant(buffers.own);
+  const bool in_place = buffers.own.buffer == MPI_IN_PLACE && all.size > 0;
   const bool scatters = pattern == scatter || pattern == scatterv;
+  TypedBlocks own = in_place ? all[rank] : meant(buffers.own);
+  if (in_place) (scatters ? own : all).untouched = scatters ? 0 : rank;
   move_data(shadow, code, {pattern, root}, scatters ? all : own, scatters ? own : all);
 }
 

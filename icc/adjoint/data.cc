@@ -1,6 +1,5 @@
 #include "icc/adjoint/data.h"
 
-#include <algorithm>
 #include <cstring>
 #include <string>
 
@@ -39,7 +38,7 @@ std::int64_t Typed::bytes() const {
   if (buffer == MPI_IN_PLACE)
     throw Failure(MPI_ERR_BUFFER, "this buffer cannot be MPI_IN_PLACE; pass an address");
   const bool starts_at_buffer =
-      shape.is_dense || (shape.is_active() && shape.fields[0].offset == 0);
+      shape.is_dense || (!shape.fields.empty() && shape.fields[0].offset == 0);
   if (buffer == nullptr && starts_at_buffer && count * shape.size > 0)
     throw Failure(MPI_ERR_BUFFER, "a buffer is null; pass an address");
   return count * shape.size;
@@ -73,7 +72,7 @@ void Typed::unpack(const std::byte* packed, std::int64_t length) const {
 MPI_Datatype tangent_type(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL) return type;  // MPI may ignore it on this rank.
   MPI_Datatype plain = plain_type_of(type);
-  if (!layout_of(plain).is_active()) return plain;
+  if (!layout_of(plain).is_active() || &tool() == &kPlainNumbers) return plain;
   throw Failure(MPI_ERR_TYPE,
                 "tangent mode takes plain numbers; derive the type from MPI_DOUBLE or MPI_FLOAT");
 }
@@ -100,9 +99,10 @@ ActiveData ActiveData::front(std::int64_t length) const {
   ActiveData part;
   for (Field field : fields_) {
     const std::int64_t room = (length - part.bytes_) / Field::unit(field.kind);
-    field.count = std::min(field.count, room);
+    const bool is_cut = room < field.count;
+    if (is_cut) field.count = room;
     if (field.count > 0) part.add(nullptr, field);
-    if (field.count == room) break;
+    if (is_cut) break;
   }
   return part;
 }

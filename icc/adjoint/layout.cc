@@ -72,10 +72,10 @@ Layout flatten(MPI_Datatype type) {
     layout.fields = {{0, 1, kind_of(recipe)}};
   } else if (type == MPI_SHORT_INT) {
     layout.fields = {{0, sizeof(short), Kind::passive}, {sizeof(int), sizeof(int), Kind::passive}};
-  } else if (recipe.types.empty()) {
+  } else if (recipe.combiner == MPI_COMBINER_NAMED) {
     layout.fields = {{0, layout.size, Kind::passive}};
   }
-  if (!layout.fields.empty()) return layout;
+  if (!layout.fields.empty() || recipe.types.empty()) return layout;
   std::vector<Layout> parts;
   for (MPI_Datatype part : recipe.types) parts.push_back(flatten(part));
   recipe.for_each_block(parts[0].extent, [&](int part, std::int64_t offset, std::int64_t count) {
@@ -87,6 +87,7 @@ Layout flatten(MPI_Datatype type) {
 Layout decode(MPI_Datatype type) {
   if (holds_actives(type)) {
     Layout layout = flatten(type);
+    layout.holds_actives = true;
     layout.size = 0;
     for (const Field& field : layout.fields) layout.size += field.packed_bytes();
     return layout;

@@ -25,7 +25,7 @@ struct Field {
 };
 
 struct Layout {
-  bool is_active() const { return !fields.empty(); }
+  bool is_active() const { return holds_actives; }
 
   // Appends the fields of `count` elements at `offset`, joining those that touch.
   void append_to(std::vector<Field>& all, std::int64_t offset, std::int64_t count) const;
@@ -33,7 +33,8 @@ struct Layout {
   std::vector<Field> fields;  // In the order in which they travel. None unless one is active.
   std::int64_t size = 0;      // Packed.
   std::int64_t extent = 0;
-  bool is_dense = false;  // Passive, and packed already.
+  bool holds_actives = false;  // Or would, were a count in it not 0.
+  bool is_dense = false;       // Passive, and packed already.
 };
 
 struct NamedLayout {

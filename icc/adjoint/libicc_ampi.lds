@@ -17,6 +17,7 @@
       icc::adjoint::Tape::reverse*;
       icc::adjoint::Tape::zero_adjoints*;
       icc::adjoint::detail::record*;
+      icc::adjoint::detail::use_tape*;
     };
   local:
     *;

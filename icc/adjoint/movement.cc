@@ -1,8 +1,10 @@
 #include "icc/adjoint/movement.h"
 
+#include <optional>
 #include <utility>
 
 #include "icc/adjoint/action.h"
+#include "icc/adjoint/temporaries.h"
 
 namespace icc::ampi {
 namespace {
@@ -63,7 +65,7 @@ class PassiveSide : public Side {
   void for_each_copied_block(Visit visit) const {
     std::byte* packed = copy_.bytes();
     for (int block = 0; packed != nullptr && block < blocks_.size; packed += counts[block++])
-      visit(blocks_[block], packed, counts[block]);
+      if (block != blocks_.untouched) visit(blocks_[block], packed, counts[block]);
   }
 
  private:
@@ -82,10 +84,13 @@ void move_passives(const Shadow& shadow, Exchange exchange, const TypedBlocks& i
       [](const Typed& block, std::byte* packed, long bytes) { block.unpack(packed, bytes); });
 }
 
-ActiveBlocks actives_of(const TypedBlocks& blocks) {
+// An untouched block keeps its variables: what arrives for it goes to `spare`, and has no adjoint.
+ActiveBlocks actives_of(const TypedBlocks& blocks, std::optional<Temporaries>& spare) {
   ActiveBlocks active;
   for (int block = 0; block < blocks.size; ++block) {
-    active.data.add(blocks[block]);
+    const Typed each = blocks[block];
+    active.data.add(block == blocks.untouched ? spare.emplace(each.count, each.type, 1).first
+                                              : each);
     active.end_block();
   }
   return active;
@@ -126,7 +131,9 @@ void move_data(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchan
         MPI_ERR_TYPE,
         "one of this rank's datatypes is active and the other passive; use the same kind for both");
   }
-  move_actives(shadow, code, exchange, actives_of(in), actives_of(out));
+  std::optional<Temporaries> spare;
+  const ActiveBlocks sent = actives_of(in, spare);
+  move_actives(shadow, code, exchange, sent, actives_of(out, spare));
 }
 
 void move_actives(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchange exchange,

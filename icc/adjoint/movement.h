@@ -23,6 +23,7 @@ struct TypedBlocks {
   int size = 0;
   const int* counts = nullptr;
   const int* displacements = nullptr;
+  int untouched = -1;  // An output block that is the input too, and must stay as it is.
 };
 
 void move_data(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchange exchange,

@@ -33,6 +33,10 @@ void perform(const Transfer& transfer, MPI_Request* result) {
   MPI_Request& handle = required(result, "the request");
   AMPI_Request_S request;
   start_request(transfer, request);
+  // Only sends can share a handle. If a receive's is stored already, plain MPI completed that call.
+  if (transfer.is_receive() && transfer.peer != MPI_PROC_NULL) {
+    for (AMPI_Request_S stale; take_stored_request(request.plainRequest, stale);) forget(stale);
+  }
   BK_AMPI_put_AMPI_Request(&request);
   handle = request.plainRequest;
 }
@@ -75,16 +79,19 @@ int check_requests(const char* function, int count, const void* requests) {
   });
 }
 
-// Goes on after a failure, and returns the first.
+// Goes on after a failure. Without statuses to tell of it, it returns the first.
 template <typename Request>
 int wait_all(const char* function, int count, Request* requests, MPI_Status* statuses) {
-  int first_failure = check_requests(function, count, requests);
+  int result = check_requests(function, count, requests);
+  const bool has_statuses = statuses != MPI_STATUSES_IGNORE;
   for (int index = 0; index < count && requests != nullptr; ++index) {
-    const int code = wait(function, &requests[index],
-                          statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[index]);
-    if (first_failure == MPI_SUCCESS) first_failure = code;
+    const int code =
+        wait(function, &requests[index], has_statuses ? &statuses[index] : MPI_STATUS_IGNORE);
+    if (has_statuses) statuses[index].MPI_ERROR = code;
+    if (code != MPI_SUCCESS && result == MPI_SUCCESS)
+      result = has_statuses ? MPI_ERR_IN_STATUS : code;
   }
-  return first_failure;
+  return result;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "icc/adjoint/registration.h"
+#include "icc/adjoint/session.h"
 
 namespace icc::ampi {
 namespace {
@@ -94,10 +95,23 @@ struct ActiveFields {
   int last_length = 0;
 };
 
+ActiveFields active_fields_of_unregistered(MPI_Datatype type, int length) {
+  if (running == nullptr || type == MPI_DATATYPE_NULL) return {};
+  const Layout& layout = layout_of(type);
+  ActiveFields all;
+  for (const Field& field : layout.fields) {
+    if (field.kind == Kind::passive) continue;
+    if (all.count == 0) all.first_block = field.offset;
+    all = {all.count + length * field.count, all.first_block,
+           (length - 1) * layout.extent + field.offset, static_cast<int>(field.count)};
+  }
+  return all;
+}
+
 ActiveFields active_fields_of_block(const derivedTypeData& table, MPI_Datatype type, int length) {
   if (plain_type_of(type) != type) return {length, 0, 0, length};
   const int row = newest_row(table.derived_types, table.size, type);
-  if (row < 0) return {};
+  if (row < 0) return active_fields_of_unregistered(type, length);
   return {std::int64_t{length} * table.num_actives[row], table.first_active_blocks[row],
           (length - 1) * table.extents[row] + table.last_active_blocks[row],
           table.last_active_block_lengths[row]};

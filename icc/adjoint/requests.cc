@@ -87,12 +87,19 @@ int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) 
   try {
     message = retire(required(request, "the request"));
     if (message == nullptr) return MPI_Wait(&request->plainRequest, status);
+    if (request->plainRequest == MPI_REQUEST_NULL) {
+      throw Failure(MPI_ERR_REQUEST,
+                    "plain MPI has completed the request, and its data is lost; use only AMPI_Wait "
+                    "or AMPI_Waitall");
+    }
     finish(*message, request->plainRequest, status);
     return MPI_SUCCESS;
   } catch (...) {
     return report_exception(function, message != nullptr ? message->comm() : MPI_COMM_WORLD);
   }
 }
+
+void forget(AMPI_Request_S& request) { retire(request); }
 
 void finish(Message& message, MPI_Request& request, MPI_Status* status) {
   MPI_Status unwanted;

@@ -13,6 +13,8 @@ void start_request(const Transfer& transfer, AMPI_Request_S& request);
 
 int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) noexcept;
 
+void forget(AMPI_Request_S& request);  // One that plain MPI has completed.
+
 // Waits for a message, and completes it.
 void finish(Message& message, MPI_Request& request, MPI_Status* status);
 

@@ -1,4 +1,5 @@
 // The built-in tape: a list of operations with their partial derivatives, and of actions between.
+#define AMPI_DEFINES_THE_TAPE
 #include "ampi/tape.h"
 
 #include <algorithm>
@@ -182,11 +183,7 @@ void Tape::reverse() {
 
 void Tape::zero_adjoints() { std::ranges::fill(state_->adjoints, 0.0); }
 
-}  // namespace icc::adjoint
-
-using namespace icc::adjoint;
-
-constinit const AMPI_Tool icc::ampi::kBuiltinTape = {
+constexpr AMPI_Tool kBuiltinTape = {
     .double_size = sizeof(Double),
     .float_size = sizeof(Float),
     .alignment = alignof(Double),
@@ -220,3 +217,10 @@ constinit const AMPI_Tool icc::ampi::kBuiltinTape = {
         },
     .destroy = [](AMPI_Elements) {},
 };
+
+bool detail::use_tape() {
+  ampi::set_default_tool(kBuiltinTape);
+  return true;
+}
+
+}  // namespace icc::adjoint

@@ -79,7 +79,8 @@ class Followed {
 
 }  // namespace detail
 
-// A persistent call. The containers or the spanned memory that it was made with must outlive it.
+// A persistent call. The containers that it was made with must outlive it and stay where they are;
+// for one that may be moved, make it with a span.
 class [[nodiscard("a plan does nothing until it is started")]] Plan {
  public:
   Plan() = default;

@@ -25,7 +25,7 @@ void describe(Stall& stall, const Operation& operation) {
 void Backlog::add(Operation& operation) noexcept {
   operation.next = nullptr;
   operation.failure = nullptr;
-  operation.patience = Patience(&comm_.first_route_, Patience::Naps::never);
+  operation.patience = Patience(&comm_.first_route_, Patience::Caller::tests);
   operation.pending.store(true, std::memory_order_relaxed);
   const Progress::Lock lock;
   if (operation.role != Role::call) ++checks_;

@@ -1,5 +1,6 @@
 #include "icc/runtime/progress.h"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include "icc/runtime/backlog.h"
@@ -13,6 +14,9 @@ constinit std::atomic<int> contenders = 0;  // Those who merely advance give way
 constinit std::atomic<std::uint64_t> moves = 0;
 constinit std::atomic<std::uint32_t> rings = 0;
 constinit Backlog* first_busy = nullptr;
+constinit std::atomic<int> busy_backlogs = 0;
+constinit std::atomic<pthread_t> latest_starter{};
+constinit thread_local int passings = 0;
 constinit thread_local int pauses = 0;
 
 // An atomic exchange waits for the letters just written to reach the other core.
@@ -39,7 +43,9 @@ Progress::Lock::Lock() {
 Progress::Lock::~Lock() { unlock(); }
 
 void Progress::Lock::enlist(Backlog& backlog) const {
+  latest_starter.store(pthread_self(), std::memory_order_relaxed);
   if (backlog.is_busy()) return;
+  busy_backlogs.store(busy_backlogs + 1, std::memory_order_relaxed);
   backlog.busy_.store(true, std::memory_order_relaxed);
   backlog.next_busy_ = first_busy;
   first_busy = &backlog;
@@ -66,6 +72,7 @@ std::uint64_t Progress::advance() noexcept {
       link = &backlog.next_busy_;
     } else {
       *link = backlog.next_busy_;
+      busy_backlogs.store(busy_backlogs - 1, std::memory_order_relaxed);
       backlog.busy_.store(false, std::memory_order_release);  // Its owner may now destroy it.
     }
   }
@@ -74,6 +81,15 @@ std::uint64_t Progress::advance() noexcept {
   moves.store(count, std::memory_order_relaxed);
   unlock();
   return count;
+}
+
+void Progress::advance_in_passing() noexcept {
+  constexpr int kBacklogsPerCall = 32;
+  // Other threads may ask for their rank, but must not enter MPI.
+  if (!has_threads && pthread_equal(latest_starter, pthread_self()) == 0) return;
+  if (++passings * kBacklogsPerCall < busy_backlogs) return;
+  passings = 0;
+  advance();
 }
 
 std::atomic<std::uint32_t>& Progress::bell() { return rings; }

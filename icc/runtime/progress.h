@@ -40,6 +40,9 @@ class Progress {
   // whenever any thread moves one.
   static std::uint64_t advance() noexcept;
 
+  // The same from a call that does not wait. With many communicators busy, only every few calls.
+  static void advance_in_passing() noexcept;
+
   // Changes, and notifies, when the first call becomes pending.
   static std::atomic<std::uint32_t>& bell();
 };

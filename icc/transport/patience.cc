@@ -69,21 +69,28 @@ void raise_alarm(const Route& route) {
 
 void Patience::give_way() {
   if (++turns_ == 1) sleeps_ = false;
-  if (route_ != nullptr && route_->node != nullptr &&
-      (sleeps_ || turns_ % kTurnsPerHostPoll == 0)) {
-    host_poll(route_->comm);
+  if (caller_ == Caller::tests) {
+    poll_host();
+    look_around(turns_ == 1);
+    if (polls_ > spins) sched_yield();
+    return;
   }
-  if (turns_ % kTurnsPerLook == 0) look_around();
-  if (sleeps_ && naps_ == Naps::allowed) {
+  if (sleeps_ || turns_ % kTurnsPerHostPoll == 0) poll_host();
+  if (turns_ % kTurnsPerLook == 0) look_around(turns_ == kTurnsPerLook);
+  if (sleeps_) {
     std::this_thread::sleep_for(kNap);
   } else {
     sched_yield();
   }
 }
 
-void Patience::look_around() {
+void Patience::poll_host() const {
+  if (route_ != nullptr && route_->node != nullptr) host_poll(route_->comm);
+}
+
+void Patience::look_around(bool for_the_first_time) {
   const Clock::time_point now = Clock::now();
-  if (turns_ == kTurnsPerLook) {
+  if (for_the_first_time) {
     since_ = now;
     next_roll_call_ = now + kRollCall;
   }

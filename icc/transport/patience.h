@@ -21,7 +21,8 @@ void raise_alarm(const Route& route);
 
 class Patience {
  public:
-  enum class Naps : bool { never, allowed };
+  // A program that tests may do anything between two polls, for any length of time.
+  enum class Caller : bool { waits, tests };
 
   // Work that any wait helps along. It returns a count that grows whenever some of it gets done.
   using Background = std::uint64_t (*)() noexcept;
@@ -30,8 +31,8 @@ class Patience {
 
   // With the route of a call, it also keeps the host's own traffic moving while that call waits on
   // shared memory, and throws if a neighbour in the call has died.
-  explicit Patience(const Route* route = nullptr, Naps naps = Naps::allowed)
-      : route_(route), naps_(naps) {}
+  explicit Patience(const Route* route = nullptr, Caller caller = Caller::waits)
+      : route_(route), caller_(caller) {}
 
   // After each poll that found nothing to do. Returns whether the background work has moved.
   bool idle() {
@@ -42,7 +43,7 @@ class Patience {
         return true;
       }
     }
-    if (++polls_ > spins.load(std::memory_order_relaxed)) give_way();
+    if (++polls_ > spins.load(std::memory_order_relaxed) || caller_ == Caller::tests) give_way();
     return false;
   }
 
@@ -59,11 +60,12 @@ class Patience {
   static std::atomic<Background> background;
 
   void give_way();
-  void look_around();
+  void poll_host() const;
+  void look_around(bool for_the_first_time);
   void check_time_limit(Clock::duration waited) const;
 
   const Route* route_;
-  Naps naps_;
+  Caller caller_;
   std::uint64_t moves_seen_ = 0;
   long polls_ = 0;
   long turns_ = 0;

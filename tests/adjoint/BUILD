@@ -1,5 +1,5 @@
 load("//bazel:rules.bzl", "icc_binary")
-load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
+load("//tests/support:mpi_test.bzl", "FEWEST_RANKS_WITH_WINDOWS", "mpi_run_test", "mpi_test")
 
 mpi_test(
     name = "adjoint_test",
@@ -9,7 +9,7 @@ mpi_test(
     ]),
     # These are mostly assertions, which take long to optimise.
     copts = ["-O0"],
-    ranks = range(1, 6),
+    ranks = range(FEWEST_RANKS_WITH_WINDOWS, 6),
     deps = ["//icc/adjoint"],
 )
 

@@ -30,9 +30,10 @@ for variant in "${variants[@]}"; do declared_symbols "$variant"; done | sort -u 
 exported libicc_ampi.so | sed '/^_Z/d' | sort | diff declared - ||
   fail "the C names declared (<) and exported (>) differ"
 
-# C++ adds the tape's own methods, and the function that its numbers call.
+# C++ adds the tape's own methods, and the two functions that its headers call.
 {
   echo icc::adjoint::detail::record
+  echo icc::adjoint::detail::use_tape
   grep -v '= delete' "$prefix/include/ampi/tape.h" | grep -oP '^  ([\w&]+ )?\K~?\w+(?=\()' |
     sed 's/^/icc::adjoint::Tape::/'
 } | sort -u >declared

@@ -1,3 +1,4 @@
+load("//bazel:rules.bzl", "icc_binary")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
 
 mpi_test(
@@ -26,4 +27,17 @@ mpi_run_test(
     binary = ":requests_test_bin",
     env = {"ICC_TRANSPORT": "p2p"},
     ranks = [3],
+)
+
+icc_binary(
+    name = "funneled",
+    testonly = True,
+    srcs = ["funneled/main.cc"],
+    deps = ["//icc"],
+)
+
+mpi_run_test(
+    name = "funneled_test",
+    binary = ":funneled",
+    ranks = [2],
 )

@@ -202,6 +202,20 @@ TEST_F(Mixtures, RaiseNoFalseAlarm) {
   mix(4, 250);
 }
 
+TEST_F(Mixtures, ThousandsOfPlansStartInOppositeOrders) {
+  if (size != 2) GTEST_SKIP();
+  Ints values = counting(3000);
+  std::vector<iCC_g_Request> plans(values.size());
+  for (std::size_t index = 0; index < plans.size(); ++index) {
+    ASSERT_OK(iCC_g_Allreduce_init(in_place, &values[index], 1, iCC_g_INT, iCC_g_ISUM, world,
+                                   &plans[index]));
+  }
+  if (rank == 1) std::ranges::reverse(plans);
+  ASSERT_OK(iCC_g_Startall(std::ssize(plans), plans.data()));
+  for (iCC_g_Request& plan : plans) ASSERT_OK(iCC_g_Request_free(&plan));
+  for (int index = 0; index < std::ssize(values); ++index) ASSERT_EQ(values[index], 2 * index);
+}
+
 TEST_F(Mixtures, UnderEveryAlgorithm) {
   if (size != 4) GTEST_SKIP();
   std::set<std::string> names;

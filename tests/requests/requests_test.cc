@@ -144,7 +144,11 @@ TEST_F(Requests, WaitingDrivesTheHost) {
   if (rank == 1) host_send(5, 0);
   int value = 1;
   iCC_g_Request request = start_sum(value);
-  for (long is_over = 0; is_over == 0;) ASSERT_OK(iCC_g_Test(&request, &is_over));
+  // However few the tests are. A wait would poll the host only after spinning.
+  for (long is_over = 0, tests = 0; is_over == 0; std::this_thread::sleep_for(10ms)) {
+    ASSERT_OK(iCC_g_Test(&request, &is_over));
+    ASSERT_LT(++tests, 1000);
+  }
   host_wait(receive);
   EXPECT_EQ(received, rank == 0 ? 5 : 0);
 }

@@ -1,6 +1,10 @@
 """Tests that run under the host's mpiexec."""
 
+load("@icc_host_mpi//:paths.bzl", "FAMILY")
 load("//bazel:rules.bzl", "icc_binary")
+
+# Debian's Open MPI cannot do MPI_Win_create on one rank.
+FEWEST_RANKS_WITH_WINDOWS = 2 if FAMILY == "openmpi" else 1
 
 def mpi_run_test(name, binary, ranks, args = [], data = [], seconds = 120, tags = [], **kwargs):
     """Runs a program on each number of ranks, and passes if every rank exits with status 0.

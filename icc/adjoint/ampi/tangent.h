@@ -8,7 +8,8 @@
 /* NOLINTBEGIN: this is C, and Adjoinable MPI fixed its names. */
 AMPI_BEGIN_DECLARATIONS
 
-/* An operator with its derivative: sets both inout and inoutD. Predefined operators need none. */
+/* An operator with its derivative: sets both inout and inoutD. MPI_SUM needs none, nor do
+ * MPI_PROD, MPI_MIN and MPI_MAX on float and double. */
 typedef void TLM_userFunctionF(void* in, void* inD, void* inout, void* inoutD, int* count,
                                MPI_Datatype* datatype, MPI_Datatype* shadowdatatype);
 

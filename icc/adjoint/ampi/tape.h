@@ -7,6 +7,16 @@
 #include "ampi.h"
 
 namespace icc::adjoint {
+namespace detail {
+
+[[gnu::visibility("default")]] bool use_tape();
+
+// In a program that includes this header, active elements are Doubles and Floats.
+#ifndef AMPI_DEFINES_THE_TAPE
+inline const bool kUsesTape = use_tape();
+#endif
+
+}  // namespace detail
 
 // A process has one at a time. Misuse throws std::logic_error, and a failed sweep
 // std::runtime_error.

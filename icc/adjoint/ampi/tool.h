@@ -50,8 +50,9 @@ typedef struct {
   void (*destroy)(AMPI_Elements elements);
 } AMPI_Tool;
 
-/* Replaces the built-in tape, or with null restores it. It changes AMPI_ADOUBLE and AMPI_AFLOAT, so
- * call it before deriving types from those. The struct is copied. */
+/* Replaces the default, the built-in tape or plain numbers, or with null restores it. It changes
+ * AMPI_ADOUBLE and AMPI_AFLOAT, so call it before deriving types from those. The struct is copied.
+ */
 int AMPI_Tool_attach(const AMPI_Tool* tool);
 
 /* ---- Sweeps. They communicate, so all ranks make the same sweep with the same width. Element i

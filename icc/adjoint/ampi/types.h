@@ -54,7 +54,8 @@ enum AMPI_CallCode_E {
 
 enum AMPI_Request_origin_E { AMPI_SEND_ORIGIN, AMPI_RECV_ORIGIN };
 
-/* The elements that are differentiated: the AD tool's double and float. AMPI_Init sets these. */
+/* The elements that are differentiated: the AD tool's double and float, or in a program with no
+ * tool plain ones. AMPI_Init sets these. */
 extern MPI_Datatype AMPI_ADOUBLE, AMPI_AFLOAT;
 
 /* Programs may read the arguments of the call here. The adjoint fields stay null. */

@@ -6,19 +6,13 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <list>
-#include <span>
-#include <vector>
+#include <optional>
+
+#include "icc/transport/shared/pigeonholes.h"
 
 namespace icc::core {
 
 inline constexpr std::int64_t kCacheLine = 64;
-
-struct Letter {
-  int tag;
-  bool announces;
-  std::span<const std::byte> body;
-};
 
 // The memory of a ring: how far the reader has come, then the letters. The last may run on past the
 // ring's end, so that none is ever cut in two.
@@ -96,11 +90,11 @@ class Inbox : Ring {
   // Gives the oldest letter with this tag to use(Letter), if there is one.
   template <typename Use>
   bool take(int tag, Use use) {
-    for (auto kept = aside_.begin(); kept != aside_.end(); ++kept) {
-      if (kept->tag != tag) continue;
-      spare_.splice(spare_.begin(), aside_, kept);
-      use(Letter{tag, kept->announces, kept->body});
-      return true;
+    if (!aside_.empty()) {
+      if (const std::optional<Letter> letter = aside_.take(tag)) {
+        use(*letter);
+        return true;
+      }
     }
     while (has_mail()) {
       if (header().tag == tag) {
@@ -119,12 +113,6 @@ class Inbox : Ring {
   }
 
  private:
-  struct Kept {
-    int tag;
-    bool announces;
-    std::vector<std::byte> body;
-  };
-
   bool has_mail() const { return header().stamp.load(std::memory_order_acquire) == stamp(); }
   Letter next_letter() const {
     return {header().tag, header().announces, {header().body(), header().length}};
@@ -136,18 +124,11 @@ class Inbox : Ring {
   }
 
   void set_aside() {
-    if (spare_.empty()) spare_.emplace_back();
-    const Letter letter = next_letter();
-    Kept& kept = spare_.front();
-    kept.tag = letter.tag;
-    kept.announces = letter.announces;
-    kept.body.assign(letter.body.begin(), letter.body.end());
-    aside_.splice(aside_.end(), spare_, spare_.begin());
+    aside_.put(next_letter());
     pass();
   }
 
-  std::list<Kept> aside_;  // Oldest first.
-  std::list<Kept> spare_;
+  Pigeonholes aside_;
 };
 
 }  // namespace icc::core

@@ -1,5 +1,5 @@
 load("//bazel:rules.bzl", "icc_library")
-load("//tests/support:mpi_test.bzl", "mpi_test")
+load("//tests/support:mpi_test.bzl", "FEWEST_RANKS_WITH_WINDOWS", "mpi_test")
 
 # Debian's libadolc-dev.
 icc_library(
@@ -11,11 +11,7 @@ icc_library(
 mpi_test(
     name = "adolc_test",
     srcs = ["adolc_test.cc"],
-    ranks = [
-        1,
-        2,
-        3,
-    ],
+    ranks = range(FEWEST_RANKS_WITH_WINDOWS, 4),
     deps = [
         ":system_adolc",
         "//icc/adjoint",

@@ -21,9 +21,14 @@ int main(int argc, char** argv) {
                  AMPI_TO_IRECV_WAITALL, MPI_COMM_WORLD, &requests[1]);
   TLS_AMPI_Waitall(2, requests, statuses);
 
-  /* A collective, since those run in libicc.so. */
   int right = received[0] == (left + 1) * (left + 1) && received[1] == 2 * (left + 1);
   int ranks_right = 0;
+
+  /* With no tool, active elements are plain numbers. */
+  double pair[3] = {rank + 1, rank + 2, -rank};
+  AMPI_Bcast(pair, 2, AMPI_ADOUBLE, 0, MPI_COMM_WORLD);
+  right = right && pair[0] == 1 && pair[1] == 2 && pair[2] == -rank;
+
   AMPI_Allreduce(&right, &ranks_right, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   AMPI_Finalize_NT();
   return ranks_right == ranks ? 0 : 1;
