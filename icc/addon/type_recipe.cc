@@ -31,10 +31,20 @@ void for_each_row(const std::vector<int>& arguments, std::int64_t extent,
     return arguments[1 + list * dimensions +
                      (arguments.back() == MPI_ORDER_C ? level : dimensions - 1 - level)];
   };
+  const int last = dimensions - 1;
+  const std::int64_t stride = of(0, last) * extent;
+  const std::int64_t start = of(2, last) * extent;
+  const std::int64_t length = of(1, last);
+  if (last == 0) return visit(0, start, length);
   const std::function<void(int, std::int64_t)> descend = [&](int level, std::int64_t outer) {
     const std::int64_t first = outer * of(0, level) + of(2, level);
-    if (level == dimensions - 1) return visit(0, first * extent, of(1, level));
-    for (std::int64_t index = 0; index < of(1, level); ++index) descend(level + 1, first + index);
+    for (std::int64_t index = first, end = first + of(1, level); index < end; ++index) {
+      if (level + 1 < last) {
+        descend(level + 1, index);
+      } else {
+        visit(0, index * stride + start, length);
+      }
+    }
   };
   descend(0, 0);
 }
@@ -73,7 +83,7 @@ TypeRecipe::~TypeRecipe() {
 }
 
 void TypeRecipe::for_each_block(std::int64_t extent, const Visit& visit) const {
-  if (has_large_counts || combiner == MPI_COMBINER_DARRAY) {
+  if (!has_blocks()) {
     throw Failure(MPI_ERR_TYPE,
                   "a type with active elements was made by darray or with large counts; use "
                   "another constructor");

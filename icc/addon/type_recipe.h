@@ -17,6 +17,9 @@ struct TypeRecipe {
   TypeRecipe(const TypeRecipe&) = delete;
   TypeRecipe& operator=(const TypeRecipe&) = delete;
 
+  // Whether for_each_block knows the constructor.
+  bool has_blocks() const { return !has_large_counts && combiner != MPI_COMBINER_DARRAY; }
+
   // Visits, in order, each block of `count` elements of types[part] at `offset` bytes. `extent` is
   // that of types[0].
   using Visit = std::function<void(int part, std::int64_t offset, std::int64_t count)>;

@@ -7,6 +7,7 @@
 #include <shared_mutex>
 
 #include "icc/addon/packing.h"
+#include "icc/gmr/gaps.h"
 #include "icc/gmr/operators.h"
 
 namespace icc::gmr {
@@ -28,12 +29,6 @@ void under_lock(const Access& access, SliceLock& lock, Body body) {
     const std::lock_guard writing(lock);
     body();
   }
-}
-
-bool overlap(const std::byte* first, const std::byte* second, std::int64_t bytes) {
-  const auto distance =
-      reinterpret_cast<std::intptr_t>(first) - reinterpret_cast<std::intptr_t>(second);
-  return distance < bytes && -distance < bytes;
 }
 
 void access_arrays(const Access& access, const std::byte* source, std::byte* result,
@@ -61,7 +56,7 @@ using Bytes = std::unique_ptr<std::byte[]>;
 
 Bytes packed(std::byte* buffer, const Operand& operand) {
   Bytes bytes(new std::byte[addon::packed_length(operand.bytes())]);
-  pack(buffer, operand.count, operand.type().handle, bytes.get(), operand.bytes());
+  pack_operand(operand, buffer, bytes.get());
   return bytes;
 }
 
@@ -81,7 +76,6 @@ void combine_packed(const Access& access, const std::byte* in, std::byte* inout)
 
 // For any types, and for buffers that overlap.
 void access_packed(const Access& access, std::byte* target, SliceLock& lock) {
-  const std::int64_t bytes = access.target.bytes();
   const Bytes source =
       access.source != nullptr ? packed(access.source->buffer, *access.source) : nullptr;
   Bytes old;
@@ -89,11 +83,9 @@ void access_packed(const Access& access, std::byte* target, SliceLock& lock) {
     if (access.result != nullptr || access.combines()) old = packed(target, access.target);
     // Every predefined operator commutes, so the old contents can stay as they are.
     if (access.combines()) combine_packed(access, old.get(), source.get());
-    if (source != nullptr)
-      unpack(target, access.target.count, access.target.type().handle, source.get(), bytes);
+    if (source != nullptr) unpack_operand(access.target, target, source.get());
   });
-  if (const Operand* result = access.result)
-    unpack(result->buffer, result->count, result->type().handle, old.get(), bytes);
+  if (access.result != nullptr) unpack_operand(*access.result, access.result->buffer, old.get());
 }
 
 }  // namespace

@@ -3,11 +3,18 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "icc/gmr/operand.h"
 #include "icc/gmr/slice_lock.h"
 
 namespace icc::gmr {
+
+inline bool overlap(const void* first, const void* second, std::int64_t bytes) {
+  const auto distance =
+      reinterpret_cast<std::intptr_t>(first) - reinterpret_cast<std::intptr_t>(second);
+  return distance < bytes && -distance < bytes;
+}
 
 // `target` is the target's buffer as this process sees it.
 void access_directly(const Access& access, std::byte* target, SliceLock& lock);

@@ -84,11 +84,8 @@ TypeFacts measure(MPI_Datatype type) {
 
 // Null for a derived type.
 const TypeFacts* predefined(MPI_Datatype type) {
-  for (const TypeFacts* known = predefined_types.load(std::memory_order_acquire); known != nullptr;
-       known = known->next) {
-    if (known->handle == type) return known;
-  }
-  return learn_predefined(type);
+  const TypeFacts* const known = known_type(type);
+  return known != nullptr ? known : learn_predefined(type);
 }
 
 struct Makeup {
@@ -124,6 +121,14 @@ Makeup makeup_of(MPI_Datatype type) {
 }
 
 }  // namespace
+
+const TypeFacts* known_type(MPI_Datatype type) {
+  for (const TypeFacts* known = predefined_types.load(std::memory_order_acquire); known != nullptr;
+       known = known->next) {
+    if (known->handle == type) return known;
+  }
+  return nullptr;
+}
 
 Operand::Operand(void* address, int elements, MPI_Datatype datatype)
     : buffer(static_cast<std::byte*>(address)), count(elements), type_(predefined(datatype)) {

@@ -42,6 +42,8 @@ struct TypeFacts {
       nullptr;  // The one predefined type that it is made of, if there is one.
 };
 
+const TypeFacts* known_type(MPI_Datatype type);  // Null unless it is predefined, and has been used.
+
 class Operand {
  public:
   Operand(void* address, int elements, MPI_Datatype datatype);  // Throws if they cannot be right.

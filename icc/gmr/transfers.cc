@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <mutex>
+#include <shared_mutex>
 #include <sstream>
 #include <string>
 
@@ -17,6 +19,7 @@ namespace {
 using std::to_string;
 
 constexpr unsigned kReadsPerPoke = 256;
+constexpr std::int64_t kShortBytes = 32 << 10;
 
 [[noreturn, gnu::cold]] void refuse_target(const RegionState& region, int proc) {
   if (!region.is_locked)
@@ -108,6 +111,29 @@ void perform(RegionState& region, const Access& access, int proc) {
   if (access.result != nullptr) note_direct_read(region);
 }
 
+// A short transfer of an array within a node needs none of the general machinery, which would cost
+// more than its copy. Anything unusual, and any mistake, is left to that machinery.
+template <typename Lock, typename Move>
+bool take_short_cut(gmr_t* handle, const void* local, const void* remote, std::int64_t bytes,
+                    int proc, Move move) {
+  auto* const region = static_cast<RegionState*>(handle);
+  // A destroyed region has no slices.
+  if (region == nullptr || proc < 0 || proc >= region->nslices || !region->is_locked) return false;
+  const Member& member = region->members[proc];
+  const gmr_slice_t slice = region->slices[proc];
+  const auto offset = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(remote) -
+                                                reinterpret_cast<std::uintptr_t>(slice.base));
+  if (member.mapped == nullptr || local == nullptr || bytes <= 0 || bytes > kShortBytes ||
+      offset < 0 || offset > slice.size - bytes || overlap(local, member.mapped + offset, bytes))
+    return false;
+  const Lock lock(*member.lock);
+  move(member.mapped + offset);
+  return true;
+}
+
+using Reading = std::shared_lock<SliceLock>;
+using Writing = std::lock_guard<SliceLock>;
+
 struct Data {
   void* buffer;
   int count;
@@ -146,14 +172,28 @@ int get_and_update(const char* function, gmr_t* handle, Data local, Data out, Da
 using namespace icc::gmr;
 
 int gmr_get(gmr_t* mreg, void* src, void* dst, int size, int target) {
+  const auto copy = [&](const std::byte* remote) { iCC_detail_copy(dst, remote, size, size); };
+  if (take_short_cut<Reading>(mreg, dst, src, size, target, copy)) {
+    note_direct_read(static_cast<RegionState&>(*mreg));
+    return 0;
+  }
   return get(__func__, mreg, {src, size, MPI_BYTE}, {dst, size, MPI_BYTE}, target);
 }
 
 int gmr_put(gmr_t* mreg, void* src, void* dst, int size, int target) {
+  const auto copy = [&](std::byte* remote) { iCC_detail_copy(remote, src, size, size); };
+  if (take_short_cut<Writing>(mreg, src, dst, size, target, copy)) return 0;
   return update(__func__, mreg, {src, size, MPI_BYTE}, {dst, size, MPI_BYTE}, MPI_REPLACE, target);
 }
 
 int gmr_accumulate(gmr_t* mreg, void* src, void* dst, int count, MPI_Datatype type, int proc) {
+  const TypeFacts* const facts = known_type(type);
+  if (facts != nullptr && facts->number != nullptr && facts->family != Family::byte) {
+    const auto add = [&](std::byte* remote) {
+      iCC_detail_combine(icc::detail::Operator::sum, facts->number, src, remote, count);
+    };
+    if (take_short_cut<Writing>(mreg, src, dst, count * facts->size, proc, add)) return 0;
+  }
   return update(__func__, mreg, {src, count, type}, {dst, count, type}, MPI_SUM, proc);
 }
 

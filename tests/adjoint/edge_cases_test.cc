@@ -1,5 +1,6 @@
 // Calls at the edges of what MPI allows.
 #include <array>
+#include <numeric>
 
 #include "tests/adjoint/fixture.h"
 
@@ -64,6 +65,52 @@ TEST_F(Edge, AShortReceiveEndsWithAPassiveField) {
   EXPECT_EQ(got[1].value.value(), 2.5);
   EXPECT_EQ((std::array{got[0].tag, got[1].tag, got[2].tag}), (std::array{7, 8, 0}));
   MPI_Type_free(&type);
+}
+
+// One type from each constructor, over any element.
+std::vector<MPI_Datatype> constructions_of(MPI_Datatype element) {
+  MPI_Aint lower_bound = 0;
+  MPI_Aint extent = 0;
+  MPI_Type_get_extent(element, &lower_bound, &extent);
+  const int lengths[] = {2, 1, 3}, places[] = {7, 0, 2};
+  const MPI_Aint offsets[] = {7 * extent, 0, 3 * extent};
+  const int sizes[] = {3, 4, 5}, subsizes[] = {2, 2, 3}, starts[] = {1, 1, 2};
+  std::vector<MPI_Datatype> types(10);
+  MPI_Type_vector(3, 2, 5, element, &types[0]);
+  MPI_Type_create_hvector(2, 1, 3 * extent, types[0], &types[1]);
+  MPI_Type_indexed(3, lengths, places, element, &types[2]);
+  MPI_Type_create_hindexed(3, lengths, offsets, element, &types[3]);
+  MPI_Type_create_indexed_block(3, 2, places, element, &types[4]);
+  MPI_Type_create_hindexed_block(3, 2, offsets, element, &types[5]);
+  MPI_Type_create_subarray(3, sizes, subsizes, starts, MPI_ORDER_C, element, &types[6]);
+  MPI_Type_create_subarray(3, sizes, subsizes, starts, MPI_ORDER_FORTRAN, element, &types[7]);
+  MPI_Type_create_subarray(1, sizes, subsizes, starts, MPI_ORDER_C, element, &types[8]);
+  MPI_Type_create_resized(types[2], 0, 20 * extent, &types[9]);
+  for (MPI_Datatype& type : types) MPI_Type_commit(&type);
+  return types;
+}
+
+TEST_F(Edge, EveryConstructorPicksTheElementsThatTheHostDoes) {
+  std::vector<MPI_Datatype> plain = constructions_of(MPI_DOUBLE);
+  std::vector<MPI_Datatype> active = constructions_of(AMPI_ADOUBLE);
+  Values values(120);
+  std::iota(values.begin(), values.end(), 1);
+  Tape tape;
+  Variables all(tape, values);
+  for (std::size_t index = 0; index < plain.size(); ++index) {
+    int bytes = 0;
+    MPI_Type_size(plain[index], &bytes);
+    const int count = 2 * bytes / static_cast<int>(sizeof(double));
+    Values expected(count);
+    Variables picked(tape, expected);
+    MPI_Allgather(values.data(), 2, plain[index], expected.data(), count, MPI_DOUBLE,
+                  MPI_COMM_SELF);
+    ok(AMPI_Allgather(all.data(), 2, active[index], picked.data(), count, AMPI_ADOUBLE,
+                      MPI_COMM_SELF));
+    EXPECT_EQ(picked.values(), expected) << index;
+    MPI_Type_free(&plain[index]);
+    MPI_Type_free(&active[index]);
+  }
 }
 
 TEST_F(Edge, AnEmptyTypeOfActiveElementsIsActive) {
