@@ -28,7 +28,7 @@ void bruck_alltoall(const Task& task, Script& lane) {
   }
 }
 
-Cost price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
+Cost bruck_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
   for (int hop = 1; hop < ring.size(); hop *= 2) {
     const int full_cycles = ring.size() / (2 * hop);
@@ -40,6 +40,6 @@ Cost price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
 
 }  // namespace
 
-const Method kBruckAlltoall{"bruck", bruck_alltoall, price};
+const Method kBruckAlltoall{"bruck", bruck_alltoall, bruck_price};
 
 }  // namespace icc::core

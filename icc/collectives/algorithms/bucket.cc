@@ -30,7 +30,7 @@ void folded_allgather(const Task& task, Script& lane) {
       {.grid = task.grid, .line = {std::move(ranks), own}, .blocks = std::move(blocks)}, lane);
 }
 
-Cost price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
+Cost bucket_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   return (ring.size() - 1) * ring.round(Traffic::shift, 1, bytes / ring.size());
 }
 
@@ -45,7 +45,7 @@ bool lacks_wrap_link(const LineModel& ring, double /*bytes*/) {
 
 }  // namespace
 
-const Method kBucketAllgather{"bucket", bucket_allgather, price};
+const Method kBucketAllgather{"bucket", bucket_allgather, bucket_price};
 const Method kFoldedAllgather{"folded", folded_allgather, price_folded, lacks_wrap_link};
 
 }  // namespace icc::core

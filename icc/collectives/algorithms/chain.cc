@@ -23,13 +23,13 @@ void chain_scan(const Task& task, Script& lane) {
   if (line.ahead(1) != 0) lane.add(send(task.whole, line.next()));
 }
 
-Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
+Cost chain_price(const LineModel& line, double bytes, const Knobs& knobs) {
   return price_pipeline(line, bytes, knobs, {.depth = line.size() - 1.0});
 }
 
 }  // namespace
 
-const Method kChainBcast{"chain", chain_bcast, price};
-const Method kChainScan{"chain", chain_scan, price};
+const Method kChainBcast{"chain", chain_bcast, chain_price};
+const Method kChainScan{"chain", chain_scan, chain_price};
 
 }  // namespace icc::core

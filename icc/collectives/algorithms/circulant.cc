@@ -20,7 +20,7 @@ void collect(const Task& task, int wanted, Script& lane) {
 
 void circulant_allgather(const Task& task, Script& lane) { collect(task, task.line.size(), lane); }
 
-Cost price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
+Cost circulant_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
   for (int wanted = ring.size(); wanted > 1; wanted = (wanted + 1) / 2) {
     const int held = (wanted + 1) / 2;
@@ -33,6 +33,6 @@ bool saves_rounds(const LineModel& ring, double /*bytes*/) { return ring.size() 
 
 }  // namespace
 
-const Method kCirculantAllgather{"circulant", circulant_allgather, price, saves_rounds};
+const Method kCirculantAllgather{"circulant", circulant_allgather, circulant_price, saves_rounds};
 
 }  // namespace icc::core

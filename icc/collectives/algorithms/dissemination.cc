@@ -14,7 +14,7 @@ void dissemination_barrier(const Task& task, Script& lane) {
   }
 }
 
-Cost price(const LineModel& ring, double /*bytes*/, const Knobs& /*knobs*/) {
+Cost dissemination_price(const LineModel& ring, double /*bytes*/, const Knobs& /*knobs*/) {
   Cost cost;
   for (int distance = 1; distance < ring.size(); distance *= 2) {
     cost += ring.round(Traffic::shift, distance, 0);
@@ -24,6 +24,6 @@ Cost price(const LineModel& ring, double /*bytes*/, const Knobs& /*knobs*/) {
 
 }  // namespace
 
-const Method kDisseminationBarrier{"dissemination", dissemination_barrier, price};
+const Method kDisseminationBarrier{"dissemination", dissemination_barrier, dissemination_price};
 
 }  // namespace icc::core

@@ -32,7 +32,7 @@ void doubling_allreduce(const Task& task, Script& lane) {
   total(task, {0, task.line.size()}, lane);
 }
 
-Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+Cost doubling_price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
   for (Interval members{0, line.size()}; members.size() > 1; members = members.left()) {
     const int messages = members.size() % 2 == 0 ? 1 : 2;
@@ -43,6 +43,6 @@ Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
 
 }  // namespace
 
-const Method kDoublingAllreduce{"doubling", doubling_allreduce, price};
+const Method kDoublingAllreduce{"doubling", doubling_allreduce, doubling_price};
 
 }  // namespace icc::core

@@ -17,7 +17,7 @@ void doubling_scan(const Task& task, Script& lane) {
   }
 }
 
-Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+Cost doubling_scan_price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
   for (int distance = 1; distance < line.size(); distance *= 2) {
     cost += line.round(Traffic::swap, distance, bytes);
@@ -27,6 +27,6 @@ Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
 
 }  // namespace
 
-const Method kDoublingScan{"doubling", doubling_scan, price};
+const Method kDoublingScan{"doubling", doubling_scan, doubling_scan_price};
 
 }  // namespace icc::core

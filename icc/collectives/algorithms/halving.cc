@@ -55,7 +55,7 @@ void halving_allgather(const Task& task, Script& lane) {
   if (paired) lane.round(send(everything, line[leader + 1]));
 }
 
-Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+Cost halving_price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
   const int count = team_count(line.size());
   Cost cost;
   for (int distance = 1; distance < count; distance *= 2) {
@@ -70,6 +70,6 @@ Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
 
 }  // namespace
 
-const Method kHalvingAllgather{"halving", halving_allgather, price};
+const Method kHalvingAllgather{"halving", halving_allgather, halving_price};
 
 }  // namespace icc::core

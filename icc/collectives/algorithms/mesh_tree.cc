@@ -76,13 +76,13 @@ void mesh_tree_bcast(const Task& task, Script& lane) {
   }
 }
 
-Cost price(const LineModel& mesh, double bytes, const Knobs& knobs) {
+Cost mesh_tree_price(const LineModel& mesh, double bytes, const Knobs& knobs) {
   return price_pipeline(mesh, bytes, knobs,
                         {.depth = mesh.diameter() + 1.0, .messages_handled = mesh.wraps() ? 8 : 6});
 }
 
 }  // namespace
 
-const Method kMeshTreeBcast{"mesh_tree", mesh_tree_bcast, price};
+const Method kMeshTreeBcast{"mesh_tree", mesh_tree_bcast, mesh_tree_price};
 
 }  // namespace icc::core

@@ -20,12 +20,12 @@ void pairwise_alltoall(const Task& task, Script& lane) {
   }
 }
 
-Cost price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
+Cost pairwise_price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
   return line.burst(Traffic::swap, bytes / line.size());
 }
 
 }  // namespace
 
-const Method kPairwiseAlltoall{"pairwise", pairwise_alltoall, price};
+const Method kPairwiseAlltoall{"pairwise", pairwise_alltoall, pairwise_price};
 
 }  // namespace icc::core

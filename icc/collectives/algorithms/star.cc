@@ -14,12 +14,12 @@ void star_allreduce(const Task& task, Script& lane) {
   lane.append(std::move(outwards));
 }
 
-Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
+Cost star_price(const LineModel& line, double bytes, const Knobs& knobs) {
   return 2 * kTreeBcast.price(line, bytes, knobs);
 }
 
 }  // namespace
 
-const Method kStarAllreduce{"tree", star_allreduce, price};
+const Method kStarAllreduce{"tree", star_allreduce, star_price};
 
 }  // namespace icc::core

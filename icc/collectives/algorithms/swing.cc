@@ -39,7 +39,7 @@ void swing_allgather(const Task& task, Script& lane) {
   }
 }
 
-Cost price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
+Cost swing_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
   for (int step = 0; step < steps_for(ring.size()); ++step) {
     bytes /= 2;
@@ -55,6 +55,6 @@ bool is_even_ring(const LineModel& ring, double /*bytes*/) {
 
 }  // namespace
 
-const Method kSwingAllgather{"swing", swing_allgather, price, is_even_ring};
+const Method kSwingAllgather{"swing", swing_allgather, swing_price, is_even_ring};
 
 }  // namespace icc::core

@@ -47,7 +47,7 @@ void twin_tree_bcast(const Task& task, Script& lane) {
   }
 }
 
-Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
+Cost twin_tree_price(const LineModel& line, double bytes, const Knobs& knobs) {
   // Of the lines that share a node's link, only every other one forwards from that node.
   const int forwarding = (line.abreast() + 1) / 2;
   const double load = line.has_links() ? 2 + line.diameter() / 4 : 2 * forwarding;
@@ -61,6 +61,6 @@ Cost price(const LineModel& line, double bytes, const Knobs& knobs) {
 
 }  // namespace
 
-const Method kTwinTreeBcast{"twin_tree", twin_tree_bcast, price};
+const Method kTwinTreeBcast{"twin_tree", twin_tree_bcast, twin_tree_price};
 
 }  // namespace icc::core

@@ -10,7 +10,10 @@ icc_library(
 
 mpi_test(
     name = "adolc_test",
-    srcs = ["adolc_test.cc"],
+    srcs = [
+        "adolc_test.cc",
+        "drivers.h",
+    ],
     ranks = range(FEWEST_RANKS_WITH_WINDOWS, 4),
     deps = [
         ":system_adolc",
