@@ -82,7 +82,7 @@ sh_test(
             {"ICC_TRANSPORT": "p2p"},
             [
                 2,
-                7,
+                5,
             ],
         ),
         (
@@ -97,6 +97,14 @@ sh_test(
         ),
     ]
 ]
+
+mpi_run_test(
+    name = "wide_p2p_test",
+    binary = "//tests/runtime:algorithms_test_bin",
+    env = {"ICC_TRANSPORT": "p2p"},
+    ranks = [7],
+    tags = ["slow"],
+)
 
 mpi_run_test(
     name = "p2p_communicator_test",
