@@ -42,12 +42,6 @@ void Request::wait() {
 
 bool Request::is_over() { return !operation.is_pending() || engine->backlog().test(operation); }
 
-bool Request::test() {
-  if (!is_over()) return false;
-  wait();
-  return true;
-}
-
 void Request::restart(const Communicator::Describer* describe) {
   if (kind != Kind::persistent) {
     fail(Code::argument, "the request is not persistent; start only those from an _init function");

@@ -14,10 +14,9 @@ namespace icc::core {
 struct Request : request_struct {
   enum class Kind : std::uint8_t { freed, once, persistent };
 
-  // Each throws what the call failed with, and leaves a persistent request ready for its next
+  // Throws what the call failed with, and leaves a persistent request ready for its next
   // start.
   void wait();
-  bool test();
 
   bool is_over();  // Advances it, but does not collect its outcome.
   void restart(const Communicator::Describer* describe = nullptr);

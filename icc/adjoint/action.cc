@@ -95,8 +95,6 @@ int AMPI_Action_replay(AMPI_Action* action, const double* input_values, double* 
   return sweep("replay", action, 1, [&] { action->replay(input_values, output_values); });
 }
 
-AMPI_CallCode AMPI_Action_code(const AMPI_Action* action) { return action->code; }
-
 void AMPI_Action_free(AMPI_Action* action) {
   delete action;
   if (live_actions == 0) guarded(__func__, MPI_COMM_WORLD, on_last_action_freed);

@@ -1,5 +1,4 @@
 // The collectives that only move data, in reverse and tangent mode.
-#include <string>
 #include <utility>
 
 #include "ampi/ampi.h"
@@ -29,10 +28,7 @@ void move_buffers(const std::shared_ptr<Shadow>& shadow, Movement movement, Buff
   const auto [code, pattern, root] = movement;
   const int rank = shadow->comm().rank();
   const int ranks = shadow->comm().size();
-  if (root < 0 || root >= ranks) {
-    throw Failure(MPI_ERR_ROOT, "the root is " + std::to_string(root) + "; pass a rank from 0 to " +
-                                    std::to_string(ranks - 1));
-  }
+  shadow->check_root(root);
   const auto meant = [&](Typed data) {
     return Typed{data.buffer, data.count, is_tangent ? tangent_type(data.type) : data.type};
   };

@@ -1,7 +1,6 @@
 // AMPI_Reduce and AMPI_Allreduce, in reverse and tangent mode.
 #include <algorithm>
 #include <array>
-#include <string>
 #include <utility>
 
 #include "ampi/ampi.h"
@@ -41,11 +40,7 @@ struct Reduction {
 
   // Checks it, and gives it its real input if it is in place.
   Operand checked(Operand operand) const {
-    if (root && (*root < 0 || *root >= shadow->comm().size())) {
-      throw Failure(MPI_ERR_ROOT, "the root is " + std::to_string(*root) +
-                                      "; pass a rank from 0 to " +
-                                      std::to_string(shadow->comm().size() - 1));
-    }
+    if (root) shadow->check_root(*root);
     if (operand.input == MPI_IN_PLACE && gets_result()) operand.input = operand.output;
     Typed{operand.input, count, operand.type}.bytes();
     if (gets_result()) Typed{operand.output, count, operand.type}.bytes();

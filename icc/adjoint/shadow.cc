@@ -29,6 +29,12 @@ const Communicator& Shadow::reversed() {
   return reversed_;
 }
 
+void Shadow::check_root(int root) const {
+  if (root >= 0 && root < comm_.size()) return;
+  throw Failure(MPI_ERR_ROOT, "the root is " + std::to_string(root) + "; pass a rank from 0 to " +
+                                  std::to_string(comm_.size() - 1));
+}
+
 // A rank whose last call failed may be out of step. It goes on only if that call failed on all.
 void Shadow::begin_call() {
   connect();

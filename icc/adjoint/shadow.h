@@ -24,6 +24,8 @@ class Shadow : public Attachment {
   const Communicator& comm() const { return comm_; }
   const Communicator& reversed();  // Collective the first time.
 
+  void check_root(int root) const;
+
   // Runs one collective call, which may be several of iCC's.
   template <typename Body>
   void run(Body body) {

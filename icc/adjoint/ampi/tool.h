@@ -69,7 +69,6 @@ int AMPI_Action_tangent(AMPI_Action* action, int width, const double* input_tang
                         double* output_tangents);
 int AMPI_Action_replay(AMPI_Action* action, const double* input_values, double* output_values);
 
-AMPI_CallCode AMPI_Action_code(const AMPI_Action* action);
 void AMPI_Action_free(AMPI_Action* action);
 
 AMPI_END_DECLARATIONS
