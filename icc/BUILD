@@ -50,7 +50,9 @@ icc_library(
     ),
     deps = [
         ":headers",
+        "//icc/base",
         "//icc/groups",
+        "//icc/mpi",
         "//icc/ops",
         "//icc/runtime",
         "//icc/transport",

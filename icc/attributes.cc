@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
+#include "icc/base/immortal.h"
 #include "icc/comm_handle.h"
 #include "icc/errors.h"
-#include "icc/immortal.h"
 
 namespace icc::core {
 

@@ -10,7 +10,7 @@ using namespace icc::core;
 // CallBuilder `call`.
 #define ICC_COLLECTIVE(Name, name, parameters, op, ...)                                  \
   long iCC_g_##Name(ICC_LIST parameters) {                                               \
-    return run_blocking(__func__, comm, Collective::name,                                \
+    return run_blocking(__func__, comm, Collective::name, op,                            \
                         [&]([[maybe_unused]] CallBuilder call) { return __VA_ARGS__; }); \
   }                                                                                      \
   long iCC_g_I##name(ICC_LIST parameters, iCC_g_Request* request) {                      \

@@ -87,8 +87,10 @@ void join(const Comm& local, long local_leader, iCC_g_Comm peer_comm, long remot
     census.add_outsider(remote.back(), static_cast<int>(reply[field + 1]));
   }
   if (std::ranges::max(positions_in(local.local->members, remote)) != kNotAMember) refuse_overlap();
-  *result =
-      census.make(share(*local.local), make_group(engine.world(), std::move(remote))).release();
+  CommPtr made = census.make(share(*local.local), make_group(engine.world(), std::move(remote)));
+  // Only an exchange over both groups can take back the tags of their earlier inter-communicators.
+  Census(*made->engine, [](Ballot&) {}).throw_if_failed();
+  *result = made.release();
 }
 
 void merge(const Comm& comm, bool high, iCC_g_Comm* result) {

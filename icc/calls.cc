@@ -1,7 +1,6 @@
 #include "icc/calls.h"
 
 #include <algorithm>
-#include <limits>
 #include <span>
 #include <string>
 
@@ -113,15 +112,7 @@ CallBuilder::BlockBuffer CallBuilder::lay_out(Side side, UnevenBlocks blocks) {
   const std::span<const Range> ranges =
       comm_.blocks(side, blocks.counts, blocks.displacements, size_of(blocks.type));
   (side == Side::input ? call_.shape.input_blocks : call_.shape.output_blocks) = ranges;
-  std::int64_t first = std::numeric_limits<std::int64_t>::max();
-  std::int64_t last = std::numeric_limits<std::int64_t>::min();
-  for (const Range range : ranges) {
-    if (range.length == 0) continue;
-    first = std::min(first, range.offset);
-    last = std::max(last, range.end());
-  }
-  const Range all = first < last ? Range{first, last - first} : Range{};
-  return {{blocks.address, all}, {blocks.address, ranges[comm_.rank()]}};
+  return {{blocks.address, hull_of(ranges)}, {blocks.address, ranges[comm_.rank()]}};
 }
 
 OwnBlockMove CallBuilder::bcast(Vector buffer, long root) {

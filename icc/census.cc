@@ -7,11 +7,12 @@
 #include <utility>
 
 #include "icc/errors.h"
+#include "icc/runtime/announcement.h"
 
 namespace icc::core {
 
 Census::Census(Communicator& parent, const std::function<void(Ballot&)>& vote)
-    : world_(parent.world()), own_tags_(world_.reserve_tags()) {
+    : world_(parent.world()) {
   Ballot mine;
   long status = iCC_g_OK;
   try {
@@ -20,17 +21,21 @@ Census::Census(Communicator& parent, const std::function<void(Ballot&)>& vote)
     own_failure_ = std::current_exception();
     status = report_exception("making a communicator");
   }
-  const std::array<std::int64_t, 5> row = {status, own_tags_.index(), mine.color, mine.key,
-                                           mine.detail};
-  const std::vector<std::int64_t> table = parent.allgather(row);
-  const std::int64_t* next = table.data();
+  const std::array<std::int64_t, 4> row = {status, mine.color, mine.key, mine.detail};
+  AnnouncedTags tags = announce_tags(
+      world_, parent.members().ranks, row,
+      [&](std::span<const std::int64_t> own) { return parent.allgather(own); },
+      [&](std::span<std::uint64_t> values) { parent.sum(values); });
+  own_tags_ = std::move(tags.own);
+  const std::int64_t* next = tags.remarks.data();
+  const int* range = tags.ranges.data();
   for (const int rank : parent.members().ranks) {
     if (verdict_ == Code::ok) {
       verdict_ = static_cast<Code>(next[0]);
       culprit_ = rank;
     }
-    tag_ranges_[rank] = static_cast<int>(next[1]);
-    ballots_[rank] = {next[2], next[3], next[4]};
+    tag_ranges_[rank] = *range++;
+    ballots_[rank] = {next[1], next[2], next[3]};
     next += row.size();
   }
 }

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "icc/base/immortal.h"
 #include "icc/errors.h"
-#include "icc/immortal.h"
 #include "icc/library.h"
 
 namespace icc::core {
@@ -82,10 +82,12 @@ void close_communicators() {
     *comm = Comm();
   }
 
+  // Their pending calls may run the program's operators, so they end outside the lock.
+  std::vector<std::shared_ptr<Communicator>> engines;
   const std::lock_guard lock(registry().mutex);
   for (Comm* comm : registry().comms) {
     comm->engine = nullptr;
-    comm->owned_engine.reset();
+    engines.push_back(std::move(comm->owned_engine));
   }
 }
 

@@ -166,7 +166,8 @@ auto builder_of(const detail::Call* call) {
 using namespace icc::core;
 
 long iCC_detail_run(const icc::detail::Call* call, iCC_g_Comm comm) {
-  return run_blocking(names_of(call).blocking, comm, collective_of(call), builder_of(call));
+  return run_blocking(names_of(call).blocking, comm, collective_of(call), call->op,
+                      builder_of(call));
 }
 
 long iCC_detail_start(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request) {

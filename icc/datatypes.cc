@@ -5,9 +5,9 @@
 #include <map>
 #include <mutex>
 
+#include "icc/base/immortal.h"
 #include "icc/cpp/bridge.h"
 #include "icc/errors.h"
-#include "icc/immortal.h"
 
 namespace icc::core {
 namespace {

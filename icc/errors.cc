@@ -5,6 +5,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "icc/mpi/host_failure.h"
+
 namespace icc::core {
 namespace {
 
@@ -77,6 +79,8 @@ long report_exception(const char* function) noexcept {
     throw;
   } catch (const Failure& failure) {
     return report(function, failure.code(), failure.what());
+  } catch (const mpi::HostFailure&) {
+    return report(function, Code::transport, "the host MPI failed; see its error handler");
   } catch (const std::bad_alloc&) {
     return report(function, Code::malloc, kNoMemory);
   } catch (const std::length_error&) {

@@ -7,14 +7,21 @@
 #include "icc/calls.h"
 #include "icc/comm_handle.h"
 #include "icc/errors.h"
+#include "icc/operators.h"
 #include "icc/request_handle.h"
 
 namespace icc::core {
 
 template <typename Build>
-long run_blocking(const char* function, iCC_g_Comm comm, Collective collective, Build build) {
+long run_blocking(const char* function, iCC_g_Comm comm, Collective collective, iCC_g_Op op,
+                  Build build) {
   return guarded(function, [&] {
-    Communicator& engine = *intra_comm_of(comm).engine;
+    const Comm& handle = intra_comm_of(comm);
+    Communicator& engine = *handle.engine;
+    // Another thread may free the handles while this one waits.
+    const bool is_threaded = engine.world().is_threaded();
+    const auto kept_engine = is_threaded ? handle.owned_engine : nullptr;
+    const auto kept_operator = is_threaded ? keep_alive(op) : nullptr;
     OwnBlockMove move_own_block;
     engine.run(collective, [&](Call& call) {
       move_own_block = build(CallBuilder(engine, call));

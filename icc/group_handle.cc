@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "icc/base/immortal.h"
 #include "icc/errors.h"
-#include "icc/immortal.h"
 
 namespace icc::core {
 namespace {

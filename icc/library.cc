@@ -11,9 +11,9 @@
 #include <utility>
 
 #include "iCC_group.h"
+#include "icc/base/immortal.h"
 #include "icc/comm_handle.h"
 #include "icc/errors.h"
-#include "icc/immortal.h"
 #include "icc/progress_thread.h"
 #include "icc/request_handle.h"
 #include "icc/runtime/report.h"
@@ -30,11 +30,12 @@ namespace icc::core {
 namespace {
 
 struct Library {
-  std::recursive_mutex mutex;  // Finalising MPI calls back into stop().
+  std::mutex mutex;  // Never held while the program's callbacks run.
   std::atomic<World*> world = nullptr;
   std::optional<Failure> start_failure;  // Kept, so that a repeated start is never collective.
-  pid_t mpi_owner = 0;                   // The process in which we started MPI, if we did.
-  std::optional<ProgressThread> progress_thread;
+  pid_t process = 0;                     // The one that started the library.
+  bool started_mpi = false;
+  std::unique_ptr<ProgressThread> progress_thread;
   bool watches_mpi = false;
   bool stopping = false;
 };
@@ -55,33 +56,41 @@ void check_mpi(int status, const char* function) {
   fail(Code::transport, std::string(function) + " failed; check the MPI installation");
 }
 
-void stop() {
+// Returns whether the library has stopped, which it has not while a delete callback is calling.
+bool stop() {
   Library& state = library();
-  const std::lock_guard lock(state.mutex);
-  state.start_failure.reset();
-  if (state.world == nullptr || std::exchange(state.stopping, true)) return;
-  state.progress_thread.reset();
+  std::unique_ptr<ProgressThread> progress_thread;
+  {
+    const std::lock_guard lock(state.mutex);
+    state.start_failure.reset();
+    if (state.world == nullptr) return true;
+    if (std::exchange(state.stopping, true)) return false;
+    progress_thread = std::move(state.progress_thread);
+  }
+  progress_thread.reset();
   close_communicators();
   close_requests();
+  const std::lock_guard lock(state.mutex);
   state.world.load()->finish();
   delete state.world.exchange(nullptr);
   iCC_g_INIT = 0;
   iCC_g_DEBUG = 0;
   iCC_g_THRESHOLD = kThresholdUnset;
   state.stopping = false;
+  return true;
 }
 
+// A forked child inherits the objects and exit handlers that would call this, but not MPI.
 void finalize() {
-  Library& state = library();
-  const std::lock_guard lock(state.mutex);
-  if (state.stopping) return;
-  stop();
-  if (state.mpi_owner != 0 && !mpi_is(PMPI_Finalized)) check_mpi(MPI_Finalize(), "MPI_Finalize");
+  const Library& state = library();
+  if (state.process != 0 && state.process != getpid()) return;
+  if (stop() && state.started_mpi && !mpi_is(PMPI_Finalized))
+    check_mpi(MPI_Finalize(), "MPI_Finalize");
 }
 
-// A failing rank must not wait for the others in MPI_Finalize; nor may a forked child enter it.
+// A failing rank must not wait for the others in MPI_Finalize.
 void finalize_at_exit(int status, void* /*argument*/) {
-  if (status == EXIT_SUCCESS && library().mpi_owner == getpid()) iCC_g_Finalize();
+  if (status == EXIT_SUCCESS) iCC_g_Finalize();
 }
 
 void start_mpi(Library& state) {
@@ -91,7 +100,7 @@ void start_mpi(Library& state) {
   if (mpi_is(PMPI_Initialized)) return;
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "MPI_Init_thread");
-  state.mpi_owner = getpid();
+  state.started_mpi = true;
   if (on_exit(finalize_at_exit, nullptr) != 0) throw std::bad_alloc();
 }
 
@@ -111,7 +120,8 @@ void start_world(Library& state) {
   auto world = std::make_unique<World>();
   Progress::expect_threads(host_is_threaded());
   try {
-    if (world->settings().progress_thread) state.progress_thread.emplace();
+    if (world->settings().progress_thread)
+      state.progress_thread = std::make_unique<ProgressThread>();
   } catch (const Failure& failure) {
     if (world->rank() == 0) report(std::string("ICC_PROGRESS_THREAD: ") + failure.what());
     throw;
@@ -130,6 +140,7 @@ void start() {
   const std::lock_guard lock(state.mutex);
   if (state.world != nullptr) return;
   if (state.start_failure) throw Failure(*state.start_failure);
+  state.process = getpid();
   try {
     start_mpi(state);
     if (!std::exchange(state.watches_mpi, true)) stop_when_mpi_does();
@@ -142,10 +153,12 @@ void start() {
 
 void set_progress_thread(bool wanted) {
   Library& state = library();
-  const std::lock_guard lock(state.mutex);
   running_world();
-  if (!wanted) state.progress_thread.reset();
-  if (wanted && !state.progress_thread) state.progress_thread.emplace();
+  std::unique_ptr<ProgressThread> stopped;  // It may be in the program's operator.
+  const std::lock_guard lock(state.mutex);
+  if (!wanted) stopped = std::move(state.progress_thread);
+  if (wanted && !state.progress_thread && !state.stopping)
+    state.progress_thread = std::make_unique<ProgressThread>();
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ struct Op : op_struct {
 };
 
 // Its handle and each request that uses it are its owners.
-struct UserOp : Op {
+struct UserOp : Op, std::enable_shared_from_this<UserOp> {
   ~UserOp() {
     if (closure.destroy != nullptr) closure.destroy(closure.state);
   }
@@ -123,7 +123,7 @@ std::string_view label_of(iCC_g_Op handle) {
 
 std::shared_ptr<const void> keep_alive(iCC_g_Op handle) {
   if (handle == nullptr || op_of(handle).user.function == nullptr) return nullptr;
-  return static_cast<UserOp&>(op_of(handle)).handle;
+  return static_cast<UserOp&>(op_of(handle)).shared_from_this();
 }
 
 Reduction reduction_of(iCC_g_Op handle, iCC_g_Datatype type) {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "icc/base/immortal.h"
 #include "icc/census.h"
 #include "icc/errors.h"
-#include "icc/immortal.h"
 #include "icc/operators.h"
 #include "icc/runtime/pool.h"
 

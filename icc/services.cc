@@ -1,8 +1,12 @@
 // What the optional libraries borrow from the core, so that they need no copy of it.
+#include "icc/comm_handle.h"
 #include "icc/cpp/bridge.h"
 #include "icc/datatypes.h"
+#include "icc/errors.h"
 #include "icc/library.h"
+#include "icc/transport/backoff.h"
 #include "icc/transport/copy.h"
+#include "icc/transport/host.h"
 
 using namespace icc::core;
 
@@ -10,6 +14,18 @@ bool iCC_detail_verifies() { return iCC_g_INIT != 0 && running_world().settings(
 
 bool iCC_detail_avoids_shared_memory() {
   return iCC_g_INIT != 0 && !running_world().settings().wants_shared_memory();
+}
+
+void iCC_detail_yield() { offer_core(Clock::now(), nullptr); }
+
+// Open MPI's MPI_Comm_create_group sends ordinary messages on its parent, which a receive of the
+// program's could match. So the parent is our channel.
+long iCC_detail_host_comm(iCC_g_Comm comm, void* made) {
+  return guarded("iCC_g_Comm", [&] {
+    const Communicator& engine = *intra_comm_of(comm).engine;
+    *static_cast<MPI_Comm*>(made) = host_subcomm(engine.world().channel(), engine.members().ranks,
+                                                 engine.world().creation_tag());
+  });
 }
 
 void iCC_detail_copy(void* to, const void* from, long bytes, long whole) {

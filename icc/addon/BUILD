@@ -11,6 +11,8 @@ icc_library(
     ],
     deps = [
         "//icc:headers",
+        "//icc/base",
+        "//icc/mpi",
         "@icc_host_mpi//:mpi",
     ],
 )

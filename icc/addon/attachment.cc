@@ -4,12 +4,6 @@
 
 namespace icc::addon {
 
-int Attachment::make_key(MPI_Comm_delete_attr_function* on_delete) {
-  int key = MPI_KEYVAL_INVALID;
-  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr));
-  return key;
-}
-
 std::vector<int> Attachment::ranks_within(MPI_Comm world) const {
   int is_inter = 0;
   int size = 0;

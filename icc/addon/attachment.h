@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "icc/addon/errors.h"
+#include "icc/mpi/comm_cache.h"
 
 namespace icc::addon {
 
@@ -19,31 +20,28 @@ class Attachment {
   // The communicator's T, which is made on first use.
   template <typename T>
   static const std::shared_ptr<T>& of(MPI_Comm comm) {
-    using Kept = std::shared_ptr<T>;
     if (comm == MPI_COMM_NULL) {
       throw Failure(MPI_ERR_COMM, "the communicator is null; pass one that this rank belongs to");
     }
-    static const int key = make_key([](MPI_Comm, int, void* value, void*) {
-      const std::unique_ptr<Kept> kept(static_cast<Kept*>(value));
-      (*kept)->host_ = MPI_COMM_NULL;
-      return MPI_SUCCESS;
-    });
-    Kept* kept = nullptr;
-    int found = 0;
-    check(MPI_Comm_get_attr(comm, key, &kept, &found));
-    if (found != 0) return *kept;
-    auto made = std::make_unique<Kept>(std::make_shared<T>(comm));
-    check(MPI_Comm_set_attr(comm, key, made.get()));
-    return *made.release();
+    mpi::CommCache::Value& value = cache<T>()[comm];
+    if (value == nullptr) value = std::make_shared<std::shared_ptr<T>>(std::make_shared<T>(comm));
+    const auto& kept = *static_cast<std::shared_ptr<T>*>(value.get());
+    if (kept->host_ != comm) kept->host_ = comm;  // One of its delete callbacks is calling.
+    return kept;
   }
-
-  static int make_key(MPI_Comm_delete_attr_function* on_delete);
 
  protected:
   // Of the ranks that the host's calls name, which in an inter-communicator are the remote ones.
   std::vector<int> ranks_within(MPI_Comm world) const;
 
  private:
+  template <typename T>
+  static mpi::CommCache& cache() {
+    static mpi::CommCache& instance = *new mpi::CommCache(
+        [](void* kept) { (*static_cast<std::shared_ptr<T>*>(kept))->host_ = MPI_COMM_NULL; });
+    return instance;
+  }
+
   MPI_Comm host_;
 };
 

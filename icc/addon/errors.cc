@@ -38,10 +38,16 @@ int error_class_of(const Error& error) {
   }
 }
 
-int raise(const char* function, MPI_Comm comm, int code, const char* message) {
+Diagnosis printed(const char* function, MPI_Comm comm, int code, const char* message) {
   if (comm == MPI_COMM_NULL) comm = MPI_COMM_WORLD;
   print(function, comm, message);
-  if (!mpi_is_running()) return code;
+  return {code, mpi_is_running() ? comm : MPI_COMM_NULL};
+}
+
+}  // namespace
+
+int Diagnosis::raise() const {
+  if (comm == MPI_COMM_NULL) return code;
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   MPI_Comm_get_errhandler(comm, &handler);
   // The host would only bury the message under one of its own.
@@ -51,29 +57,27 @@ int raise(const char* function, MPI_Comm comm, int code, const char* message) {
   return code;
 }
 
-}  // namespace
-
 void die(const char* function, int code, const std::string& message) {
   print(function, MPI_COMM_WORLD, message.c_str());
   if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, code);
   std::abort();
 }
 
-int report_exception(const char* function, MPI_Comm comm) noexcept {
+Diagnosis diagnose(const char* function, MPI_Comm comm) noexcept {
   try {
     throw;
   } catch (const HostFailure& failure) {
-    return failure.code;
+    return {failure.code};
   } catch (const Failure& failure) {
-    return raise(function, comm, failure.code, failure.what());
+    return printed(function, comm, failure.code, failure.what());
   } catch (const Error& error) {
-    return raise(function, comm, error_class_of(error), error.what());
+    return printed(function, comm, error_class_of(error), error.what());
   } catch (const std::bad_alloc&) {
-    return raise(function, comm, MPI_ERR_NO_MEM, "out of memory; free some, or record less");
+    return printed(function, comm, MPI_ERR_NO_MEM, "out of memory; free some, or record less");
   } catch (const std::exception& exception) {
-    return raise(function, comm, MPI_ERR_OTHER, exception.what());
+    return printed(function, comm, MPI_ERR_OTHER, exception.what());
   } catch (...) {
-    return raise(function, comm, MPI_ERR_OTHER, "a callback threw an exception; catch it inside");
+    return printed(function, comm, MPI_ERR_OTHER, "a callback threw an exception; catch it inside");
   }
 }
 

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "icc/mpi/host_failure.h"
+
 namespace icc::addon {
 
 struct Failure : std::runtime_error {
@@ -15,31 +17,41 @@ struct Failure : std::runtime_error {
   int code;
 };
 
-// The host has failed, and has already called its error handler.
-struct HostFailure {
-  int code;
-};
-
-inline void check(int code) {
-  if (code != MPI_SUCCESS) throw HostFailure{code};
-}
+using mpi::check;
+using mpi::HostFailure;
 
 // Prints the message and ends the job, whether or not MPI is running.
 [[noreturn]] void die(const char* function, int code, const std::string& message);
 
-// Inside a catch block. Prints the exception, passes it to the communicator's error handler, and
-// returns its code.
-int report_exception(const char* function, MPI_Comm comm) noexcept;
+// A failure that has been printed, and has yet to reach an error handler.
+struct Diagnosis {
+  // The handler may throw or jump, so call this outside any catch block.
+  int raise() const;
 
-// Runs the body of a C function, which no exception may leave.
-template <typename Body>
-int guarded(const char* function, MPI_Comm comm, Body body) noexcept {
+  int code = MPI_SUCCESS;
+  MPI_Comm comm = MPI_COMM_NULL;  // Null if there is no handler to call.
+};
+
+Diagnosis diagnose(const char* function, MPI_Comm comm) noexcept;  // Inside a catch block.
+
+// Runs the body of a C function, which no exception of ours may leave. where() gives the
+// communicator that takes the error.
+template <typename Where, typename Body>
+int guarded_on(const char* function, Where where, Body body) {
+  Diagnosis diagnosis;
   try {
     body();
     return MPI_SUCCESS;
   } catch (...) {
-    return report_exception(function, comm);
+    diagnosis = diagnose(function, where());
   }
+  return diagnosis.raise();
+}
+
+template <typename Body>
+int guarded(const char* function, MPI_Comm comm, Body body) {
+  return guarded_on(
+      function, [comm] { return comm; }, body);
 }
 
 [[noreturn, gnu::cold]] void refuse_null(const char* what);

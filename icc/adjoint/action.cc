@@ -25,6 +25,7 @@ void adapt_datatypes() {
 
 template <typename Body>
 int sweep(const char* kind, AMPI_Action* action, int width, Body body) {
+  Diagnosis diagnosis;
   try {
     required(action, "the action");
     session();
@@ -36,8 +37,9 @@ int sweep(const char* kind, AMPI_Action* action, int width, Body body) {
     std::array<char, 64> where{};
     std::snprintf(where.data(), where.size(), "the %s of %s", kind,
                   action != nullptr ? name_of(action->code) : "an action");
-    return report_exception(where.data(), MPI_COMM_WORLD);
+    diagnosis = diagnose(where.data(), MPI_COMM_WORLD);
   }
+  return diagnosis.raise();
 }
 
 }  // namespace

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <memory>
-#include <utility>
+#include <span>
 
-#include "icc/addon/type_recipe.h"
 #include "icc/adjoint/action.h"
 #include "icc/adjoint/errors.h"
+#include "icc/mpi/type_graph.h"
 
 AMPI_BEGIN_DECLARATIONS
 MPI_Datatype AMPI_ADOUBLE = MPI_DATATYPE_NULL;
@@ -33,67 +33,57 @@ constexpr std::array<ActiveType, 4> kActiveTypes = {{{&AMPI_ADOUBLE, Kind::doubl
                                                      {&AMPI_ADOUBLE_PRECISION, Kind::doubles},
                                                      {&AMPI_AREAL, Kind::floats}}};
 
-Kind kind_of(const TypeRecipe& recipe) {
-  if (recipe.combiner == MPI_COMBINER_HVECTOR && !recipe.has_large_counts &&
-      recipe.integers[0] == 1) {
+using Node = mpi::TypeGraph::Node;
+
+Kind kind_of(const Node& node) {
+  if (node.combiner == MPI_COMBINER_HVECTOR && node.numbers[0] == 1) {
     for (const Kind kind : {Kind::floats, Kind::doubles}) {
-      if (recipe.addresses[0] == mark_of(kind)) return kind;
+      if (node.numbers[2] == mark_of(kind)) return kind;
     }
   }
   return Kind::passive;
 }
 
-bool holds_actives(MPI_Datatype type) {
-  const TypeRecipe recipe(type);
-  return kind_of(recipe) != Kind::passive || std::ranges::any_of(recipe.types, holds_actives);
+// All but the fields.
+Layout classify(const Node& node, std::span<const Layout* const> parts) {
+  const bool is_array =
+      node.combiner == MPI_COMBINER_DUP || node.combiner == MPI_COMBINER_CONTIGUOUS;
+  const bool holds_actives =
+      kind_of(node) != Kind::passive || std::ranges::any_of(parts, &Layout::holds_actives);
+  return {.fields = {},
+          .size = node.size,
+          .extent = node.extent,
+          .holds_actives = holds_actives,
+          .is_dense = !holds_actives && node.size == node.extent &&
+                      (node.is_predefined || (is_array && parts[0]->is_dense))};
 }
 
-bool is_dense(MPI_Datatype type, const Layout& measured) {
-  if (measured.size != measured.extent) return false;
-  const TypeRecipe recipe(type);
-  if (recipe.combiner == MPI_COMBINER_NAMED) return true;
-  return (recipe.combiner == MPI_COMBINER_DUP || recipe.combiner == MPI_COMBINER_CONTIGUOUS) &&
-         is_dense(recipe.types[0], measured);
-}
-
-Layout measure(MPI_Datatype type) {
-  MPI_Count size = 0;
-  MPI_Count lower_bound = 0;
-  MPI_Count extent = 0;
-  check(MPI_Type_size_x(type, &size));
-  check(MPI_Type_get_extent_x(type, &lower_bound, &extent));
-  return {.fields = {}, .size = size, .extent = extent};
-}
-
-Layout flatten(MPI_Datatype type) {
-  Layout layout = measure(type);
-  const TypeRecipe recipe(type);
-  if (kind_of(recipe) != Kind::passive) {
-    layout.fields = {{0, 1, kind_of(recipe)}};
-  } else if (type == MPI_SHORT_INT) {
+Layout flatten(const Node& node, std::span<const Layout* const> parts) {
+  Layout layout = classify(node, parts);
+  if (kind_of(node) != Kind::passive) {
+    layout.fields = {{0, 1, kind_of(node)}};
+  } else if (node.handle == MPI_SHORT_INT) {
     layout.fields = {{0, sizeof(short), Kind::passive}, {sizeof(int), sizeof(int), Kind::passive}};
-  } else if (recipe.combiner == MPI_COMBINER_NAMED) {
+  } else if (node.is_predefined) {
     layout.fields = {{0, layout.size, Kind::passive}};
+  } else if (!node.has_blocks()) {
+    throw Failure(MPI_ERR_TYPE,
+                  "a type with active elements was made by darray; use another constructor");
+  } else if (!parts.empty()) {
+    node.for_each_block(parts[0]->extent, [&](int part, std::int64_t offset, std::int64_t count) {
+      parts[part]->append_to(layout.fields, offset, count);
+    });
   }
-  if (!layout.fields.empty() || recipe.types.empty()) return layout;
-  std::vector<Layout> parts;
-  for (MPI_Datatype part : recipe.types) parts.push_back(flatten(part));
-  recipe.for_each_block(parts[0].extent, [&](int part, std::int64_t offset, std::int64_t count) {
-    parts[part].append_to(layout.fields, offset, count);
-  });
   return layout;
 }
 
 Layout decode(MPI_Datatype type) {
-  if (holds_actives(type)) {
-    Layout layout = flatten(type);
-    layout.holds_actives = true;
-    layout.size = 0;
-    for (const Field& field : layout.fields) layout.size += field.packed_bytes();
-    return layout;
-  }
-  Layout layout = measure(type);
-  layout.is_dense = is_dense(type, layout);
+  const mpi::TypeGraph graph(type);
+  Layout layout = graph.fold<Layout>(classify);
+  if (!layout.holds_actives) return layout;
+  layout = graph.fold<Layout>(flatten);
+  layout.size = 0;
+  for (const Field& field : layout.fields) layout.size += field.packed_bytes();
   return layout;
 }
 
@@ -145,7 +135,7 @@ const Layout& find_layout(MPI_Datatype type) {
     throw Failure(MPI_ERR_TYPE,
                   "the datatype is null; pass one, and call AMPI_Init before using AMPI_ADOUBLE");
   }
-  if (!is_predefined(type)) return layout_of_derived(type);
+  if (!mpi::is_predefined(type)) return layout_of_derived(type);
   named_layouts = new NamedLayout{type, decode(type), named_layouts};
   return named_layouts->layout;
 }

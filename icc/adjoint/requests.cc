@@ -8,6 +8,7 @@
 #include "icc/adjoint/errors.h"
 #include "icc/adjoint/message_actions.h"
 #include "icc/adjoint/outbox.h"
+#include "icc/base/immortal.h"
 
 namespace icc::ampi {
 namespace {
@@ -22,8 +23,10 @@ struct Slot {
   std::unique_ptr<Message> message;  // Null if the call is a plain one.
 };
 
-constinit std::vector<Slot> slots;
-constinit std::vector<std::uint32_t> unused_slots;
+constinit Immortal<std::vector<Slot>> all_slots;
+constinit Immortal<std::vector<std::uint32_t>> all_unused_slots;
+constinit std::vector<Slot>& slots = all_slots.value;
+constinit std::vector<std::uint32_t>& unused_slots = all_unused_slots.value;
 
 [[gnu::cold]] void add_slot() {
   slots.emplace_back();
@@ -82,21 +85,19 @@ void start_request(const Transfer& transfer, AMPI_Request_S& request) {
              .idx = reinterpret_cast<void*>(slot.ticket)};
 }
 
-int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) noexcept {
+int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) {
   std::unique_ptr<Message> message;
-  try {
+  const auto where = [&] { return message != nullptr ? message->comm() : MPI_COMM_WORLD; };
+  return guarded_on(function, where, [&] {
     message = retire(required(request, "the request"));
-    if (message == nullptr) return MPI_Wait(&request->plainRequest, status);
+    if (message == nullptr) return check(MPI_Wait(&request->plainRequest, status));
     if (request->plainRequest == MPI_REQUEST_NULL) {
       throw Failure(MPI_ERR_REQUEST,
                     "plain MPI has completed the request, and its data is lost; use only AMPI_Wait "
                     "or AMPI_Waitall");
     }
     finish(*message, request->plainRequest, status);
-    return MPI_SUCCESS;
-  } catch (...) {
-    return report_exception(function, message != nullptr ? message->comm() : MPI_COMM_WORLD);
-  }
+  });
 }
 
 void forget(AMPI_Request_S& request) { retire(request); }

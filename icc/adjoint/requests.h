@@ -11,7 +11,7 @@ namespace icc::ampi {
 
 void start_request(const Transfer& transfer, AMPI_Request_S& request);
 
-int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) noexcept;
+int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status);
 
 void forget(AMPI_Request_S& request);  // One that plain MPI has completed.
 

@@ -1,5 +1,7 @@
 #include "icc/adjoint/session.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <memory>
 #include <utility>
@@ -11,6 +13,7 @@
 #include "icc/adjoint/requests.h"
 #include "icc/adjoint/shadow.h"
 #include "icc/icc.h"
+#include "icc/mpi/private_comm.h"
 
 namespace icc::ampi {
 namespace {
@@ -28,7 +31,8 @@ void stop_when_mpi_does() {
   const auto on_delete = [](MPI_Comm, int, void*, void*) {
     return guarded("MPI_Finalize", MPI_COMM_WORLD, stop);
   };
-  int key = Attachment::make_key(on_delete);
+  int key = MPI_KEYVAL_INVALID;
+  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr));
   check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
   check(MPI_Comm_free_keyval(&key));
 }
@@ -40,7 +44,8 @@ void start(int* argc, char*** argv) {
   if (has_started == 0) check(MPI_Init(argc, argv));
   detail::check(iCC_g_Group_init());
   auto made = std::make_unique<Session>();
-  check(MPI_Comm_dup(MPI_COMM_WORLD, &made->channel));
+  made->channel = mpi::private_world();
+  made->process = getpid();
   int* highest_tag = nullptr;
   int found = 0;
   check(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
@@ -52,8 +57,11 @@ void start(int* argc, char*** argv) {
   shadow_of(MPI_COMM_WORLD)->connect();
 }
 
+// A forked child inherits the tapes and the exit handlers, but not MPI.
+bool runs_in_this_process() { return running != nullptr && running->process == getpid(); }
+
 void finalize_if_due() {
-  if (running != nullptr && running->finalize_is_due) MPI_Finalize();
+  if (runs_in_this_process() && running->finalize_is_due) MPI_Finalize();
 }
 
 // MPI cannot start twice, so the adjoint of finalising is not to have done it yet.
@@ -69,6 +77,7 @@ void postpone_finalize() {
 
 int finalize(const char* function, bool may_postpone) {
   return guarded(function, MPI_COMM_WORLD, [&] {
+    if (running != nullptr && !runs_in_this_process()) return;
     check_none_pending();
     if (may_postpone && running != nullptr && is_recording()) return postpone_finalize();
     check(MPI_Finalize());
@@ -85,7 +94,7 @@ Session& session() {
 }
 
 void on_last_action_freed() {
-  if (running != nullptr) running->sweep_sends.drain();
+  if (runs_in_this_process()) running->sweep_sends.drain();
   finalize_if_due();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <sys/types.h>
 
 #include <cstdint>
 
@@ -10,6 +11,7 @@
 namespace icc::ampi {
 
 struct Session {
+  pid_t process = 0;
   MPI_Comm channel = MPI_COMM_NULL;  // A duplicate of the world, for the messages of sweeps.
   int highest_tag = 0;
   bool verifies = false;

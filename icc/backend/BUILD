@@ -12,6 +12,8 @@ icc_library(
     deps = [
         "//icc/backend/fortran",
         "//icc/backend/types",
+        "//icc/collectives",
+        "//icc/mpi",
         "//icc/runtime",
         "@icc_host_mpi//:mpi",
     ],

@@ -1,7 +1,5 @@
 #include "icc/backend/arguments.h"
 
-#include <array>
-
 #include "icc/backend/types/signature.h"
 
 namespace icc::core {
@@ -20,11 +18,6 @@ void Arguments::label_operator(Labels& labels, const HostOperator& op) {
 
 void Arguments::label_type(Labels& labels, Side side, MPI_Datatype type) {
   labels.types[static_cast<int>(side)].push_back(&signature_of(type));
-}
-
-MixedBlocks& Arguments::mixed_blocks(Side side) {
-  thread_local std::array<MixedBlocks, 2> sides;
-  return sides[static_cast<int>(side)];
 }
 
 }  // namespace icc::core

@@ -3,10 +3,10 @@
 
 #include <mpi.h>
 
-#include <algorithm>
 #include <cstdint>
 
-#include "icc/backend/mixed_blocks.h"
+#include "icc/backend/aliasing.h"
+#include "icc/backend/call_storage.h"
 #include "icc/backend/types/datatype.h"
 #include "icc/backend/types/operator.h"
 #include "icc/runtime/communicator.h"
@@ -41,28 +41,46 @@ struct TypedBlocks {
 
 class Arguments {
  public:
-  Arguments(Communicator& comm, Call& call) : comm_(comm), call_(call), shape_(call.shape) {}
+  Arguments(Communicator& comm, CallStorage& storage, Call& call)
+      : comm_(comm), storage_(storage), call_(call), shape_(call.shape) {}
 
   void bcast(Elements buffer, int root) {
     set_root(root);
-    shape_.bytes = take(Side::output, buffer);
+    shape_.bytes = take(Side::output, buffer).own.length;
   }
 
   void reduce(const void* send, Elements receive, const HostOperator& op, int root) {
     reduction(send, receive, op, set_root(root));
   }
 
-  // An allreduce, a scan or a reduce_scatter_block.
+  // An allreduce or a scan.
   void reduction(const void* send, Elements receive, const HostOperator& op,
                  bool gets_result = true) {
     set_operator(op);
-    if (gets_result) shape_.bytes = take(Side::output, receive);
-    if (gets_result && reads_in_place(send, receive.address)) return;
-    shape_.bytes = take(Side::input, Elements{send, receive.count, receive.type});
+    const Elements input{send, receive.count, receive.type};
+    if (!gets_result) {
+      shape_.bytes = take(Side::input, input).own.length;
+      return;
+    }
+    const BufferView output = take(Side::output, receive);
+    shape_.bytes = output.own.length;
+    shape_.in_place = send == MPI_IN_PLACE;
+    if (!shape_.in_place) keep_apart(take(Side::input, input), output);
   }
 
+  // Rank 0 gets no result, but must refuse the mistake that all the others do.
   void exscan(const void* send, Elements receive, const HostOperator& op) {
-    reduction(send, receive, op, comm_.rank() > 0 || send == MPI_IN_PLACE);
+    reduction(send, receive, op,
+              comm_.rank() > 0 || send == MPI_IN_PLACE || send == receive.address);
+  }
+
+  void reduce_scatter_block(const void* send, Elements receive, const HostOperator& op) {
+    set_operator(op);
+    const BufferView output = take(Side::output, receive);
+    shape_.bytes = output.own.length;
+    shape_.in_place = send == MPI_IN_PLACE;
+    if (shape_.in_place) return;
+    keep_apart(take_blocks(Side::input, Elements{send, receive.count, receive.type}), output);
   }
 
   template <typename Count>
@@ -70,47 +88,53 @@ class Arguments {
                       const HostOperator& op) {
     set_operator(op);
     if (counts == nullptr) refuse_null_array();
-    const Datatype& datatype = datatype_of(type);
+    const Datatype& datatype = use(type);
     shape_.input_blocks = comm_.blocks<Count, Count>(Side::input, counts, nullptr, datatype.size);
-    const bool has_data = shape_.input_blocks.back().end() > 0;
-    shape_.bytes = take(Side::output, Elements{receive, counts[comm_.rank()], type});
-    if (reads_in_place(send, receive)) {
-      call_.output = memory(receive, datatype, has_data);
-    } else {
-      call_.input = memory(send, datatype, has_data);
+    const Range all{0, shape_.input_blocks.back().end()};
+    const BufferView output = take(Side::output, Elements{receive, counts[comm_.rank()], type});
+    shape_.bytes = output.own.length;
+    shape_.in_place = send == MPI_IN_PLACE;
+    if (shape_.in_place) {
+      call_.output = memory(receive, datatype, all.length > 0);
+      return;
     }
+    call_.input = memory(send, datatype, all.length > 0);
+    keep_apart({send, &datatype, all, shape_.input_blocks[comm_.rank()]}, output);
   }
 
   // `Blocks` is Elements, or ListedBlocks for the v form.
   template <typename Blocks>
   void gather(Elements send, Blocks receive, int root) {
     if (set_root(root)) return allgather(send, receive);
-    shape_.bytes = take(Side::input, send);
+    shape_.bytes = take(Side::input, send).own.length;
   }
 
   template <typename Blocks>
   void allgather(Elements send, Blocks receive) {
-    shape_.bytes = take(Side::output, receive);
+    const BufferView output = take_blocks(Side::output, receive);
+    shape_.bytes = output.own.length;
     shape_.in_place = send.address == MPI_IN_PLACE;
-    if (!shape_.in_place) check_own_block(take(Side::input, send), shape_.bytes);
+    if (!shape_.in_place) match(take(Side::input, send), output);
   }
 
   template <typename Blocks>
   void scatter(Blocks send, Elements receive, int root) {
     if (!set_root(root)) {
-      shape_.bytes = take(Side::output, receive);
+      shape_.bytes = take(Side::output, receive).own.length;
       return;
     }
-    shape_.bytes = take(Side::input, send);
+    const BufferView input = take_blocks(Side::input, send);
+    shape_.bytes = input.own.length;
     shape_.in_place = receive.address == MPI_IN_PLACE;
-    if (!shape_.in_place) check_own_block(shape_.bytes, take(Side::output, receive));
+    if (!shape_.in_place) match(input, take(Side::output, receive));
   }
 
   template <typename Blocks>
   void alltoall(Blocks send, Blocks receive) {
-    shape_.bytes = take(Side::output, receive);
+    const BufferView output = take_blocks(Side::output, receive);
+    shape_.bytes = output.own.length;
     shape_.in_place = send.address == MPI_IN_PLACE;
-    if (!shape_.in_place) check_own_block(take(Side::input, send), shape_.bytes);
+    if (!shape_.in_place) match(take_blocks(Side::input, send), output);
   }
 
  private:
@@ -136,12 +160,21 @@ class Arguments {
   static void label_operator(Labels& labels, const HostOperator& op);
   static void label_type(Labels& labels, Side side, MPI_Datatype type);
 
-  bool reads_in_place(const void* send, const void* receive) {
-    const bool aliased = send == receive && send != MPI_BOTTOM && shape_.bytes > 0;
-#ifdef MPICH_VERSION  // Other hosts let some such calls pass, so their users' programs make them.
-    if (aliased) refuse_buffer("the send and receive buffers are the same; use MPI_IN_PLACE");
-#endif
-    return shape_.in_place = send == MPI_IN_PLACE || aliased;
+  const Datatype& use(MPI_Datatype type) {
+    if (const Datatype* named = find_named(type)) return *named;
+    const Datatype& unnamed = unnamed_datatype(type);
+    if (comm_.world().is_threaded()) storage_.hold(type);
+    return unnamed;
+  }
+
+  void keep_apart(const BufferView& input, const BufferView& output) {
+    if (may_alias(call_, input, output)) [[unlikely]]
+      resolve_aliasing(call_, input, output, storage_);
+  }
+
+  void match(const BufferView& input, const BufferView& output) {
+    check_own_block(input.own.length, output.own.length);
+    keep_apart(input, output);
   }
 
   static Memory memory(const void* address, const Datatype& type, bool has_data) {
@@ -158,48 +191,55 @@ class Arguments {
     return side == Side::input ? shape_.input_blocks : shape_.output_blocks;
   }
 
-  // Each of these sets one side of the call, and returns the bytes of this rank's own block.
-  std::int64_t take(Side side, Elements elements) {
-    const Datatype& type = datatype_of(elements.type);
-    const std::int64_t bytes = bytes_of(elements.count, type.size);
-    buffer(side) = memory(elements.address, type, bytes > 0);
+  // Each of these sets one side of the call.
+  BufferView take(Side side, Elements elements) {
+    const Datatype& type = use(elements.type);
+    const Range bytes{0, bytes_of(elements.count, type.size)};
+    buffer(side) = memory(elements.address, type, bytes.length > 0);
     label(side, elements.type);
-    return bytes;
+    return {elements.address, &type, bytes, bytes};
+  }
+
+  BufferView take_blocks(Side side, Elements block) {
+    BufferView view = take(side, block);
+    view.hull.length = bytes_of(comm_.size(), view.own.length);
+    view.own.offset = comm_.rank() * view.own.length;
+    return view;
   }
 
   template <typename Count, typename Displacement>
-  std::int64_t take(Side side, ListedBlocks<Count, Displacement> listed) {
+  BufferView take_blocks(Side side, ListedBlocks<Count, Displacement> listed) {
     if (listed.counts == nullptr || listed.displacements == nullptr) refuse_null_array();
-    const Datatype& type = datatype_of(listed.type);
+    const Datatype& type = use(listed.type);
     blocks(side) = comm_.blocks(side, listed.counts, listed.displacements, type.size);
-    const bool has_data = std::ranges::any_of(blocks(side), &Range::length);
-    buffer(side) = memory(listed.address, type, has_data);
+    const Range hull = hull_of(blocks(side));
+    buffer(side) = memory(listed.address, type, hull.length > 0);
     label(side, listed.type);
-    return blocks(side)[comm_.rank()].length;
+    return {listed.address, &type, hull, blocks(side)[comm_.rank()]};
   }
 
   template <typename Count, typename Displacement>
-  std::int64_t take(Side side, TypedBlocks<Count, Displacement> typed) {
+  BufferView take_blocks(Side side, TypedBlocks<Count, Displacement> typed) {
     if (typed.counts == nullptr || typed.displacements == nullptr || typed.types == nullptr) {
       refuse_null_array();
     }
-    MixedBlocks& mixed = mixed_blocks(side);
+    MixedBlocks& mixed = storage_.mixed_blocks[static_cast<int>(side)];
     mixed.clear();
     for (int rank = 0; rank < comm_.size(); ++rank) {
-      mixed.add(typed.counts[rank], typed.displacements[rank], typed.types[rank]);
-      // The type of an empty block may be anything.
-      label(side, typed.counts[rank] == 0 ? MPI_BYTE : typed.types[rank]);
+      // Programs often leave the type of an empty block unset.
+      MPI_Datatype type = typed.counts[rank] == 0 ? MPI_BYTE : typed.types[rank];
+      mixed.add(typed.counts[rank], typed.displacements[rank], use(type));
+      label(side, type);
     }
     blocks(side) = mixed.ranges();
     buffer(side) = mixed.memory_at(typed.address);
     if (typed.address == MPI_IN_PLACE)
       refuse_buffer("MPI_IN_PLACE is not allowed here; pass an address");
-    return blocks(side)[comm_.rank()].length;
+    return {typed.address, nullptr, hull_of(blocks(side)), blocks(side)[comm_.rank()]};
   }
 
-  static MixedBlocks& mixed_blocks(Side side);  // This thread's.
-
   Communicator& comm_;
+  CallStorage& storage_;
   Call& call_;
   Shape& shape_;
 };

@@ -45,7 +45,7 @@ ICC_ENTRY_POINT ICC_FORM(MPI_Reduce_scatter_block)(const void* send, void* recei
   return dispatch(
       Collective::reduce_scatter_block, comm, op, type,
       [&](Arguments call, const HostOperator& reduction) {
-        call.reduction(send, {receive, count, type}, reduction);
+        call.reduce_scatter_block(send, {receive, count, type}, reduction);
       },
       [&] { return ICC_FORM(PMPI_Reduce_scatter_block)(send, receive, count, type, op, comm); });
 }

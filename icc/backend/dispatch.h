@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <exception>
 #include <optional>
 
 #include "icc/backend/arguments.h"
@@ -13,26 +14,51 @@
 
 namespace icc::core {
 
-// run(engine) returns the reason, if there is one, to leave the call to host() after all.
+// run(attachment) returns the reason, if there is one, to leave the call to the host after all.
+template <typename Run>
+bool is_run_by_engine(Collective collective, MPI_Comm comm, Run run) {
+  const Target target = target_of(comm);
+  std::optional<Reason> reason = target.reason;
+  if (target.attachment != nullptr) {
+    struct Ending {
+      ~Ending() { storage.end_call(); }
+      CallStorage& storage;
+    };
+    const Ending ending{target.attachment->storage};
+    reason = run(*target.attachment);
+  }
+  if (reason) note_host_call(collective, *reason, comm, backend_logs());
+  return !reason;
+}
+
 template <typename Run, typename Host>
 int route(Collective collective, MPI_Comm comm, Run run, Host host) {
+  Diagnosis diagnosis;
   try {
-    const Target target = target_of(comm);
-    const std::optional<Reason> reason =
-        target.engine != nullptr ? run(*target.engine) : target.reason;
-    if (!reason) return MPI_SUCCESS;
-    note_host_call(collective, *reason, comm, backend_logs());
+    if (is_run_by_engine(collective, comm, run)) return MPI_SUCCESS;
   } catch (...) {
-    return raise_on(comm, name_of(collective));
+    diagnosis = diagnose(comm, name_of(collective), std::current_exception());
   }
-  return host();
+  return diagnosis.error_class == MPI_SUCCESS ? host() : raise_on(comm, diagnosis);
+}
+
+// Connecting is collective, which a refused call must not be. Returns whether there is an engine.
+template <typename FillIn>
+[[gnu::noinline]] bool check_and_connect(Attachment& attachment, MPI_Comm comm,
+                                         Collective collective, FillIn fill_in) {
+  attachment.engine->check_arguments(collective, fill_in);
+  return connect_engine(attachment, comm);
 }
 
 // describe(Arguments) is for the engine, and host() makes the same call through PMPI.
 template <typename Describe, typename Host>
 int dispatch(Collective collective, MPI_Comm comm, Describe describe, Host host) {
-  const auto run = [&](Communicator& engine) -> std::optional<Reason> {
-    engine.run(collective, [&](Call& call) { describe(Arguments(engine, call)); });
+  const auto run = [&](Attachment& attachment) -> std::optional<Reason> {
+    Communicator& engine = *attachment.engine;
+    const auto fill_in = [&](Call& call) { describe(Arguments(engine, attachment.storage, call)); };
+    if (!engine.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
+      return attachment.reason;
+    engine.run_unless_refused(collective, fill_in);
     return {};
   };
   return route(collective, comm, run, host);
@@ -42,14 +68,20 @@ int dispatch(Collective collective, MPI_Comm comm, Describe describe, Host host)
 template <typename Describe, typename Host>
 int dispatch(Collective collective, MPI_Comm comm, MPI_Op op, MPI_Datatype type, Describe describe,
              Host host) {
-  const auto run = [&](Communicator& engine) -> std::optional<Reason> {
-    const HostOperator host_operator(op, type);
-    const auto fill_in = [&](Call& call) { describe(Arguments(engine, call), host_operator); };
+  const auto run = [&](Attachment& attachment) -> std::optional<Reason> {
+    Communicator& engine = *attachment.engine;
+    const HostOperator host_operator(op, type, engine.world().is_threaded());
+    const auto fill_in = [&](Call& call) {
+      describe(Arguments(engine, attachment.storage, call), host_operator);
+    };
+    if (!host_operator.is_taken() && !engine.verifies()) return Reason::operator_and_type;
+    if (!engine.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
+      return attachment.reason;
     if (!host_operator.is_taken()) {
       engine.verify(collective, fill_in);  // The other ranks' calls may be taken.
       return Reason::operator_and_type;
     }
-    engine.run(collective, fill_in);
+    engine.run_unless_refused(collective, fill_in);
     return {};
   };
   return route(collective, comm, run, host);

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "icc/backend/state.h"
+#include "icc/mpi/host_failure.h"
 #include "icc/runtime/verify_labels.h"
 #include "icc/transport/error.h"
 
@@ -34,42 +35,54 @@ int class_of(Code code) {
   }
 }
 
-bool returns_errors(MPI_Comm comm) {
+// Only for comparing with the predefined ones.
+MPI_Errhandler handler_of(MPI_Comm comm) {
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-  if (PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS) return false;
-  const bool returns = handler == MPI_ERRORS_RETURN;
-  PMPI_Errhandler_free(&handler);
-  return returns;
+  if (PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS) return MPI_ERRHANDLER_NULL;
+  MPI_Errhandler reference = handler;
+  PMPI_Errhandler_free(&reference);
+  return handler;
 }
 
 }  // namespace
 
-int raise_on(MPI_Comm comm, std::string_view function) noexcept {
+Diagnosis diagnose(MPI_Comm comm, std::string_view function,
+                   const std::exception_ptr& failure) noexcept {
   // A class cannot carry the cause, so that is printed, unless the program handles errors itself.
-  const auto raise = [&](int error_class, const char* cause) {
-    if (backend_logs() || !returns_errors(comm)) {
+  const auto print = [&](int error_class, const char* cause) {
+    if (backend_logs() || handler_of(comm) != MPI_ERRORS_RETURN) {
       std::fprintf(stderr, "icc: %.*s: %s\n", static_cast<int>(function.size()), function.data(),
                    cause);
     }
-    PMPI_Comm_call_errhandler(comm, error_class);
-    return error_class;
+    return Diagnosis{error_class};
   };
   try {
-    throw;
-  } catch (const ReportedFailure& failure) {
-    const int error_class =
-        failure.code() == Code::mismatch ? MPI_ERR_NOT_SAME : class_of(failure.code());
-    PMPI_Comm_call_errhandler(comm, error_class);
-    return error_class;
-  } catch (const Failure& failure) {
-    return raise(class_of(failure.code()), failure.what());
+    std::rethrow_exception(failure);
+  } catch (const ReportedFailure& known) {
+    return {known.code() == Code::mismatch ? MPI_ERR_NOT_SAME : class_of(known.code())};
+  } catch (const Failure& known) {
+    return print(class_of(known.code()), known.what());
+  } catch (const mpi::HostFailure& hosts) {
+    return {hosts.code, true};
   } catch (const std::bad_alloc&) {
-    return raise(MPI_ERR_NO_MEM, "out of memory; free some, or lower ICC_CHUNK");
+    return print(MPI_ERR_NO_MEM, "out of memory; free some, or lower ICC_CHUNK");
   } catch (const std::exception& error) {
-    return raise(MPI_ERR_INTERN, error.what());
+    return print(MPI_ERR_INTERN, error.what());
   } catch (...) {
-    return raise(MPI_ERR_OTHER, "the operator threw an exception");
+    return print(MPI_ERR_OTHER, "the operator threw an exception");
   }
+}
+
+int raise_on(MPI_Comm comm, Diagnosis diagnosis) {
+  if (!diagnosis.is_raised) PMPI_Comm_call_errhandler(comm, diagnosis.error_class);
+  return diagnosis.error_class;
+}
+
+bool ends_the_job_on_error(MPI_Comm comm) {
+#ifdef MPI_ERRORS_ABORT
+  if (handler_of(comm) == MPI_ERRORS_ABORT) return true;
+#endif
+  return handler_of(comm) == MPI_ERRORS_ARE_FATAL;
 }
 
 }  // namespace icc::core

@@ -13,8 +13,9 @@ namespace {
 
 constexpr auto kReasons = std::to_array<const char*>({
     "before the first collective that spans the world, as iCC did not see MPI_Init",
+    "the program uses only sessions, and iCC needs MPI_Init",
     "disabled by ICC_DISABLE",
-    "the host has GPU buffers enabled",
+    "the host has GPU buffers enabled; if the program passes none, set ICC_GPU_BUFFERS=off",
     "null or invalid communicator",
     "inter-communicator",
     "processes of another world",
@@ -32,6 +33,11 @@ void note_host_call(Collective collective, Reason reason, MPI_Comm comm, bool lo
   if (log && reason != Reason::null_communicator && rank_in(comm) == 0) {
     report(std::string(name_of(collective)) + " goes to the host: " + kReasons[index]);
   }
+}
+
+void print_why_off(Reason reason) {
+  report(std::string("every collective was left to the host: ") +
+         kReasons[static_cast<int>(reason)]);
 }
 
 void print_host_calls() {

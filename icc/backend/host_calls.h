@@ -12,6 +12,7 @@ namespace icc::core {
 // Every member of a communicator finds the same one.
 enum class Reason : std::uint8_t {
   not_started,
+  sessions,
   disabled,
   gpu,
   null_communicator,
@@ -22,6 +23,7 @@ enum class Reason : std::uint8_t {
 };
 
 void note_host_call(Collective collective, Reason reason, MPI_Comm comm, bool log);
+void print_why_off(Reason reason);
 void print_host_calls();
 
 }  // namespace icc::core

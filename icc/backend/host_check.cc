@@ -24,17 +24,6 @@ constexpr const char* kBuiltFor = "MPICH " MPICH_VERSION;
 constexpr const char* kBuiltFor = "another MPI";
 #endif
 
-std::vector<std::string> loaded_objects() {
-  std::vector<std::string> names;
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t, void* list) {
-        static_cast<std::vector<std::string>*>(list)->emplace_back(object->dlpi_name);
-        return 0;
-      },
-      &names);
-  return names;
-}
-
 // The library's own MPI is always among them, as it is linked with it.
 std::set<std::string> loaded_mpis() {
   std::set<std::string> files;
@@ -51,14 +40,25 @@ std::set<std::string> loaded_mpis() {
   return files;
 }
 
+}  // namespace
+
+std::vector<std::string> loaded_objects() {
+  std::vector<std::string> names;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* list) {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(object->dlpi_name);
+        return 0;
+      },
+      &names);
+  return names;
+}
+
 bool launched_as_first() {
-  for (const char* variable : {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK"}) {
+  for (const char* variable : {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID"}) {
     if (const char* rank = std::getenv(variable)) return std::string_view(rank) == "0";
   }
   return true;
 }
-
-}  // namespace
 
 void stop_under_wrong_host() {
   if (kSimulated) return;
@@ -73,20 +73,6 @@ void stop_under_wrong_host() {
     sleep(1);  // The first exit ends the job, and must not cut off the message.
   }
   _exit(EXIT_FAILURE);
-}
-
-bool host_has_gpu_buffers() {
-  if (kSimulated) return false;
-  for (const char* query : {"MPIX_Query_cuda_support", "MPIX_Query_hip_support",
-                            "MPIX_Query_rocm_support", "MPIX_Query_ze_support"}) {
-    void* const function = dlsym(RTLD_DEFAULT, query);
-    if (function != nullptr && reinterpret_cast<int (*)()>(function)() != 0) return true;
-  }
-  for (const char* variable : {"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA", "I_MPI_OFFLOAD"}) {
-    const char* const value = std::getenv(variable);
-    if (value != nullptr && *value != '\0' && std::string_view(value) != "0") return true;
-  }
-  return false;
 }
 
 void* next_definition(const char* name) { return kSimulated ? nullptr : dlsym(RTLD_NEXT, name); }

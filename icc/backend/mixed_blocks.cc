@@ -13,15 +13,17 @@ void MixedBlocks::clear() {
   all_packed_ = true;
 }
 
-void MixedBlocks::add(std::int64_t count, std::int64_t displacement, MPI_Datatype type) {
-  // Programs often leave the type of an empty block unset.
-  const Datatype& datatype = datatype_of(count == 0 ? MPI_BYTE : type);
-  const std::int64_t length = bytes_of(count, datatype.size);
-  blocks_.push_back({&datatype, displacement});
+void MixedBlocks::add(std::int64_t count, std::int64_t displacement, const Datatype& type) {
+  const std::int64_t length = bytes_of(count, type.size);
+  blocks_.push_back({&type, length == 0 ? 0 : displacement});
   packed_.push_back({packed_.empty() ? 0 : bytes_of(packed_.back().end(), 1), length});
-  in_memory_.push_back(
-      {length == 0 ? 0 : offset_of(displacement, 1) + datatype.first_byte, length});
-  all_packed_ &= datatype.is_packed;
+  in_memory_.push_back({length == 0 ? 0 : offset_of(displacement, 1) + type.first_byte, length});
+  all_packed_ &= type.is_packed;
+}
+
+bool MixedBlocks::operator==(const MixedBlocks& other) const {
+  return in_memory_ == other.in_memory_ &&
+         ((all_packed_ && other.all_packed_) || blocks_ == other.blocks_);
 }
 
 // Calls visit(block, part of the block, bytes of `range` before that part).

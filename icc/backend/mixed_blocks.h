@@ -15,11 +15,13 @@ namespace icc::core {
 class MixedBlocks : public Layout {
  public:
   void clear();
-  void add(std::int64_t count, std::int64_t displacement, MPI_Datatype type);
+  void add(std::int64_t count, std::int64_t displacement, const Datatype& type);
 
   // Once all blocks are added.
   std::span<const Range> ranges() const { return all_packed_ ? in_memory_ : packed_; }
   Memory memory_at(const void* address) const { return {address, all_packed_ ? nullptr : this}; }
+
+  bool operator==(const MixedBlocks& other) const;  // Whether they lie alike.
 
   void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
             std::byte* packed) const override;
@@ -30,6 +32,8 @@ class MixedBlocks : public Layout {
   struct Block {
     const Datatype* type;
     std::int64_t displacement;
+
+    bool operator==(const Block&) const = default;
   };
 
   template <typename Visit>

@@ -1,90 +1,119 @@
 #include "icc/backend/state.h"
 
-#include <algorithm>
-#include <cstdlib>
-#include <memory>
-#include <mutex>
+#include <unistd.h>
 
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "icc/backend/errors.h"
+#include "icc/backend/gpu.h"
 #include "icc/backend/host_check.h"
 #include "icc/backend/types/datatype.h"
+#include "icc/mpi/comm_cache.h"
 #include "icc/runtime/report.h"
 
 namespace icc::core {
 
-std::atomic<Communicator*> world_engine = nullptr;
+std::atomic<Attachment*> world_attachment = nullptr;
 
 namespace {
-
-// What hangs on a communicator.
-struct Attachment {
-  std::unique_ptr<Communicator> engine;
-  Reason reason;
-};
 
 // Never torn down: other libraries' clean-up may make collective calls until MPI's very end.
 World* world = nullptr;
 Reason reason_for_no_world = Reason::not_started;
 std::atomic<bool> started = false;  // The two above are settled.
+std::atomic<mpi::CommCache*> attachments = nullptr;
 std::atomic<bool> prints_statistics = false;
 std::atomic<bool> logs = false;
 std::atomic<bool> saw_init = false;
-int attachment_key = MPI_KEYVAL_INVALID;
+std::atomic<bool> saw_sessions = false;
+std::atomic<pid_t> unfinished_process = 0;
 
-bool mpi_is_running() {
-  int initialised = 0;
-  int finalised = 0;
-  PMPI_Initialized(&initialised);
-  PMPI_Finalized(&finalised);
-  return initialised != 0 && finalised == 0;
+bool mpi_has(int (*query)(int*)) {
+  int flag = 0;
+  query(&flag);
+  return flag != 0;
 }
 
-void adopt_switches(const Settings& switches) {
-  prints_statistics = switches.stats && rank_in(MPI_COMM_WORLD) == 0;
+void adopt_switches(const Settings& switches, bool is_first_rank) {
+  prints_statistics = switches.stats && is_first_rank;
   logs = switches.log;
 }
 
-// Local. MPI_Finalize begins by deleting MPI_COMM_SELF's attributes, whoever intercepts it.
+// For a program that never starts us.
+void adopt_own_switches(bool is_first_rank) {
+  unfinished_process = getpid();
+  try {
+    adopt_switches(parse_switches(collect_settings()), is_first_rank);
+  } catch (const Failure&) {
+    return;  // A start reports it, if it is rank 0's.
+  }
+}
+
+// Local.
 void hook_into_host() {
   static std::once_flag once;
   std::call_once(once, [] {
     if (!saw_init) stop_under_wrong_host();
-    const auto detach = [](MPI_Comm, int, void* attachment, void*) -> int {
-      delete static_cast<Attachment*>(attachment);
-      return MPI_SUCCESS;
-    };
-    check_host(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, detach, &attachment_key, nullptr));
-    if (kSimulated) return;
-    const auto finish = [](MPI_Comm, int, void*, void*) -> int {
-      finish_backend();
-      return MPI_SUCCESS;
-    };
-    int finish_key = MPI_KEYVAL_INVALID;
-    check_host(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &finish_key, nullptr));
-    check_host(PMPI_Comm_set_attr(MPI_COMM_SELF, finish_key, nullptr));
-    try {
-      adopt_switches(parse_switches(collect_settings()));  // For a program that never starts us.
-    } catch (const Failure&) {
-      return;  // The start reports it, if it is rank 0's.
-    }
+    attachments = new mpi::CommCache;
+    adopt_own_switches(rank_in(MPI_COMM_WORLD) == 0);
   });
 }
 
-bool on_any_rank(bool condition, MPI_Comm comm) {
-  return std::ranges::count(host_allgather(condition ? 1 : 0, comm), 1) > 0;
+// MPI_Finalize begins by deleting MPI_COMM_SELF's attributes, whoever intercepts it.
+void finish_when_mpi_does() {
+  const auto finish = [](MPI_Comm, int, void*, void*) -> int {
+    finish_backend();
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check_host(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, nullptr));
+  check_host(PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
 }
 
+// After a late start no attribute does it, for that start may have come from one of those very
+// deletions. And sessions have no MPI_COMM_SELF.
+[[gnu::destructor]] void finish_at_exit() {
+  if (kSimulated || unfinished_process != getpid()) return;
+  if (!mpi_has(PMPI_Initialized) || mpi_has(PMPI_Finalized)) finish_backend();
+}
+
+bool on_any_rank(bool condition, MPI_Comm comm) {
+  int value = condition ? 1 : 0;
+  check_host(PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, comm));
+  return value != 0;
+}
+
+bool takes_gpu_buffers(const Settings& switches, MPI_Comm everyone) {
+  if (switches.gpu_buffers) return *switches.gpu_buffers;
+  return !kSimulated && on_any_rank(host_takes_gpu_buffers(), everyone);
+}
+
+// A job that is about to end need not wait until the failed call's buffers are free.
+void attach_engine(Attachment& attachment, Communicator& engine, MPI_Comm comm) {
+  attachment.engine = &engine;
+  engine.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
+    if (ends_the_job_on_error(comm)) raise_on(comm, diagnose(comm, name_of(collective), failure));
+  });
+}
+
+// `everyone` has the world's ranks, in any order.
 void start_on(MPI_Comm everyone) {
   try {
-    const Settings switches = shared_settings(everyone, parse_switches);
-    adopt_switches(switches);
+    OwnedComm channel(mpi::private_world(everyone));
+    const Settings switches = shared_settings(channel.get(), parse_switches);
+    adopt_switches(switches, channel.rank() == 0);
     if (switches.disable) {
       reason_for_no_world = Reason::disabled;
-    } else if (!kSimulated && on_any_rank(host_has_gpu_buffers(), everyone)) {
+    } else if (takes_gpu_buffers(switches, channel.get())) {
       reason_for_no_world = Reason::gpu;
     } else {
-      world = new World(everyone);
+      world = new World(channel.release());
       open_datatypes(world->channel());
-      world_engine = &world->communicator();
+      auto* const attachment = new Attachment;
+      attach_engine(*attachment, world->communicator(), MPI_COMM_WORLD);
+      world_attachment = attachment;
     }
     started = true;
   } catch (const Failure& failure) {
@@ -96,16 +125,10 @@ void start_on(MPI_Comm everyone) {
   }
 }
 
-void start_if_it_spans_the_world(MPI_Comm comm) {
+bool spans_the_world(MPI_Comm comm) {
   int likeness = MPI_UNEQUAL;
   check_host(PMPI_Comm_compare(comm, MPI_COMM_WORLD, &likeness));
-  if (likeness == MPI_IDENT || likeness == MPI_CONGRUENT) {
-    start_on(comm);
-  } else if (likeness == MPI_SIMILAR) {
-    MPI_Comm in_order = MPI_COMM_NULL;
-    check_host(PMPI_Comm_split(comm, 0, rank_in(MPI_COMM_WORLD), &in_order));
-    start_on(OwnedComm(in_order).get());
-  }
+  return likeness != MPI_UNEQUAL;
 }
 
 // Whether all members of `comm` have started, now that they call a collective on it.
@@ -113,18 +136,14 @@ bool all_have_started(MPI_Comm comm) {
   if (saw_init) return started;
   // Threads could start on different communicators, or one rank's could be ahead of another's.
   if (host_is_threaded() && comm != MPI_COMM_WORLD) return !on_any_rank(!started, comm);
-  if (!started) start_if_it_spans_the_world(comm);
+  if (!started && spans_the_world(comm)) start_on(comm);
   return started;
 }
 
-Attachment attachment_for(MPI_Comm comm) {
-  if (world == nullptr) return {nullptr, reason_for_no_world};
-  try {
-    return {Communicator::adopt(*world, comm), Reason::other_world};
-  } catch (const Failure& failure) {
-    if (failure.code() != Code::limit) throw;
-    return {nullptr, Reason::out_of_tags};
-  }
+Target before_or_after_mpi() {
+  if (mpi_has(PMPI_Initialized)) return {nullptr, Reason::not_started};
+  if (!saw_sessions.exchange(true)) adopt_own_switches(launched_as_first());
+  return {nullptr, Reason::sessions};
 }
 
 }  // namespace
@@ -132,12 +151,18 @@ Attachment attachment_for(MPI_Comm comm) {
 void start_backend() {
   saw_init = true;
   hook_into_host();
+  if (!kSimulated) finish_when_mpi_does();
   start_on(MPI_COMM_WORLD);
 }
 
 void finish_backend() {
+  if (unfinished_process.exchange(0) == 0) return;
   if (world != nullptr) world->finish();
-  if (prints_statistics) print_host_calls();
+  if (!prints_statistics) return;
+  if (world == nullptr) {
+    print_why_off(attachments == nullptr ? Reason::sessions : reason_for_no_world);
+  }
+  print_host_calls();
 }
 
 bool backend_logs() { return logs; }
@@ -145,24 +170,46 @@ bool backend_logs() { return logs; }
 Target look_up_target(MPI_Comm comm) {
   if (comm == MPI_COMM_NULL) return {nullptr, Reason::null_communicator};
   if (!started) {
-    if (!mpi_is_running()) return {nullptr, Reason::not_started};
+    if (!mpi_has(PMPI_Initialized) || mpi_has(PMPI_Finalized)) return before_or_after_mpi();
     hook_into_host();
+  } else if (world == nullptr) {
+    return {nullptr, reason_for_no_world};
   }
-  Attachment* attachment = nullptr;
-  int found = 0;
-  if (PMPI_Comm_get_attr(comm, attachment_key, &attachment, &found) != MPI_SUCCESS) {
-    return {nullptr, Reason::null_communicator};
-  }
-  if (found == 0) {
+  mpi::CommCache::Value& value = (*attachments.load())[comm];
+  if (value == nullptr) {
     int is_inter = 0;
     if (!kSimulated) check_host(PMPI_Comm_test_inter(comm, &is_inter));
     if (is_inter != 0) return {nullptr, Reason::inter_communicator};
     if (!all_have_started(comm)) return {nullptr, Reason::not_started};
-    if (comm == MPI_COMM_WORLD) return {world_engine, reason_for_no_world};
-    attachment = new Attachment(attachment_for(comm));
-    check_host(PMPI_Comm_set_attr(comm, attachment_key, attachment));
+    if (world == nullptr || comm == MPI_COMM_WORLD) return {world_attachment, reason_for_no_world};
+    const auto made = std::make_shared<Attachment>();
+    made->reason = Reason::other_world;
+    made->owned_engine = Communicator::for_members_of(*world, comm);
+    if (made->owned_engine != nullptr) attach_engine(*made, *made->owned_engine, comm);
+    value = made;
   }
-  return {attachment->engine.get(), attachment->reason};
+  auto& attachment = *static_cast<Attachment*>(value.get());
+  if (attachment.engine == nullptr) return {nullptr, attachment.reason};
+  return {&attachment, {}, world->is_threaded() ? value : nullptr};
+}
+
+bool connect_engine(Attachment& attachment, MPI_Comm comm) {
+  try {
+    attachment.engine->connect(comm);
+    return true;
+  } catch (const Failure& failure) {
+    if (failure.code() != Code::limit) throw;
+    attachment.engine = nullptr;
+    attachment.reason = Reason::out_of_tags;
+    attachment.owned_engine.reset();
+    return false;
+  }
+}
+
+int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
+  if (!started && mpi_has(PMPI_Initialized) && !mpi_has(PMPI_Finalized)) hook_into_host();
+  if (attachments == nullptr || (started && world == nullptr)) return host_free(comm);
+  return attachments.load()->free(comm, host_free);
 }
 
 }  // namespace icc::core

@@ -5,6 +5,7 @@ icc_library(
     srcs = glob(["**/*.cc"]),
     hdrs = glob(["**/*.h"]),
     visibility = [
+        "//icc/backend:__pkg__",
         "//icc/runtime:__pkg__",
         "//tests:__subpackages__",
         "//tools/plan:__pkg__",

@@ -88,11 +88,11 @@ class FrameBuilder {
   }
 
   Frame gathering(bool wanted) {
-    auto& [supplied_extents, wanted_extents] = frame_.placement;
+    std::vector<Extent>& wanted_extents = frame_.placement.wanted;
     allot_blocks(shape_.output_blocks);
     if (wanted) map_blocks(frame_.blocks, shape_.output_blocks, Buffer::output, wanted_extents);
-    supplied_extents = {wanted && shape_.in_place ? wanted_extents[rank_]
-                                                  : own_block_alone(Buffer::input)};
+    frame_.placement.supplied = {wanted && shape_.in_place ? wanted_extents[rank_]
+                                                           : own_block_alone(Buffer::input)};
     return std::move(frame_);
   }
 
@@ -105,12 +105,18 @@ class FrameBuilder {
     return std::move(frame_);
   }
 
-  // In place, the result stays at its own block until all input has been read.
+  // In place, the result replaces the start of the input, and the rest of that is left alone. What
+  // one chunk's result replaces belongs to that chunk or to an earlier one.
   Frame reduce_scattering() {
-    auto& [supplied, wanted] = frame_.placement;
+    Placement& placement = frame_.placement;
     allot_blocks(shape_.input_blocks);
-    map_blocks(frame_.blocks, shape_.input_blocks, source(), supplied);
-    wanted = {shape_.in_place ? supplied[rank_] : own_block_alone(Buffer::output)};
+    map_blocks(frame_.blocks, shape_.input_blocks, source(), placement.supplied);
+    const Extent result = own_block_alone(Buffer::output);
+    if (shape_.in_place && placement.supplied[rank_].place != result.place) {
+      placement.wanted_last = result;
+    } else {
+      placement.wanted = {result};
+    }
     return std::move(frame_);
   }
 

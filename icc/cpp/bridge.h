@@ -103,6 +103,12 @@ long iCC_detail_line(iCC_g_Comm comm, bool column, iCC_g_Comm* line);
 bool iCC_detail_verifies();
 bool iCC_detail_avoids_shared_memory();
 
+// For a thread that polls: offers its core to any rank that may be waiting for it.
+void iCC_detail_yield();
+
+// Collective. Sets the MPI_Comm at `made` to a new one with the same members.
+long iCC_detail_host_comm(iCC_g_Comm comm, void* made);
+
 // The buffers are disjoint, and part of a copy of `whole` bytes.
 void iCC_detail_copy(void* to, const void* from, long bytes, long whole);
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "icc/gmr/region_state.h"
+#include "icc/mpi/poll.h"
 
 namespace icc::gmr {
 namespace {
@@ -25,36 +26,43 @@ void set_locked(RegionState& region, bool wanted) {
 }
 
 }  // namespace
+
+void let_others_progress() {
+  mpi::poll_host();
+  iCC_detail_yield();
+}
+
 }  // namespace icc::gmr
 
 using namespace icc::gmr;
 
 int gmr_flush(gmr_t* mreg, int proc, int local_only) {
-  return on_region(__func__, mreg, [&](const RegionState& region) {
+  return on_region(__func__, mreg, [&](RegionState& region) {
     if (proc < 0 || proc >= region.nslices) {
       throw Failure(MPI_ERR_RANK, "the world rank is " + std::to_string(proc) +
                                       "; pass one from 0 to " + std::to_string(region.nslices - 1));
     }
     // ARMCI flushes every region, whoever its members are.
     const int rank = region.members[proc].rank;
-    if (rank == Member::kNone || !may_have_pending(region)) return;
+    if (rank == Member::kNone || !may_have_pending(region)) return note_direct_call(region);
     check(local_only != 0 ? MPI_Win_flush_local(rank, region.window)
                           : MPI_Win_flush(rank, region.window));
   });
 }
 
 int gmr_flushall(gmr_t* mreg, int local_only) {
-  return on_region(__func__, mreg, [&](const RegionState& region) {
-    if (!may_have_pending(region)) return;
+  return on_region(__func__, mreg, [&](RegionState& region) {
+    if (!may_have_pending(region)) return note_direct_call(region);
     check(local_only != 0 ? MPI_Win_flush_local_all(region.window)
                           : MPI_Win_flush_all(region.window));
   });
 }
 
 int gmr_sync(gmr_t* mreg) {
-  return on_region(__func__, mreg, [](const RegionState& region) {
+  return on_region(__func__, mreg, [](RegionState& region) {
     std::atomic_thread_fence(std::memory_order_seq_cst);
     if (region.is_locked) check(MPI_Win_sync(region.window));
+    note_direct_call(region);
   });
 }
 
@@ -66,9 +74,4 @@ int gmr_unlockall(gmr_t* mreg) {
   return on_region(__func__, mreg, [](RegionState& region) { set_locked(region, false); });
 }
 
-void gmr_progress() {
-  // MPICH makes no progress in a probe that finds a message, so this one looks for an unlikely one.
-  constexpr int kUnlikelyTag = 32749;
-  int found = 0;
-  MPI_Iprobe(MPI_ANY_SOURCE, kUnlikelyTag, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
-}
+void gmr_progress() { icc::mpi::poll_host(); }

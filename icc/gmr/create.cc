@@ -11,7 +11,6 @@ namespace icc::gmr {
 namespace {
 
 constexpr gmr_size_t kLargestSlice = gmr_size_t{1} << 56;
-constexpr int kGroupTag = 0x6d72;
 
 struct Wish {
   gmr_size_t size;
@@ -109,16 +108,8 @@ MPI_Comm host_twin_of(iCC_g_Comm comm) {
     throw Failure(
         MPI_ERR_COMM,
         "the communicator is an inter-communicator; join its groups with iCC_g_Intercomm_merge");
-  const std::vector<int> ranks(comm->group->list, comm->group->list + comm->group->nlist);
-  MPI_Group everyone = MPI_GROUP_NULL;
-  MPI_Group members = MPI_GROUP_NULL;
   MPI_Comm twin = MPI_COMM_NULL;
-  check(MPI_Comm_group(MPI_COMM_WORLD, &everyone));
-  check(MPI_Group_incl(everyone, static_cast<int>(ranks.size()), ranks.data(), &members));
-  const int code = MPI_Comm_create_group(MPI_COMM_WORLD, members, kGroupTag, &twin);
-  MPI_Group_free(&members);
-  MPI_Group_free(&everyone);
-  check(code);
+  detail::check(iCC_detail_host_comm(comm, &twin));
   return twin;
 }
 
@@ -128,6 +119,7 @@ MPI_Comm host_twin_of(iCC_g_Comm comm) {
 using namespace icc::gmr;
 
 gmr_t* gmr_create(gmr_size_t local_size, void** base_ptrs, ARMCI_Group* group) {
+  refuse_newer_armci(__func__);
   gmr_t* region = nullptr;
   guarded(__func__, group != nullptr ? group->comm : MPI_COMM_NULL,
           [&] { region = create(local_size, base_ptrs, required(group, "the group")); });

@@ -74,10 +74,9 @@ using namespace icc::gmr;
 void gmr_destroy(gmr_t* mreg, ARMCI_Group* group) {
   guarded(__func__, group != nullptr ? group->comm : comm_of(mreg), [&] {
     if (group == nullptr && mreg == nullptr) return;
-    MPI_Comm comm = group != nullptr ? group->comm : region_of(mreg).team->host();
-    // If its communicator is gone, all members must be passing the region itself.
-    if (group != nullptr || comm != MPI_COMM_NULL)
-      mreg = agree_on_region(*Team::of<Team>(comm), mreg);
+    Team& team = group != nullptr ? *Team::of<Team>(group->comm) : *region_of(mreg).team;
+    // Otherwise all members must be passing the region itself.
+    if (team.can_communicate()) mreg = agree_on_region(team, mreg);
     if (mreg != nullptr) destroy(region_of(mreg));
   });
 }

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "icc/addon/packing.h"
-#include "icc/addon/type_recipe.h"
+#include "icc/mpi/type_recipe.h"
 
 namespace icc::gmr {
 namespace {
@@ -27,8 +27,8 @@ bool copy_rows(const Operand& operand, std::byte* buffer, Copy copy) {
     return true;
   }
   if (operand.count != 1 || type.element == nullptr || !type.element->is_dense) return false;
-  const addon::TypeRecipe recipe(type.handle);
-  if (!recipe.has_blocks() || recipe.types.size() != 1 || recipe.types[0] != type.element->handle)
+  const mpi::TypeRecipe recipe(type.handle);
+  if (!recipe.has_blocks() || recipe.parts.size() != 1 || recipe.parts[0] != type.element->handle)
     return false;
   std::int64_t done = 0;
   recipe.for_each_block(type.element->size, [&](int, std::int64_t offset, std::int64_t count) {

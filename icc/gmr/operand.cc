@@ -1,13 +1,15 @@
 #include "icc/gmr/operand.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <initializer_list>
+#include <span>
 #include <string>
 
 #include "icc/addon/errors.h"
-#include "icc/addon/type_recipe.h"
+#include "icc/mpi/type_graph.h"
 
 namespace icc::gmr {
 namespace {
@@ -71,7 +73,7 @@ TypeFacts measure(MPI_Datatype type) {
 [[gnu::noinline]] const TypeFacts* learn_predefined(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL)
     throw Failure(MPI_ERR_TYPE, "a datatype is null; pass one such as MPI_DOUBLE");
-  if (!is_predefined(type)) return nullptr;
+  if (!mpi::is_predefined(type)) return nullptr;
   auto* const facts = new TypeFacts(measure(type));
   facts->family = family_of(type);
   facts->number = number_for(facts->family, facts->size);
@@ -91,26 +93,39 @@ const TypeFacts* predefined(MPI_Datatype type) {
 struct Makeup {
   const TypeFacts* element;
   bool is_in_order;
+  bool is_disjoint;
 };
 
+Makeup makeup_of_predefined(const TypeFacts& facts) { return {&facts, facts.is_dense, true}; }
+
+Makeup makeup_from(const mpi::TypeRecipe& recipe, std::span<const Makeup* const> parts) {
+  if (recipe.is_predefined) return makeup_of_predefined(*predefined(recipe.handle));
+  if (parts.empty()) return {nullptr, false, true};
+  const int combiner = recipe.combiner;
+  const bool is_array = combiner == MPI_COMBINER_CONTIGUOUS || combiner == MPI_COMBINER_DUP;
+  const bool is_section = combiner == MPI_COMBINER_SUBARRAY || combiner == MPI_COMBINER_DARRAY;
+  const bool is_uniform = std::ranges::all_of(parts, [&](const Makeup* part) {
+    return part->element != nullptr && part->element->handle == parts[0]->element->handle;
+  });
+  return {is_uniform ? parts[0]->element : nullptr, is_array && parts[0]->is_in_order,
+          (is_array || is_section) && parts[0]->is_in_order};
+}
+
 Makeup makeup_of(MPI_Datatype type) {
-  if (const TypeFacts* facts = predefined(type)) return {facts, facts->is_dense};
-  const TypeRecipe recipe(type);
-  if (recipe.types.empty()) return {nullptr, false};
-  Makeup makeup = makeup_of(recipe.types[0]);
-  makeup.is_in_order &=
-      recipe.combiner == MPI_COMBINER_CONTIGUOUS || recipe.combiner == MPI_COMBINER_DUP;
-  for (std::size_t part = 1; part < recipe.types.size() && makeup.element != nullptr; ++part) {
-    const TypeFacts* const other = makeup_of(recipe.types[part]).element;
-    if (other == nullptr || other->handle != makeup.element->handle) makeup.element = nullptr;
+  // ARMCI makes a type of this kind for every strided call, so it is spared the graph.
+  const mpi::TypeRecipe recipe(type);
+  if (const TypeFacts* element = recipe.parts.size() == 1 ? predefined(recipe.parts[0]) : nullptr) {
+    const Makeup part = makeup_of_predefined(*element);
+    return makeup_from(recipe, std::array{&part});
   }
-  return makeup;
+  return mpi::TypeGraph(type).fold<Makeup>(makeup_from);
 }
 
 [[gnu::noinline]] TypeFacts derive(MPI_Datatype type) {
   TypeFacts facts = measure(type);
   const Makeup makeup = makeup_of(type);
   facts.is_dense &= makeup.is_in_order;
+  facts.is_disjoint = makeup.is_disjoint;
   facts.element = makeup.element;
   return facts;
 }

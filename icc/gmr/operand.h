@@ -30,7 +30,8 @@ struct TypeFacts {
   std::int64_t extent;
   std::int64_t true_lower_bound;
   std::int64_t true_extent;
-  bool is_dense;  // An array of its element, with no gaps.
+  bool is_dense;            // An array of its element, with no gaps.
+  bool is_disjoint = true;  // Its constructors cannot name a location twice.
 
   // Of a predefined type.
   Family family = Family::other;
@@ -52,6 +53,9 @@ class Operand {
 
   const TypeFacts& type() const { return *type_; }
   std::int64_t bytes() const { return count * type_->size; }
+  bool may_repeat() const {
+    return !type_->is_disjoint || (count > 1 && type_->extent < type_->true_extent);
+  }
 
   std::byte* buffer;
   int count;

@@ -32,7 +32,7 @@ struct RegionState : gmr_t {
   std::shared_ptr<Team> team;
   std::vector<gmr_slice_t> slice_table;
   std::vector<Member> members;  // By world rank.
-  std::atomic<unsigned> reads = 0;
+  std::atomic<unsigned> direct_calls = 0;
 };
 
 // Where errors about it go. Null stands for the world.
@@ -51,13 +51,20 @@ inline RegionState& region_of(gmr_t* handle) {
 
 // The body of a C function. It takes the region.
 template <typename Body>
-int on_region(const char* function, gmr_t* handle, Body body) noexcept {
-  try {
-    body(region_of(handle));
-    return 0;
-  } catch (...) {
-    return report_exception(function, comm_of(handle));
-  }
+int on_region(const char* function, gmr_t* handle, Body body) {
+  return guarded_on(
+      function, [handle] { return comm_of(handle); }, [&] { body(region_of(handle)); });
+}
+
+// A program may poll a flag with calls that never reach MPI, while the rank that is to set it waits
+// for this one's MPI, or for its core.
+void let_others_progress();
+
+inline void note_direct_call(RegionState& region) {
+  constexpr unsigned kCallsPerPoll = 256;
+  const unsigned calls = region.direct_calls.load(std::memory_order_relaxed) + 1;
+  region.direct_calls.store(calls, std::memory_order_relaxed);
+  if (calls % kCallsPerPoll == 0) let_others_progress();
 }
 
 // Lists a region, and makes it one that gmr_lookup finds.

@@ -1,11 +1,20 @@
 #include "icc/gmr/team.h"
 
 #include <algorithm>
+#include <array>
 
+#define GMR_WITHOUT_ARMCI
 #include "gmr.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): ARMCI's name.
 extern "C" [[gnu::weak, gnu::visibility("default")]] ARMCI_Group ARMCI_GROUP_WORLD;
+
+// ARMCI-MPI has no version number to ask for. The first is linked into any program that makes
+// non-blocking calls, and the second into every program since 2025.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void ARMCI_INIT_HANDLE(void* handle);
+extern "C" [[gnu::weak, gnu::visibility("default")]] void ARMCII_Sync();
+// NOLINTEND(readability-identifier-naming)
 
 namespace icc::gmr {
 
@@ -15,7 +24,18 @@ MPI_Comm world_comm() {
                                                                              : MPI_COMM_WORLD;
 }
 
-std::vector<int> Team::world_ranks() const {
+void refuse_newer_armci(const char* function) {
+  // Up to 0.4 a new handle begins with the target -1, and since then with a count of 0 requests.
+  alignas(void*) std::array<int, 32> handle{-1};
+  if (ARMCI_INIT_HANDLE != nullptr) ARMCI_INIT_HANDLE(handle.data());
+  if (handle[0] == -1 && ARMCII_Sync == nullptr) return;
+  die(function, MPI_ERR_UNSUPPORTED_OPERATION,
+      "this ARMCI-MPI is newer than release 0.4, and completes transfers through request handles "
+      "that libicc_gmr does not fill in; use ARMCI-MPI 0.3.1 or 0.4, or link without -licc_gmr");
+}
+
+std::vector<int> Team::world_ranks() {
+  if (host() == MPI_COMM_NULL) return world_ranks_;
   int is_inter = 0;
   check(MPI_Comm_test_inter(host(), &is_inter));
   std::vector<int> ranks = ranks_within(world_comm());
@@ -24,7 +44,7 @@ std::vector<int> Team::world_ranks() const {
         MPI_ERR_COMM,
         "the communicator is not one group within the world; pass an intra-communicator that is");
   }
-  return ranks;
+  return world_ranks_ = ranks;
 }
 
 bool Team::shares_memory() {
@@ -37,12 +57,17 @@ bool Team::shares_memory() {
   return *is_on_one_node_ && !iCC_detail_avoids_shared_memory();
 }
 
+bool Team::is_connected() const {
+  long size = 0;
+  return iCC_g_INIT != 0 && comm_ && iCC_g_Comm_size(comm_.handle(), &size) == iCC_g_OK;
+}
+
 // Only all ranks together can start iCC, and ARMCI does not tell us when it starts.
 bool Team::connect() {
+  if (is_connected()) return true;
   if (ranks_in(host()) == ranks_in(MPI_COMM_WORLD)) detail::check(iCC_g_Group_init());
   if (iCC_g_INIT == 0) return false;
-  long size = 0;
-  if (!comm_ || iCC_g_Comm_size(comm_.handle(), &size) != iCC_g_OK) comm_ = Communicator(host());
+  comm_ = Communicator(host());
   return true;
 }
 

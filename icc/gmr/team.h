@@ -17,11 +17,17 @@ using namespace addon;
 // ARMCI's, if the program has ARMCI and has started it. Otherwise MPI's.
 MPI_Comm world_comm();
 
+// Ends the job under an ARMCI whose interface to this layer is another.
+void refuse_newer_armci(const char* function);
+
 class Team : public Attachment {
  public:
   using Attachment::Attachment;
 
-  std::vector<int> world_ranks() const;  // Throws unless they are one group within the world.
+  std::vector<int> world_ranks();  // Throws unless they are one group within the world.
+
+  // It can outlive its communicator, whose delete callbacks come in another order on each rank.
+  bool can_communicate() const { return host() != MPI_COMM_NULL || is_connected(); }
 
   // The rest are collective.
   bool shares_memory();
@@ -35,8 +41,10 @@ class Team : public Attachment {
   }
 
  private:
+  bool is_connected() const;
   bool connect();
 
+  std::vector<int> world_ranks_;
   Communicator comm_;
   std::optional<bool> is_on_one_node_;
 };

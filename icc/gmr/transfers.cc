@@ -1,6 +1,4 @@
 // Checks each transfer, and hands it to the way that the region has.
-#include <sched.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
@@ -12,13 +10,13 @@
 #include "icc/gmr/hosted.h"
 #include "icc/gmr/operators.h"
 #include "icc/gmr/region_state.h"
+#include "icc/gmr/repeats.h"
 
 namespace icc::gmr {
 namespace {
 
 using std::to_string;
 
-constexpr unsigned kReadsPerPoke = 256;
 constexpr std::int64_t kShortBytes = 32 << 10;
 
 [[noreturn, gnu::cold]] void refuse_target(const RegionState& region, int proc) {
@@ -86,13 +84,11 @@ void check_elements(const Access& access) {
   if (access.combines()) check_operator(access.op, *access.target.type().element);
 }
 
-// A program may poll with gets, and never call MPI, while others wait for this rank's MPI.
-void note_direct_read(RegionState& region) {
-  const unsigned reads = region.reads.load(std::memory_order_relaxed) + 1;
-  region.reads.store(reads, std::memory_order_relaxed);
-  if (reads % kReadsPerPoke != 0) return;
-  gmr_progress();
-  sched_yield();
+void transfer(RegionState& region, const Member& member, const Access& access,
+              std::int64_t offset) {
+  if (!region.shares_memory) return access_through_host(access, member.rank, offset, region.window);
+  access_directly(access, member.mapped + offset, *member.lock);
+  note_direct_call(region);
 }
 
 void perform(RegionState& region, const Access& access, int proc) {
@@ -106,9 +102,16 @@ void perform(RegionState& region, const Access& access, int proc) {
   if (access.combines() || (access.source != nullptr && access.result != nullptr))
     check_elements(access);
   const Member& member = region.members[proc];
-  if (!region.shares_memory) return access_through_host(access, member.rank, offset, region.window);
-  access_directly(access, member.mapped + offset, *member.lock);
-  if (access.result != nullptr) note_direct_read(region);
+  if (access.combines() && access.target.may_repeat()) {
+    const auto transfer_block = [&](const Access& block, std::int64_t shift) {
+      transfer(region, member, block, offset + shift);
+    };
+    const auto complete = [&] {
+      if (!region.shares_memory) check(MPI_Win_flush_local(member.rank, region.window));
+    };
+    if (accumulate_if_repeated(access, transfer_block, complete)) return;
+  }
+  transfer(region, member, access, offset);
 }
 
 // A short transfer of an array within a node needs none of the general machinery, which would cost
@@ -126,8 +129,11 @@ bool take_short_cut(gmr_t* handle, const void* local, const void* remote, std::i
   if (member.mapped == nullptr || local == nullptr || bytes <= 0 || bytes > kShortBytes ||
       offset < 0 || offset > slice.size - bytes || overlap(local, member.mapped + offset, bytes))
     return false;
-  const Lock lock(*member.lock);
-  move(member.mapped + offset);
+  {
+    const Lock lock(*member.lock);
+    move(member.mapped + offset);
+  }
+  note_direct_call(*region);
   return true;
 }
 
@@ -173,10 +179,7 @@ using namespace icc::gmr;
 
 int gmr_get(gmr_t* mreg, void* src, void* dst, int size, int target) {
   const auto copy = [&](const std::byte* remote) { iCC_detail_copy(dst, remote, size, size); };
-  if (take_short_cut<Reading>(mreg, dst, src, size, target, copy)) {
-    note_direct_read(static_cast<RegionState&>(*mreg));
-    return 0;
-  }
+  if (take_short_cut<Reading>(mreg, dst, src, size, target, copy)) return 0;
   return get(__func__, mreg, {src, size, MPI_BYTE}, {dst, size, MPI_BYTE}, target);
 }
 

@@ -16,7 +16,8 @@ struct Reduction {
   const void* context = nullptr;  // Outlives the reduction; null for the built-in kernels.
   std::int64_t element_size = 1;
   bool commutative = true;
-  bool exact = false;  // Every bracketing gives the same bits, as it does for integers.
+  bool exact = false;          // Every bracketing gives the same bits, as it does for integers.
+  bool calls_program = false;  // So it may block, and must not run under a lock.
 
   void operator()(const std::byte* left, const std::byte* right, std::byte* out,
                   std::int64_t bytes) const {

@@ -65,7 +65,8 @@ Reduction user_reduction(const UserOperator& user) {
   return {.kernel = user_kernel,
           .context = &user,
           .element_size = user.element_size,
-          .commutative = user.commutative};
+          .commutative = user.commutative,
+          .calls_program = true};
 }
 
 }  // namespace icc::core

@@ -41,6 +41,7 @@ icc_library(
         ":verify_labels",
         "//icc/collectives",
         "//icc/groups",
+        "//icc/mpi",
         "//icc/ops",
         "//icc/schedule",
         "//icc/transport",

@@ -1,10 +1,13 @@
 #include "icc/runtime/backlog.h"
 
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/progress.h"
 #include "icc/runtime/testimonies.h"
+#include "icc/transport/notices.h"
 #include "icc/transport/stall.h"
 
 namespace icc::core {
@@ -20,6 +23,17 @@ void describe(Stall& stall, const Operation& operation) {
   operation.execution->describe(stall);
 }
 
+// The other ranks have heard of that already, and none of their calls waits for this one's buffers.
+bool is_time_out(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Failure& known) {
+    return known.code() == Code::timeout;
+  } catch (...) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void Backlog::add(Operation& operation) noexcept {
@@ -30,36 +44,38 @@ void Backlog::add(Operation& operation) noexcept {
   const Progress::Lock lock;
   if (operation.role != Role::call) ++checks_;
   *std::exchange(end_, &operation.next) = &operation;
+  if (operation.call.reduction.calls_program) lock.enlist(*this);
   advance();
-  if (first_ != nullptr) lock.enlist(*this);
+  if (!is_empty()) lock.enlist(*this);
 }
 
 bool Backlog::advance() noexcept {
   bool moved = false;
   int running = 0;
-  for (Operation** link = &first_; *link != nullptr && running < kMostRunning;) {
-    Operation& operation = **link;
-    if (operation.role == Role::fence && running > 0) break;
+  for (Operation* next = first_; next != nullptr && running < kMostRunning && !failure_;) {
+    Operation& operation = *next;
+    if (operation.role == Role::fence && &operation != first_) break;
     try {
-      moved |= advance(operation);
+      if (!operation.is_claimed) moved |= advance(operation);
     } catch (...) {
-      fail(operation, std::current_exception());
+      fail(std::current_exception());
+      break;
     }
+    next = operation.next;
     if (is_over(operation)) {
-      remove(link);
+      remove(operation);
       moved = true;
     } else if (operation.role == Role::call) {
       ++running;
-      link = &operation.next;
     } else {
       break;
     }
   }
+  if (failure_) moved |= wind_down();
   return moved;
 }
 
 bool Backlog::advance(Operation& operation) {
-  if (comm_.is_broken()) Communicator::throw_broken();
   if (operation.execution == nullptr) {
     if (operation.role == Role::call && operation.testimonies != nullptr) {
       // All ranks reach the same verdict and none sends, so the communicator stays usable.
@@ -70,9 +86,14 @@ bool Backlog::advance(Operation& operation) {
   }
   Execution& execution = *operation.execution;
   const BriefPlan* const brief = operation.brief();
-  const bool moved = brief != nullptr ? brief->advance(comm_.route_of(operation.number),
-                                                       execution.operands(), operation.position)
-                                      : execution.advance();
+  bool moved = false;
+  {
+    std::optional<Progress::Claim> claim;
+    if (operation.call.reduction.calls_program) claim.emplace(operation.is_claimed);
+    moved = brief != nullptr ? brief->advance(comm_.route_of(operation.number),
+                                              execution.operands(), operation.position)
+                             : execution.advance();
+  }
   if (brief != nullptr ? brief->is_end(operation.position) : execution.finished())
     conclude(operation);
   return moved;
@@ -92,18 +113,49 @@ void Backlog::begin(Operation& operation) {
 void Backlog::conclude(Operation& operation) {
   comm_.world().executions().give_back(*std::exchange(operation.execution, nullptr));
   if (moves_own_block_last(operation.call.shape.collective)) operation.move_own_block();
-  if (operation.role == Role::fence) Communicator::check_histories(operation.bounds);
+  if (operation.role == Role::fence) Communicator::check_histories(operation.checksum);
 }
 
-void Backlog::fail(Operation& operation, const std::exception_ptr& failure) noexcept {
+void Backlog::fail(const std::exception_ptr& failure) noexcept {
+  if (failure_) return;
   comm_.broken_ = true;
-  operation.failure = failure;
-  if (operation.execution == nullptr) return;
-  std::exchange(operation.execution, nullptr)->abandon();
+  failure_ = failure;
+  must_revoke_ = !is_time_out(failure);
+  // The blocking call is another thread's, or the one that this thread is waiting in.
+  if (has_blocking_call_) send_notice(Notice::revoke, comm_.first_route_, comm_.rank());
 }
 
-void Backlog::remove(Operation** link) noexcept {
-  Operation& operation = **link;
+void Backlog::abandon(Execution& execution) noexcept {
+  execution.abandon();
+  abandoned_.push_back(&execution);
+}
+
+bool Backlog::wind_down() noexcept {
+  bool is_receiving = has_blocking_call_;
+  for (Operation* operation = first_; operation != nullptr; operation = operation->next) {
+    is_receiving |= operation->is_claimed;
+    if (operation->is_claimed || operation->execution == nullptr) continue;
+    abandon(*std::exchange(operation->execution, nullptr));
+  }
+  for (Execution* execution : abandoned_) is_receiving |= execution->outstanding().has_receives();
+  if (is_receiving) return false;
+  if (std::exchange(must_revoke_, false)) notify_others(Notice::revoke, comm_.first_route_);
+  std::erase_if(abandoned_, [&](Execution* execution) {
+    if (execution->outstanding().has_any(comm_.first_route_)) return false;
+    if (execution->is_reusable()) comm_.world().executions().give_back(*execution);
+    return true;
+  });
+  if (!abandoned_.empty()) return false;
+  while (first_ != nullptr) {
+    first_->failure = failure_;
+    remove(*first_);
+  }
+  return true;
+}
+
+void Backlog::remove(Operation& operation) noexcept {
+  Operation** link = &first_;
+  while (*link != &operation) link = &(*link)->next;
   *link = operation.next;
   if (*link == nullptr) end_ = link;
   if (operation.role == Role::call) {
@@ -111,16 +163,14 @@ void Backlog::remove(Operation** link) noexcept {
     operation.pending.store(false, std::memory_order_release);
     return;
   }
-  // The host may still be using the buffers of one that failed.
-  if (!operation.failure) comm_.world().checks().give_back(operation);
+  comm_.world().checks().give_back(operation);
   checks_.fetch_sub(1, std::memory_order_release);
 }
 
 // Inside a catch block: a wait has failed, and with it every pending call.
 void Backlog::give_up() noexcept {
   const Progress::Lock lock;
-  if (first_ == nullptr) return;
-  std::exception_ptr failure;
+  if (first_ == nullptr || first_->is_claimed || failure_) return;
   try {
     try {
       throw;
@@ -131,15 +181,36 @@ void Backlog::give_up() noexcept {
                                                            : std::optional<Collective>());
     }
   } catch (...) {
-    failure = std::current_exception();
+    fail(std::current_exception());
   }
-  while (first_ != nullptr) {
-    fail(*first_, failure);
-    remove(&first_);
+  wind_down();
+}
+
+void Backlog::begin_blocking_call() {
+  const Progress::Lock lock;
+  if (failure_) Communicator::throw_broken();
+  has_blocking_call_ = true;
+}
+
+void Backlog::end_blocking_call() noexcept {
+  const Progress::Lock lock;
+  has_blocking_call_ = false;
+}
+
+void Backlog::fail_blocking_call(Execution* execution, const std::exception_ptr& failure) noexcept {
+  {
+    const Progress::Lock lock;
+    has_blocking_call_ = false;
+    fail(failure);
+    if (execution != nullptr) abandon(*execution);
+    wind_down();
+    if (!is_empty()) lock.enlist(*this);
   }
+  drain();
 }
 
 bool Backlog::idle(Patience& patience) noexcept {
+  if (comm_.is_broken()) patience.stop_watching();
   try {
     return patience.idle();
   } catch (...) {

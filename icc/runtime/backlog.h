@@ -1,8 +1,13 @@
 // A communicator's pending calls. They begin in the order in which they were started, which is the
 // same on all ranks, so the oldest can always finish.
+//
+// Once a call has failed halfway, all of them fail, and the communicator is revoked. They stay
+// pending until no other rank can reach their buffers.
 #pragma once
 
 #include <atomic>
+#include <exception>
+#include <vector>
 
 #include "icc/runtime/operation.h"
 #include "icc/transport/route.h"
@@ -29,6 +34,13 @@ class Backlog {
   void wait_for_checks() noexcept;  // The gates and the fences.
   void drain() noexcept;
 
+  // Around a blocking call that is made while this is busy. The first throws if a call has failed.
+  void begin_blocking_call();
+  void end_blocking_call() noexcept;
+
+  // Instead of the second, busy or not. It returns when the call may. `execution` may be null.
+  void fail_blocking_call(Execution* execution, const std::exception_ptr& failure) noexcept;
+
  private:
   friend class Progress;
 
@@ -37,20 +49,29 @@ class Backlog {
   bool idle(Patience& patience) noexcept;
   void give_up() noexcept;
 
-  // These need the progress lock.
+  // These need the progress lock. Advancing lets go of it while the program's own operator may run.
+  bool is_empty() const { return first_ == nullptr && abandoned_.empty(); }
   bool advance() noexcept;
   bool advance(Operation& operation);
   void begin(Operation& operation);
   void conclude(Operation& operation);
-  void fail(Operation& operation, const std::exception_ptr& failure) noexcept;
-  void remove(Operation** link) noexcept;
+  void fail(const std::exception_ptr& failure) noexcept;
+  void abandon(Execution& execution) noexcept;
+  bool wind_down() noexcept;
+  void remove(Operation& operation) noexcept;
 
   Communicator& comm_;
   Operation* first_ = nullptr;
   Operation** end_ = &first_;
   std::atomic<int> checks_ = 0;
   std::atomic<bool> busy_ = false;
+  Backlog* previous_busy_ = nullptr;
   Backlog* next_busy_ = nullptr;
+
+  bool has_blocking_call_ = false;
+  std::exception_ptr failure_;  // The first.
+  std::vector<Execution*> abandoned_;
+  bool must_revoke_ = false;
 };
 
 }  // namespace icc::core

@@ -9,9 +9,12 @@
 #include "icc/collectives/frame.h"
 #include "icc/collectives/planner.h"
 #include "icc/ops/builtin.h"
+#include "icc/runtime/announcement.h"
+#include "icc/runtime/floating_point.h"
 #include "icc/runtime/report.h"
 #include "icc/runtime/stall_report.h"
 #include "icc/runtime/verifier.h"
+#include "icc/transport/notices.h"
 
 namespace icc::core {
 namespace {
@@ -21,9 +24,22 @@ constexpr std::int64_t kOwnPlan = std::numeric_limits<std::int64_t>::min();
 
 constexpr std::int64_t kMaxElementBytes = 1 << 30;
 
-std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
-  hash = (hash + value + 1) * 0x9e3779b97f4a7c15;
-  return hash ^ (hash >> 29);
+// The sender of a message adds its hash, and the receiver subtracts it.
+std::uint64_t balance_of(const Plan& plan, int rank) {
+  std::uint64_t balance = 0;
+  for (const Schedule& schedule : plan.schedules) {
+    for (std::size_t lane = 0; lane < schedule.lanes.size(); ++lane) {
+      for (const Step& step : schedule.lanes[lane].steps) {
+        if (step.action == Action::copy) continue;
+        const auto hash = [&](int from, int to) {
+          return scramble(scramble(scramble(scramble(lane, step.bytes), step.segment), from), to);
+        };
+        balance += schedule.repeats *
+                   (step.action == Action::send ? hash(rank, step.peer) : -hash(step.peer, rank));
+      }
+    }
+  }
+  return balance;
 }
 
 std::int64_t own_bytes(const Shape& shape) {
@@ -33,7 +49,16 @@ std::int64_t own_bytes(const Shape& shape) {
   return total;
 }
 
+Call sum_of(std::span<std::uint64_t> values) {
+  return {.shape = {.collective = Collective::allreduce,
+                    .in_place = true,
+                    .bytes = static_cast<std::int64_t>(values.size_bytes())},
+          .output = values.data(),
+          .reduction = *builtin_reduction(Element::uint64, Operator::sum)};
+}
+
 [[gnu::cold]] void log_choice(Collective collective, int ranks, const CachedPlan& cached) {
+  const DefaultFloatingPoint rounding;
   report(std::string(name_of(collective)) + " of " + std::to_string(cached.bytes) + " bytes on " +
          std::to_string(ranks) + " ranks: " + std::string(cached.plan.algorithm) + " = " +
          cached.plan.composition + ", predicted " +
@@ -42,67 +67,95 @@ std::int64_t own_bytes(const Shape& shape) {
 
 }  // namespace
 
-Communicator::Communicator(World& world, MemberList members, TagRange own,
-                           const std::vector<int>& announced)
+Communicator::Communicator(World& world, MemberList members)
     : world_(world),
       members_(std::move(members)),
-      tags_(std::move(own)),
-      calls_per_epoch_(world.tags().calls_per_range()) {
+      calls_per_epoch_(world.tags().calls_per_range()) {}
+
+Communicator::Communicator(World& world, MemberList members, TagRange own,
+                           const std::vector<int>& announced)
+    : Communicator(world, std::move(members)) {
+  connect(std::move(own), announced);
+}
+
+void Communicator::connect(TagRange own, const std::vector<int>& announced) {
+  if (std::ranges::count(announced, TagRange::kNone) > 0) {
+    throw Failure(Code::limit, "a rank has reached the limit of " +
+                                   std::to_string(world_.tags().ranges()) +
+                                   " communicators; free some first");
+  }
+  tags_ = std::move(own);
   addresses_.reserve(size());
   for (int index = 0; index < size(); ++index) {
-    if (announced[index] == TagRange::kNone) {
-      throw Failure(Code::limit, "a rank has reached the limit of " +
-                                     std::to_string(world.tags().ranges()) +
-                                     " communicators; free some first");
-    }
     const int rank = members_.ranks[index];
-    addresses_.push_back({rank, world.neighbour(rank), world.tags().first_tag(announced[index])});
+    addresses_.push_back({rank, world_.neighbour(rank), world_.tags().first_tag(announced[index])});
+    id_ = scramble(scramble(id_, rank), announced[index]);
   }
   first_route_ = route_of(0);
 }
 
 Communicator::~Communicator() {
+  if (addresses_.empty() || world_.is_in_forked_child()) {
+    tags_.retire();
+    return;
+  }
   backlog_.drain();
-  if (is_broken() || refused_in_epoch_) tags_.retire();
+  if (is_broken()) {
+    discard_notices(first_route_);
+    discard_letters(first_route_, world_.tags().tags_per_range());
+  }
+  world_.quarantine().add(std::move(tags_), members_, id_, share_of_checksum());
+}
+
+std::unique_ptr<Communicator> Communicator::for_members_of(World& world, MPI_Comm comm) {
+  std::vector<int> ranks = translate_ranks(comm, world.channel());
+  if (std::ranges::count(ranks, MPI_UNDEFINED) > 0) return nullptr;
+  return std::make_unique<Communicator>(world, list_members(std::move(ranks), world.rank()));
+}
+
+void Communicator::connect(MPI_Comm comm) {
+  broken_ = true;  // Should this fail, a second attempt would meet the others' first.
+  try {
+    AnnouncedTags tags = announce_tags(world_, members_, comm);
+    connect(std::move(tags.own), tags.ranges);
+  } catch (const Stall& stall) {
+    report_stall(stall, "the first collective", members_, "", world_.settings().timeout_seconds);
+  }
+  broken_ = false;
 }
 
 std::unique_ptr<Communicator> Communicator::adopt(World& world, MPI_Comm comm) {
-  std::vector<int> ranks = translate_ranks(comm, world.channel());
-  if (std::ranges::count(ranks, MPI_UNDEFINED) > 0) return nullptr;
-  TagRange own = world.reserve_tags();
-  const MemberList members = list_members(std::move(ranks), world.rank());
-  try {
-    const std::vector<int> announced = host_allgather(own.index(), comm);
-    return std::make_unique<Communicator>(world, members, std::move(own), announced);
-  } catch (const Stall& stall) {
-    report_stall(stall, "the first collective", members, "", world.settings().timeout_seconds);
-  }
+  std::unique_ptr<Communicator> adopted = for_members_of(world, comm);
+  if (adopted != nullptr) adopted->connect(comm);
+  return adopted;
 }
 
-// Tags are about to be used again. That is safe if all ranks made the same calls, for then every
-// message has been received. Waiting for one another here also bounds how far a rank runs ahead.
+// Tags are about to be used again, which is safe if every message has been received. Waiting for
+// one another here also bounds how far a rank runs ahead.
 void Communicator::end_epoch() {
   backlog_.drain();
   if (is_broken()) throw_broken();
-  std::array<std::uint64_t, 2> bounds{};
-  Call call = compare_histories(bounds);
-  broken_ = true;
+  std::uint64_t checksum = 0;
+  Call call = compare_histories(checksum);
   execute(*plan_for(call, Caller::library), call, 0);
-  check_histories(bounds);
-  broken_ = false;
-  refused_in_epoch_ = false;
+  if (checksum != 0) broken_ = true;  // On all ranks, so none needs telling.
+  check_histories(checksum);
   next_number_ = 1;
 }
 
-Call Communicator::compare_histories(std::array<std::uint64_t, 2>& bounds) const {
-  bounds = {history_, ~history_};
-  return {.shape = {.collective = Collective::allreduce, .in_place = true, .bytes = sizeof bounds},
-          .output = bounds.data(),
-          .reduction = *builtin_reduction(Element::uint64, Operator::max)};
+// The shares add up to zero if all ranks made the same calls, and received all that was sent.
+std::uint64_t Communicator::share_of_checksum() const {
+  return share_of_common(history_, rank(), size()) + balance_ +
+         (is_broken() ? scramble(id_, rank()) : 0);
 }
 
-void Communicator::check_histories(const std::array<std::uint64_t, 2>& bounds) {
-  if (bounds[0] != ~bounds[1]) throw_broken();
+Call Communicator::compare_histories(std::uint64_t& checksum) const {
+  checksum = share_of_checksum();
+  return sum_of({&checksum, 1});
+}
+
+void Communicator::check_histories(std::uint64_t checksum) {
+  if (checksum != 0) throw_broken();
 }
 
 void Communicator::compare_across_ranks(const Shape& shape, const std::exception_ptr& refusal) {
@@ -116,10 +169,15 @@ void Communicator::compare_across_ranks(const Shape& shape, const std::exception
   verifying_.reset();
 }
 
-void Communicator::record(std::uint64_t fingerprint) { history_ = mix(history_, fingerprint); }
-
-void Communicator::note_refusal() {
-  refused_in_epoch_ = true;
+// Inside a catch block. A call that lacked memory was a right one, which the others go on to make.
+void Communicator::count_unless_refused() {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    if (failure.code() != Code::malloc) return;
+  } catch (...) {
+  }
+  next_number();
   record(0);
 }
 
@@ -164,6 +222,7 @@ const std::shared_ptr<const CachedPlan>& Communicator::plan_for(Call& call, Call
 
 std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
                                                            std::int64_t threshold, Caller caller) {
+  const DefaultFloatingPoint rounding;
   if (!grid_) grid_.emplace(world_.topology(), members_.ranks);
   Policy policy;
   if (caller == Caller::user) {
@@ -182,28 +241,44 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
   const std::int64_t shared = shared_bytes(shape, size(), kEverything);
   cached->bytes = shared > 0 ? shared : own_bytes(shape);
   cached->fingerprint =
-      mix(mix(std::hash<std::string>{}(cached->plan.composition), shape.root), shared);
+      scramble(scramble(std::hash<std::string>{}(cached->plan.composition), shape.root), shared);
+  cached->balance = balance_of(cached->plan, rank());
   return cached;
 }
 
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
   const Route route = route_of(number);
+  const bool is_beside_pending_calls = backlog_.is_busy();
   Execution* execution = nullptr;
   try {
+    if (is_beside_pending_calls) [[unlikely]]
+      backlog_.begin_blocking_call();
     execution = &world_.executions().borrow();
     execution->bind(call.input, call.output, call.reduction);
     if (cached.brief && execution->operands().is_packed()) {
-      cached.brief->run(route, execution->operands());
+      cached.brief->run(route, execution->operands(), execution->outstanding());
     } else {
       execution->start(cached.plan, route);
       execution->run();
     }
   } catch (...) {
-    broken_ = true;
-    if (execution != nullptr) execution->abandon();
-    rethrow_with_report(cached, call.shape.collective, number, verifying_);
+    fail(execution, cached, call.shape.collective, number);
   }
+  if (is_beside_pending_calls) [[unlikely]]
+    backlog_.end_blocking_call();
   world_.executions().give_back(*execution);
+}
+
+// Inside a catch block.
+void Communicator::fail(Execution* execution, const CachedPlan& cached, Collective collective,
+                        int number) {
+  try {
+    rethrow_with_report(cached, collective, number, verifying_);
+  } catch (...) {
+    if (on_failure_) on_failure_(collective, std::current_exception());
+    backlog_.fail_blocking_call(execution, std::current_exception());
+    throw;
+  }
 }
 
 void Communicator::rethrow_with_report(const CachedPlan& cached, Collective collective, int number,
@@ -240,6 +315,11 @@ std::vector<std::int64_t> Communicator::allgather(std::span<const std::int64_t> 
   return all;
 }
 
+void Communicator::sum(std::span<std::uint64_t> values) {
+  run(
+      Collective::allreduce, [&](Call& call) { call = sum_of(values); }, Caller::library);
+}
+
 void Communicator::bcast(std::vector<std::int64_t>& values, int root) {
   const auto spread = [&](std::span<std::int64_t> data) {
     const auto describe = [&](Call& call) {
@@ -256,23 +336,19 @@ void Communicator::bcast(std::vector<std::int64_t>& values, int root) {
 }
 
 std::vector<std::int64_t> Communicator::exchange(std::span<const std::int64_t> own, int peer) {
-  const auto swap = [&](std::span<const std::int64_t> out, std::span<std::int64_t> in) {
-    MPI_Request receive = MPI_REQUEST_NULL;
-    MPI_Request send = MPI_REQUEST_NULL;
-    check_host(PMPI_Irecv(in.data(), static_cast<int>(in.size()), MPI_INT64_T, members_.ranks[peer],
-                          addresses_[rank()].first_tag + kExchangeTag, world_.channel(), &receive));
-    check_host(PMPI_Isend(out.data(), static_cast<int>(out.size()), MPI_INT64_T,
-                          members_.ranks[peer], addresses_[peer].first_tag + kExchangeTag,
-                          world_.channel(), &send));
-    host_wait(receive);
-    host_wait(send);
+  if (is_broken()) throw_broken();
+  const auto swap = [&](std::span<const std::int64_t> out, std::int64_t count) {
+    return host_exchange(out, count, world_.channel(), members_.ranks[peer],
+                         addresses_[peer].first_tag + kExchangeTag,
+                         addresses_[rank()].first_tag + kExchangeTag);
   };
-  const std::int64_t own_count = std::ssize(own);
-  std::int64_t count = 0;
-  swap({&own_count, 1}, {&count, 1});
-  std::vector<std::int64_t> theirs(count);
-  swap(own, theirs);
-  return theirs;
+  try {
+    const std::int64_t own_count = std::ssize(own);
+    return swap(own, swap({&own_count, 1}, 1).front());
+  } catch (...) {
+    backlog_.fail_blocking_call(nullptr, std::current_exception());
+    throw;
+  }
 }
 
 }  // namespace icc::core

@@ -18,6 +18,7 @@
 #include "icc/groups/group.h"
 #include "icc/runtime/backlog.h"
 #include "icc/runtime/call.h"
+#include "icc/runtime/hash.h"
 #include "icc/runtime/plan_cache.h"
 #include "icc/runtime/sizes.h"
 #include "icc/runtime/tags.h"
@@ -32,12 +33,25 @@ class Communicator {
  public:
   // `announced` holds the index of each member's tag range.
   Communicator(World& world, MemberList members, TagRange own, const std::vector<int>& announced);
+  Communicator(World& world, MemberList members);  // It makes no call until it is connected.
   ~Communicator();
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
 
-  // Collective over the host's intra-communicator. Null if that has processes of another world.
-  static std::unique_ptr<Communicator> adopt(World& world, MPI_Comm comm);
+  // Local. Null if the host's intra-communicator has processes of another world.
+  static std::unique_ptr<Communicator> for_members_of(World& world, MPI_Comm comm);
+
+  // Collective over that communicator. It throws Code::limit on all ranks or on none.
+  void connect(MPI_Comm comm);
+  bool is_connected() const { return !addresses_.empty() || is_broken(); }
+
+  static std::unique_ptr<Communicator> adopt(World& world, MPI_Comm comm);  // Both.
+
+  // A call that has failed halfway may have to wait for other ranks before it returns. This is told
+  // of the failure first, and may end the job.
+  void on_failure(std::function<void(Collective, const std::exception_ptr&)> observer) {
+    on_failure_ = std::move(observer);
+  }
 
   int rank() const { return members_.position; }
   int size() const { return members_.size(); }
@@ -52,6 +66,32 @@ class Communicator {
     verify(collective, describe);
     run(collective, describe, Caller::user);
   }
+
+  // The same by MPI's custom, where a call whose arguments are refused was never made.
+  template <typename Describe>
+  void run_unless_refused(Collective collective, Describe describe) {
+    verify(collective, describe);
+    Call call;
+    call.shape.collective = collective;
+    const CachedPlan* plan = nullptr;
+    try {
+      describe(call);
+      plan = plan_for(call, Caller::user).get();
+    } catch (...) {
+      count_unless_refused();
+      throw;
+    }
+    make(*plan, call, next_number(), Caller::user);
+  }
+
+  // Local. Throws what such a call would be refused with, unless ICC_VERIFY is to announce that.
+  template <typename Describe>
+  void check_arguments(Collective collective, Describe describe) {
+    Call call{{.collective = collective}};
+    const std::exception_ptr refusal = rehearse(call, describe);
+    if (refusal && !verifies_) std::rethrow_exception(refusal);
+  }
+  bool verifies() const { return verifies_; }
 
   // Under ICC_VERIFY, compares the call across the ranks without making it.
   template <typename Describe>
@@ -101,6 +141,7 @@ class Communicator {
 
   // For the library's own set-up. Settings neither force nor log these.
   std::vector<std::int64_t> allgather(std::span<const std::int64_t> own);
+  void sum(std::span<std::uint64_t> values);
   void bcast(std::vector<std::int64_t>& values, int root);
   std::vector<std::int64_t> exchange(std::span<const std::int64_t> own,
                                      int peer);  // These two only.
@@ -123,7 +164,7 @@ class Communicator {
   std::exception_ptr rehearse(Call& call, Describe& describe) {
     std::exception_ptr refusal;
     labels_.clear();
-    wanted_labels_ = &labels_;
+    if (verifies_) wanted_labels_ = &labels_;
     try {
       describe(call);
       call.adopt_operator();
@@ -146,14 +187,18 @@ class Communicator {
       describe(call);
       plan = plan_for(call, caller).get();
     } catch (...) {
-      note_refusal();
+      record(0);
       throw;
     }
-    record(plan->fingerprint);
+    make(*plan, call, number, caller);
+  }
+
+  void make(const CachedPlan& plan, const Call& call, int number, Caller caller) {
+    record(plan);
     if (world_.settings().stats && caller == Caller::user) {
-      execute_and_count(*plan, call, number);
+      execute_and_count(plan, call, number);
     } else {
-      execute(*plan, call, number);
+      execute(plan, call, number);
     }
   }
 
@@ -171,11 +216,17 @@ class Communicator {
   }
 
   bool is_broken() const { return broken_.load(std::memory_order_relaxed); }
+  void connect(TagRange own, const std::vector<int>& announced);
   void end_epoch();
-  Call compare_histories(std::array<std::uint64_t, 2>& bounds) const;
-  static void check_histories(const std::array<std::uint64_t, 2>& bounds);
-  void record(std::uint64_t fingerprint);
-  void note_refusal();
+  std::uint64_t share_of_checksum() const;
+  Call compare_histories(std::uint64_t& checksum) const;
+  static void check_histories(std::uint64_t checksum);
+  void record(std::uint64_t fingerprint) { history_ = scramble(history_, fingerprint); }
+  void record(const CachedPlan& plan) {
+    record(plan.fingerprint);
+    balance_ += plan.balance * (history_ | 1);
+  }
+  void count_unless_refused();
   [[noreturn]] static void throw_broken();
 
   [[noreturn]] void refuse_root(std::int64_t root) const;
@@ -187,6 +238,8 @@ class Communicator {
     return {world_.channel(), world_.node(), addresses_, rank(), number * kMaxLanes};
   }
   void execute(const CachedPlan& cached, const Call& call, int number);
+  [[noreturn, gnu::cold]] void fail(Execution* execution, const CachedPlan& cached,
+                                    Collective collective, int number);
   [[noreturn]] void rethrow_with_report(const CachedPlan& cached, Collective collective, int number,
                                         std::optional<Collective> verified) const;
   void execute_and_count(const CachedPlan& cached, const Call& call, int number);
@@ -194,6 +247,7 @@ class Communicator {
   World& world_;
   MemberList members_;
   TagRange tags_;
+  std::uint64_t id_ = 0;  // The same on all members, and no other communicator's.
   std::vector<Address> addresses_;
   std::optional<Grid> grid_;
   PlanCache plans_;
@@ -204,8 +258,9 @@ class Communicator {
   int calls_per_epoch_;
   int next_number_ = 1;
   std::uint64_t history_ = 0;
-  bool refused_in_epoch_ = false;
+  std::uint64_t balance_ = 0;
   std::atomic<bool> broken_ = false;
+  std::function<void(Collective, const std::exception_ptr&)> on_failure_;
 
   Route first_route_{};
   Backlog backlog_{*this};

@@ -39,7 +39,7 @@ void Communicator::restart(Operation& operation, const Describer* describe) {
 
 void Communicator::refuse_start(const Failure& failure) {
   number_without_waiting();
-  note_refusal();
+  record(0);
   throw failure;
 }
 
@@ -49,11 +49,15 @@ void Communicator::launch(Operation& operation, Ready make_ready) {
   try {
     make_ready();
   } catch (...) {
-    note_refusal();
+    record(0);
     throw;
   }
   // A gate compares the call more closely, and one that it stops must leave no trace.
-  record(operation.testimonies != nullptr ? 0 : operation.plan->fingerprint);
+  if (operation.testimonies != nullptr) {
+    record(0);
+  } else {
+    record(*operation.plan);
+  }
   if (world_.settings().stats) {
     world_.statistics().add(operation.call.shape.collective, operation.plan->plan.algorithm,
                             operation.plan->bytes, 0);
@@ -67,7 +71,7 @@ int Communicator::number_without_waiting() {
     Operation& fence = world_.checks().borrow();
     fence.role = Operation::Role::fence;
     fence.number = 0;
-    fence.call = compare_histories(fence.bounds);
+    fence.call = compare_histories(fence.checksum);
     fence.plan = plan_for(fence.call, Caller::library);
     backlog_.add(fence);
     next_number_ = 1;

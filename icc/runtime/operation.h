@@ -1,7 +1,6 @@
 // A call that goes on after the function that started it has returned.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <exception>
@@ -37,13 +36,14 @@ struct Operation {
   std::shared_ptr<const CachedPlan> plan;
   int number = 0;
   std::shared_ptr<Testimonies> testimonies;  // Of a gate, and of the call that it guards.
-  std::array<std::uint64_t, 2> bounds{};     // Of a fence.
+  std::uint64_t checksum = 0;                // Of a fence.
   Patience patience;                         // Of those who test it.
 
   // While it is pending, only the holder of the progress lock touches these.
   Operation* next = nullptr;
   Execution* execution = nullptr;
   BriefPlan::Position position;  // If it takes the short cut.
+  bool is_claimed = false;       // See Progress::Claim.
   std::exception_ptr failure;
   std::atomic<bool> pending = false;
 };

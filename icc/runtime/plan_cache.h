@@ -36,6 +36,7 @@ class CachedPlan {
   double predicted_seconds = 0;
   std::int64_t bytes = 0;         // Of the whole vector, as far as this rank knows it.
   std::uint64_t fingerprint = 0;  // Equal on all ranks that make the same call.
+  std::uint64_t balance = 0;      // Adds up to zero over the ranks if all that is sent is received.
 
  private:
   Shape shape_;

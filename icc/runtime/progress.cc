@@ -27,18 +27,20 @@ bool try_lock() {
   return true;
 }
 
+void lock() {
+  if (try_lock()) return;
+  ++contenders;
+  while (!try_lock()) sched_yield();
+  --contenders;
+}
+
 void unlock() { locked.store(false, std::memory_order_release); }
 
 }  // namespace
 
 void Progress::expect_threads(bool expected) { has_threads = expected; }
 
-Progress::Lock::Lock() {
-  if (try_lock()) return;
-  ++contenders;
-  while (!try_lock()) sched_yield();
-  --contenders;
-}
+Progress::Lock::Lock() { lock(); }
 
 Progress::Lock::~Lock() { unlock(); }
 
@@ -48,12 +50,26 @@ void Progress::Lock::enlist(Backlog& backlog) const {
   busy_backlogs.store(busy_backlogs + 1, std::memory_order_relaxed);
   backlog.busy_.store(true, std::memory_order_relaxed);
   backlog.next_busy_ = first_busy;
+  backlog.previous_busy_ = nullptr;
   first_busy = &backlog;
-  if (backlog.next_busy_ != nullptr) return;
+  if (backlog.next_busy_ != nullptr) {
+    backlog.next_busy_->previous_busy_ = &backlog;
+    return;
+  }
   Patience::set_background(advance);
   if (!has_threads) return;
   ++rings;
   rings.notify_all();
+}
+
+Progress::Claim::Claim(bool& is_claimed) : is_claimed_(is_claimed) {
+  is_claimed_ = true;
+  unlock();
+}
+
+Progress::Claim::~Claim() {
+  lock();
+  is_claimed_ = false;
 }
 
 Progress::Pause::Pause() { ++pauses; }
@@ -65,16 +81,16 @@ std::uint64_t Progress::advance() noexcept {
     return moves.load(std::memory_order_relaxed);
   }
   bool moved = false;
-  for (Backlog** link = &first_busy; *link != nullptr;) {
-    Backlog& backlog = **link;
+  for (Backlog* next = first_busy; next != nullptr;) {
+    Backlog& backlog = *next;
     moved |= backlog.advance();
-    if (backlog.first_ != nullptr) {
-      link = &backlog.next_busy_;
-    } else {
-      *link = backlog.next_busy_;
-      busy_backlogs.store(busy_backlogs - 1, std::memory_order_relaxed);
-      backlog.busy_.store(false, std::memory_order_release);  // Its owner may now destroy it.
-    }
+    next = backlog.next_busy_;
+    if (!backlog.is_empty()) continue;
+    Backlog* const previous = backlog.previous_busy_;
+    (previous != nullptr ? previous->next_busy_ : first_busy) = next;
+    if (next != nullptr) next->previous_busy_ = previous;
+    busy_backlogs.store(busy_backlogs - 1, std::memory_order_relaxed);
+    backlog.busy_.store(false, std::memory_order_release);  // Its owner may now destroy it.
   }
   if (first_busy == nullptr) Patience::set_background(nullptr);
   const std::uint64_t count = moves.load(std::memory_order_relaxed) + (moved ? 1 : 0);

@@ -23,6 +23,19 @@ class Progress {
     void enlist(Backlog& backlog) const;  // It stays until it is empty.
   };
 
+  // Lets go of the lock for as long as it exists, so that the program's own operator can run. The
+  // flag tells other threads to leave one operation alone meanwhile. Its backlog must be enlisted.
+  class Claim {
+   public:
+    explicit Claim(bool& is_claimed);
+    ~Claim();
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+
+   private:
+    bool& is_claimed_;
+  };
+
   // While one exists this thread advances nothing, for it may be in the middle of a message.
   class Pause {
    public:

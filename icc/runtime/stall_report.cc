@@ -5,6 +5,7 @@
 
 #include "icc/runtime/report.h"
 #include "icc/runtime/verify_labels.h"
+#include "icc/transport/notices.h"
 
 namespace icc::core {
 namespace {
@@ -40,7 +41,7 @@ void report_stall(const Stall& stall, const std::string& call, const MemberList&
       << "; check that all ranks make this call (ICC_VERIFY=1 compares them), or raise ICC_TIMEOUT";
   if (!stall.is_hearsay) {
     report(text.str());
-    if (route != nullptr) raise_alarm(*route);
+    if (route != nullptr) notify_others(Notice::time_out, *route);
   }
   throw ReportedFailure(Code::timeout, text.str());
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "icc/groups/group.h"
-#include "icc/transport/patience.h"
+#include "icc/transport/route.h"
 #include "icc/transport/stall.h"
 
 namespace icc::core {

@@ -13,9 +13,6 @@ constexpr int kFewestCalls = 4;
 constexpr int kMostCalls = 256;
 constexpr int kRangesWanted = 1 << 17;
 
-// A released range rests until this many others have been released, if there are so many.
-constexpr std::size_t kResting = 4096;
-
 }  // namespace
 
 TagRange::~TagRange() {
@@ -33,10 +30,9 @@ int TagSpace::first_tag(int range) const { return range * calls_per_range_ * kMa
 
 TagRange TagSpace::reserve() {
   const std::scoped_lock lock(mutex_);
-  if (unused_ < ranges_ && released_.size() < kResting) return {*this, unused_++};
-  if (released_.empty()) return {};
-  const int range = released_.front();
-  released_.pop_front();
+  if (released_.empty()) return unused_ < ranges_ ? TagRange(*this, unused_++) : TagRange();
+  const int range = released_.back();
+  released_.pop_back();
   return {*this, range};
 }
 

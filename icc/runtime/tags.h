@@ -1,9 +1,9 @@
 // Shares the host's tags among communicators. Each rank picks the range on which it receives.
 #pragma once
 
-#include <deque>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 namespace icc::core {
 
@@ -39,6 +39,7 @@ class TagSpace {
 
   // How many calls have tags of their own before a communicator must reuse them.
   int calls_per_range() const { return calls_per_range_; }
+  int tags_per_range() const { return first_tag(1); }
   int ranges() const { return ranges_; }
   int first_tag(int range) const;
 
@@ -52,7 +53,7 @@ class TagSpace {
   int ranges_;
   std::mutex mutex_;
   int unused_ = 0;
-  std::deque<int> released_;  // Oldest first.
+  std::vector<int> released_;
 };
 
 }  // namespace icc::core

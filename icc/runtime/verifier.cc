@@ -6,17 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "icc/runtime/hash.h"
 #include "icc/runtime/report.h"
 
 namespace icc::core {
 namespace {
-
-// Checksums are added up, so every bit of a value must reach every bit of the result.
-std::uint64_t scramble(std::uint64_t hash, std::uint64_t value) {
-  hash = (hash + value + 1) * 0x9e3779b97f4a7c15;
-  hash = (hash ^ (hash >> 32)) * 0xd6e8feb86659fd93;
-  return hash ^ (hash >> 32);
-}
 
 std::optional<Failure> finding_of(const std::exception_ptr& refusal, int rank) {
   if (!refusal) return {};
@@ -119,7 +113,7 @@ std::uint64_t Verifier::share_of_checksum() const {
     common = scramble(common, sent);
     if (sent != expected) share = scramble(expected, rank);
   }
-  return share + (rank == 0 ? common * (1 - comm_.size()) : common);
+  return share + share_of_common(common, rank, comm_.size());
 }
 
 void Verifier::compare(const std::exception_ptr& refusal) {

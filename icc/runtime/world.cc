@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "icc/runtime/communicator.h"
+#include "icc/runtime/floating_point.h"
 #include "icc/runtime/report.h"
 #include "icc/transport/crowding.h"
 #include "icc/transport/error.h"
@@ -24,6 +26,22 @@ auto reporting_once(MPI_Comm everyone, Make make) {
   }
 }
 
+// The host may give a new communicator the context of one that was freed, stray messages and all.
+// So a channel outlasts its World, until the next one can tell that it has none.
+struct FormerChannel {
+  MPI_Comm comm;
+  std::uint64_t share_of_checksum;
+};
+constinit FormerChannel former_channel{};
+constinit bool has_former_channel = false;
+
+void free_former_channel(MPI_Comm everyone) {
+  if (!std::exchange(has_former_channel, false)) return;
+  const std::vector<std::uint64_t> shares =
+      host_allgather(former_channel.share_of_checksum, everyone);
+  if (std::reduce(shares.begin(), shares.end()) == 0) PMPI_Comm_free(&former_channel.comm);
+}
+
 std::string describe_transport(const Node* node, const Settings& settings) {
   if (node == nullptr)
     return settings.wants_shared_memory() ? "MPI, as shared memory is not to be had" : "MPI";
@@ -33,16 +51,24 @@ std::string describe_transport(const Node* node, const Settings& settings) {
 }  // namespace
 
 Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view)) {
-  std::string text = rank_in(everyone) == 0 ? collect_settings() : "";
+  std::string text;
+  if (rank_in(everyone) == 0) {
+    static std::once_flag once;
+    std::call_once(once, [] { std::ranges::for_each(misspelt_variables(environ), report); });
+    text = collect_settings();
+  }
   host_bcast(text, everyone);
-  return reporting_once(everyone, [&] { return parse(text); });
+  return reporting_once(everyone, [&] {
+    const DefaultFloatingPoint rounding;
+    return parse(text);
+  });
 }
 
-World::World(MPI_Comm everyone)
-    : channel_(host_duplicate(everyone)),
+World::World(MPI_Comm channel)
+    : channel_(channel),
       settings_(shared_settings(channel_.get())),
       nodes_(meet_neighbours()),
-      topology_(reporting_once(everyone,
+      topology_(reporting_once(channel,
                                [&] {
                                  if (settings_.topology.network == Network::nodes) return nodes_;
                                  return declared_topology(settings_.topology, size());
@@ -50,17 +76,24 @@ World::World(MPI_Comm everyone)
       own_threshold_(settings_.threshold),
       own_log_(settings_.log ? 1 : 0),
       tags_(std::min(settings_.tag_limit, host_highest_tag())),
-      executions_(host_is_threaded()),
-      checks_(host_is_threaded()) {
+      executions_(is_threaded_),
+      checks_(is_threaded_) {
+  free_former_channel(channel);
   std::vector<int> ranks(size());
   std::iota(ranks.begin(), ranks.end(), 0);
-  // The first range is the same on every rank, and needs no announcing.
+  // The first ranges are the same on every rank, and need no announcing.
   communicator_ = std::make_unique<Communicator>(*this, MemberList{std::move(ranks), rank()},
                                                  reserve_tags(), std::vector<int>(size(), 0));
+  own_tags_ = reserve_tags();
   set_time_limit(settings_.timeout_seconds);
 }
 
-World::~World() { set_time_limit(0); }
+World::~World() {
+  communicator_.reset();
+  set_time_limit(0);
+  former_channel = {channel_.release(), quarantine_.sum_of_shares()};
+  has_former_channel = true;
+}
 
 // Finds the nodes, and connects this one's shared memory.
 Topology World::meet_neighbours() {
@@ -69,7 +102,9 @@ Topology World::meet_neighbours() {
   MPI_Comm split = MPI_COMM_NULL;
   check_host(PMPI_Comm_split_type(channel(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
   const OwnedComm neighbours(split);
-  const bool crowded = !kSimulated && core::is_crowded(neighbours);
+  const Affinity affinity = Affinity::of_this_process();
+  const bool crowded =
+      !kSimulated && core::is_crowded(affinity, host_allgather(affinity, channel()));
   set_crowded(crowded);
   if (settings_.wants_shared_memory())
     node_ = Node::connect(neighbours, settings_.single_copy_bytes);

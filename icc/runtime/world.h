@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <memory>
@@ -10,8 +11,10 @@
 #include <string>
 
 #include "icc/groups/topology.h"
+#include "icc/mpi/private_comm.h"
 #include "icc/runtime/operation.h"
 #include "icc/runtime/pool.h"
+#include "icc/runtime/quarantine.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/statistics.h"
 #include "icc/runtime/tags.h"
@@ -27,8 +30,9 @@ Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view) 
 
 class World {
  public:
-  // Collective over `everyone`, which has the world's ranks in order.
-  explicit World(MPI_Comm everyone = MPI_COMM_WORLD);
+  // Collective over `channel`, which comes from mpi::private_world and is this object's from now
+  // on.
+  explicit World(MPI_Comm channel = mpi::private_world());
 
   // Before MPI ends, and after every other communicator.
   ~World();
@@ -53,7 +57,12 @@ class World {
 
   TagRange reserve_tags() { return tags_.reserve(); }
   const TagSpace& tags() const { return tags_; }
-  Node* node() const { return node_.get(); }    // Null without shared memory.
+  Quarantine& quarantine() { return quarantine_; }
+  int arrival_tag(int phase) const { return tags_.first_tag(own_tags_.index()) + phase; }
+  int creation_tag() const { return arrival_tag(2); }
+  bool is_threaded() const { return is_threaded_; }
+  bool is_in_forked_child() const { return getpid() != pid_; }  // Which has no shared memory.
+  Node* node() const { return node_.get(); }                    // Null without shared memory.
   bool is_crowded() const { return crowded_; }  // Whether any rank is short of a core.
   MPI_Comm channel() const { return channel_.get(); }
   Pool<Execution>& executions() { return executions_; }
@@ -67,6 +76,8 @@ class World {
   Topology meet_neighbours();
 
   OwnedComm channel_;  // Carries all of the library's traffic, and none of the user's.
+  pid_t pid_ = getpid();
+  bool is_threaded_ = host_is_threaded();
   Settings settings_;
   bool crowded_ = false;
   std::unique_ptr<Node> node_;
@@ -77,6 +88,8 @@ class World {
   const long* threshold_ = &own_threshold_;
   const long* log_ = &own_log_;
   TagSpace tags_;
+  TagRange own_tags_;  // For messages of no communicator.
+  Quarantine quarantine_;
   Pool<Execution> executions_;
   Pool<Operation> checks_;
   Statistics statistics_;

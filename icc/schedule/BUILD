@@ -5,6 +5,7 @@ icc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
+        "//icc/backend/types:__pkg__",
         "//icc/collectives:__pkg__",
         "//icc/runtime:__pkg__",
         "//icc/transport:__pkg__",

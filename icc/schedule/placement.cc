@@ -217,6 +217,25 @@ Region untouched_parts(const Placement& placement, const Atlas& supplied, RangeS
   return untouched;
 }
 
+// Copies run forwards, so a part that no lane has written may overlap its new place.
+Lane epilogue_for(const Extent& last, const Atlas& supplied, const Atlas& homes,
+                  RangeSet& written) {
+  Runs runs;
+  written.split(last.logical, [&](Range part, bool is_written) {
+    (is_written ? homes : supplied).locate(part, runs);
+  });
+  Lane lane;
+  std::int64_t bytes = 0;
+  for (const Run& run : runs) {
+    lane.pieces.push_back({bytes, run.length, run.place, last.place + bytes});
+    bytes += run.length;
+  }
+  lane.steps = {
+      {.action = Action::copy, .bytes = bytes, .piece_count = static_cast<int>(runs.size())}};
+  lane.round_starts.push_back(1);
+  return lane;
+}
+
 }  // namespace
 
 Schedule place(std::span<const Script> lanes, Placement placement, int rank) {
@@ -241,6 +260,9 @@ Schedule place(std::span<const Script> lanes, Placement placement, int rank) {
   for (const Script& script : lanes) {
     schedule.lanes.push_back(
         LaneBuilder(supplied, homes, rank).build(script, std::exchange(untouched, {})));
+  }
+  if (placement.wanted_last && placement.wanted_last->logical.length > 0) {
+    schedule.epilogue = epilogue_for(*placement.wanted_last, supplied, homes, written);
   }
   return schedule;
 }

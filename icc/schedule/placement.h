@@ -4,6 +4,7 @@
 // the caller wants it, or else in scratch. So no algorithm begins or ends with a needless copy.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Extent {
 struct Placement {
   std::vector<Extent> supplied;
   std::vector<Extent> wanted;
+
+  // Likewise, but its place holds supplied data that the lanes need, so it goes there last.
+  std::optional<Extent> wanted_last;
 };
 
 // No lane may touch a part that another writes.

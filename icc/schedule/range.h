@@ -16,6 +16,18 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+// From the first byte of any of them to the last.
+inline Range hull_of(std::span<const Range> ranges) {
+  Range hull;
+  for (const Range range : ranges) {
+    if (range.length == 0) continue;
+    if (hull.length == 0) hull = range;
+    const std::int64_t first = std::min(hull.offset, range.offset);
+    hull = {first, std::max(hull.end(), range.end()) - first};
+  }
+  return hull;
+}
+
 // Part `index` of `parts` nearly equal ones, cut between elements.
 inline Range even_part(Range whole, int index, int parts, std::int64_t element_size) {
   const std::int64_t elements = whole.length / element_size;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -68,6 +69,7 @@ struct Lane {
 // Lanes that advance independently. The whole may repeat over chunks, which bounds its scratch.
 struct Schedule {
   std::vector<Lane> lanes;
+  std::optional<Lane> epilogue;  // Local copies, in each repeat once all lanes have ended.
   std::int64_t scratch_bytes = 0;
   std::int64_t repeats = 1;
   std::int64_t stride = 0;  // How far input and output move on at each repeat.

@@ -22,6 +22,7 @@ icc_library(
     ),
     deps = [
         ":error",
+        "//icc/mpi",
         "//icc/ops",
         "//icc/schedule",
         "@icc_host_mpi//:mpi",

@@ -18,6 +18,7 @@ bool is_brief(const Step& step, const Route& route) {
   if (step.action == Action::copy) return step.bytes <= kMostBytes;
   const bool is_shared = route.shares_memory_with(route.envelope(step, 0));
   const bool relays = step.action == Action::send && step.trails_end > 0;
+  if (!is_shared && has_time_limit()) return false;  // See HostTransfer::prepare.
   return step.bytes <= (is_shared ? route.node->longest_letter() : kMostBytes) &&
          step.piece_count <= 1 && step.segment == 0 && !relays;
 }
@@ -33,15 +34,20 @@ class BriefPlan::Run {
                operands.scratch.reserve(scratch_bytes)} {}
 
   // Starts all of a round's errands, and then ends them in the order in which they trail.
-  void round(const std::vector<Errand>& errands) {
+  void round(const std::vector<Errand>& errands, Outstanding& outstanding) {
     std::size_t started = 0;
     try {
       for (const Errand& errand : errands) start(*(current_ = &errand), started++);
       std::size_t index = 0;
       for (const Errand& errand : errands) end(*(current_ = &errand), index++);
     } catch (...) {
-      while (started-- > 0)
-        host_abandon(requests_[started], errands[started].step.action == Action::send);
+      while (started-- > 0) {
+        if (errands[started].step.action == Action::send) {
+          outstanding.add_send(requests_[started], errands[started].envelope.peer);
+        } else {
+          outstanding.add_receive(requests_[started]);
+        }
+      }
       throw;
     }
   }
@@ -122,12 +128,10 @@ class BriefPlan::Run {
   }
 
   bool try_take(const Errand& errand) const {
-    const std::scoped_lock lock(route_.node->mutex());
-    return route_.node->inbox(errand.envelope.neighbour)
-        .take(tag(errand), [&](const Letter& letter) {
-          check_length(letter, errand.step.bytes, *route_.node, errand.envelope);
-          deliver(errand, letter.body.data());
-        });
+    Envelope envelope = errand.envelope;
+    envelope.tag = tag(errand);
+    return take_letter(*route_.node, envelope, errand.step, operands_,
+                       [&](const Letter& letter) { deliver(errand, letter.body.data()); });
   }
 
   void deliver(const Errand& errand, const std::byte* theirs) const {
@@ -152,16 +156,21 @@ std::optional<BriefPlan> BriefPlan::from(const Plan& plan, const Route& route) {
   // turn.
   if (kSimulated || plan.schedules.size() > 1 || schedule.repeats > 1 || schedule.lanes.size() > 1)
     return {};
-  const Lane& lane = schedule.lanes.front();
   BriefPlan brief;
   brief.scratch_bytes_ = schedule.scratch_bytes;
+  if (!brief.add_rounds(schedule.lanes.front(), route)) return {};
+  if (schedule.epilogue && !brief.add_rounds(*schedule.epilogue, route)) return {};
+  return brief;
+}
+
+bool BriefPlan::add_rounds(const Lane& lane, const Route& route) {
   for (int round = 0; round < lane.rounds(); ++round) {
-    std::vector<Errand>& errands = brief.rounds_.emplace_back();
+    std::vector<Errand>& errands = rounds_.emplace_back();
     for (Step step : lane.round(round)) {
-      if (!is_brief(step, route)) return {};
+      if (!is_brief(step, route)) return false;
       const Envelope envelope = route.envelope(step, 0);
       const bool bounces = step.action == Action::reduce || step.trails_end > 0;
-      brief.needs_host_ |= step.action != Action::copy && !route.shares_memory_with(envelope);
+      needs_host_ |= step.action != Action::copy && !route.shares_memory_with(envelope);
       constexpr std::array<Piece, 1> kSignal{};
       for (const Piece& piece : step.piece_count > 0 ? lane.pieces_of(step) : kSignal) {
         step.bytes = piece.length;
@@ -169,16 +178,16 @@ std::optional<BriefPlan> BriefPlan::from(const Plan& plan, const Route& route) {
             {step, envelope, piece.from, piece.to, route.shares_memory_with(envelope), bounces});
       }
     }
-    if (errands.size() > kMostErrands) return {};
+    if (errands.size() > kMostErrands) return false;
   }
-  return brief;
+  return true;
 }
 
-void BriefPlan::run(const Route& route, Operands& operands) const {
+void BriefPlan::run(const Route& route, Operands& operands, Outstanding& outstanding) const {
   Run run(route, operands, scratch_bytes_);
   auto round = rounds_.begin();
   try {
-    for (; round != rounds_.end(); ++round) run.round(*round);
+    for (; round != rounds_.end(); ++round) run.round(*round, outstanding);
   } catch (Stall& stall) {
     describe(stall, round - rounds_.begin(), run.awaited());
     throw;

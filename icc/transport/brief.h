@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "icc/schedule/schedule.h"
+#include "icc/transport/outstanding.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
 #include "icc/transport/stall.h"
@@ -19,8 +20,8 @@ class BriefPlan {
   // serves any route with the same members, whatever its tags.
   static std::optional<BriefPlan> from(const Plan& plan, const Route& route);
 
-  // For packed buffers. It blocks.
-  void run(const Route& route, Operands& operands) const;
+  // For packed buffers. It blocks. If it fails, it leaves its messages in `outstanding`.
+  void run(const Route& route, Operands& operands, Outstanding& outstanding) const;
 
   // Unless it needs the host, it can also run bit by bit, as Execution does.
   struct Position {
@@ -46,6 +47,8 @@ class BriefPlan {
   class Run;
 
   void describe(Stall& stall, std::size_t round, int awaited) const;
+
+  bool add_rounds(const Lane& lane, const Route& route);
 
   std::vector<std::vector<Errand>> rounds_;
   std::int64_t scratch_bytes_ = 0;

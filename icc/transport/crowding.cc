@@ -1,19 +1,33 @@
 #include "icc/transport/crowding.h"
 
-#include <sched.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <functional>
+#include <string>
 
 namespace icc::core {
 
-bool is_crowded(const OwnedComm& node) {
-  cpu_set_t own;
-  if (sched_getaffinity(0, sizeof own, &own) != 0) CPU_ZERO(&own);
-  cpu_set_t cores = own;
+Affinity Affinity::of_this_process() {
+  std::string boot;
+  if (!(std::ifstream("/proc/sys/kernel/random/boot_id") >> boot)) {
+    boot.resize(256);
+    gethostname(boot.data(), boot.size());
+  }
+  Affinity own{std::hash<std::string>{}(boot), {}};
+  if (sched_getaffinity(0, sizeof own.cores, &own.cores) != 0) CPU_ZERO(&own.cores);
+  return own;
+}
+
+bool is_crowded(const Affinity& own, std::span<const Affinity> all) {
+  cpu_set_t cores = own.cores;
   int rivals = 0;
-  for (const cpu_set_t& other : host_allgather(own, node.get())) {
+  for (const Affinity& other : all) {
+    if (other.kernel != own.kernel) continue;
     cpu_set_t both;
-    CPU_AND(&both, &own, &other);
+    CPU_AND(&both, &own.cores, &other.cores);
     if (CPU_COUNT(&both) == 0) continue;
-    CPU_OR(&cores, &cores, &other);
+    CPU_OR(&cores, &cores, &other.cores);
     ++rivals;
   }
   return rivals > CPU_COUNT(&cores);

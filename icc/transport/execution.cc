@@ -1,6 +1,7 @@
 #include "icc/transport/execution.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "icc/transport/host.h"
 
@@ -22,16 +23,24 @@ void Execution::start(const Plan& plan, const Route& route) {
 void Execution::start_schedule() {
   const std::int64_t shift = repeat_ * schedule_->stride;
   operands_.shifts = {shift, shift, 0};
-  lanes_ = static_cast<int>(schedule_->lanes.size());
+  is_in_epilogue_ = false;
+  start_lanes(schedule_->lanes);
+}
+
+void Execution::start_lanes(std::span<const Lane> lanes) {
+  lanes_ = static_cast<int>(lanes.size());
   for (int index = 0; index < lanes_; ++index) {
     Runner& runner = runners_[index];
-    runner.lane = &schedule_->lanes[index];
+    runner.lane = &lanes[index];
     runner.next_round = runner.unfinished = 0;
     runner.round = {};
   }
 }
 
 void Execution::next_schedule() {
+  if (schedule_->epilogue && !std::exchange(is_in_epilogue_, true)) {
+    return start_lanes({&*schedule_->epilogue, 1});
+  }
   if (++repeat_ == schedule_->repeats) {
     repeat_ = 0;
     ++schedule_;
@@ -152,7 +161,7 @@ void Execution::sleep_until_a_request_completes() {
 }
 
 void Execution::abandon() {
-  for_each_unfinished([](Transfer& transfer) { transfer.abandon(); });
+  for_each_unfinished([&](Transfer& transfer) { is_reusable_ &= !transfer.abandon(outstanding_); });
   schedule_ = end_;
 }
 

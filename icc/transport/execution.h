@@ -10,6 +10,7 @@
 
 #include "icc/schedule/schedule.h"
 #include "icc/transport/arena.h"
+#include "icc/transport/outstanding.h"
 #include "icc/transport/patience.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
@@ -37,8 +38,10 @@ class Execution {
 
   void describe(Stall& stall);  // Says how far it has come, and whom it awaits.
 
-  // After a failure. Sends may still be reading this object's memory, so it must be kept.
+  // After a failure. The call's buffers are in use until nothing is outstanding.
   void abandon();
+  Outstanding& outstanding() { return outstanding_; }
+  bool is_reusable() const { return is_reusable_; }  // Or else the host may hold its memory.
 
  private:
   struct Runner {
@@ -51,6 +54,7 @@ class Execution {
   };
 
   void start_schedule();
+  void start_lanes(std::span<const Lane> lanes);
   void next_schedule();
   void start_round(Runner& runner, int lane_index);
   bool advance_round(Runner& runner) const;
@@ -66,8 +70,11 @@ class Execution {
   const Schedule* end_ = nullptr;
   std::int64_t repeat_ = 0;
   int lanes_ = 0;
+  bool is_in_epilogue_ = false;
   bool idle_ = false;  // Whether the latest advance found nothing to do.
   std::array<Runner, kMaxLanes> runners_;
+  Outstanding outstanding_;
+  bool is_reusable_ = true;
 };
 
 }  // namespace icc::core

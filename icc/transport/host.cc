@@ -1,7 +1,9 @@
 #include "icc/transport/host.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
 #include <numeric>
 
 #include "icc/transport/error.h"
@@ -9,7 +11,6 @@
 namespace icc::core {
 namespace {
 
-constexpr double kSecondsToCancel = 1;
 constexpr int kTagsOfEveryMpi = 32767;
 
 void bcast_bytes(void* data, int bytes, MPI_Comm comm) {
@@ -40,13 +41,6 @@ void throw_host_error(int result) {
   throw Failure(Code::transport, std::string("the host MPI failed: ") + text.data());
 }
 
-void host_poll(MPI_Comm comm) {
-  // MPICH makes no progress in a probe that finds a message, so this one looks for none that
-  // exists.
-  int found = 0;
-  check_host(PMPI_Iprobe(rank_in(comm), 0, comm, &found, MPI_STATUS_IGNORE));
-}
-
 void check_length(const MPI_Status& status, int expected) {
   int received = 0;
   check_host(PMPI_Get_count(&status, MPI_BYTE, &received));
@@ -56,19 +50,10 @@ void check_length(const MPI_Status& status, int expected) {
                     " sent less than this rank expected; pass matching counts on all ranks");
 }
 
-void host_abandon(MPI_Request& request, bool is_send) noexcept {
+void host_detach(MPI_Request& request, bool is_send) noexcept {
   if (request == MPI_REQUEST_NULL) return;
-  int is_over = 0;
-  if (!is_send) {
-    // A receive that has begun cannot be cancelled, and never ends if its sender is stuck.
-    PMPI_Cancel(&request);
-    const double deadline = PMPI_Wtime() + kSecondsToCancel;
-    while (PMPI_Test(&request, &is_over, MPI_STATUS_IGNORE) == MPI_SUCCESS && is_over == 0 &&
-           PMPI_Wtime() < deadline) {
-    }
-  }
-  if (is_over == 0 && request != MPI_REQUEST_NULL) PMPI_Request_free(&request);
-  request = MPI_REQUEST_NULL;
+  if (!is_send) PMPI_Cancel(&request);
+  PMPI_Request_free(&request);
 }
 
 OwnedComm::OwnedComm(MPI_Comm comm) : comm_(comm) {
@@ -102,18 +87,6 @@ int host_highest_tag() {
   return found != 0 ? *highest : kTagsOfEveryMpi;
 }
 
-MPI_Comm host_duplicate(MPI_Comm comm) {
-  MPI_Comm duplicate = MPI_COMM_NULL;
-#ifdef SMPI_H
-  check_host(PMPI_Comm_dup(comm, &duplicate));
-#else
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_host(PMPI_Comm_idup(comm, &duplicate, &request));
-  host_wait(request);
-#endif
-  return duplicate;
-}
-
 void host_bcast(std::string& text, MPI_Comm comm) {
   int length = static_cast<int>(text.size());
   bcast_bytes(&length, sizeof length, comm);
@@ -136,6 +109,50 @@ void host_allgather_bytes(const void* own, int bytes, void* all, MPI_Comm comm) 
     std::memcpy(all, buffer, total);
     delete[] buffer;
   }
+}
+
+void host_sum(std::span<std::uint64_t> values, MPI_Comm comm) {
+  check_host(PMPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+                            MPI_UINT64_T, MPI_SUM, comm));
+}
+
+std::vector<std::int64_t> host_exchange(std::span<const std::int64_t> own, std::int64_t count,
+                                        MPI_Comm comm, int peer, int send_tag, int receive_tag) {
+  auto* const buffer = new std::int64_t[count + own.size()];  // Kept after a failure.
+  std::ranges::copy(own, buffer + count);
+  MPI_Request receive = MPI_REQUEST_NULL;
+  MPI_Request send = MPI_REQUEST_NULL;
+  try {
+    check_host(PMPI_Irecv(buffer, static_cast<int>(count), MPI_INT64_T, peer, receive_tag, comm,
+                          &receive));
+    check_host(PMPI_Isend(buffer + count, static_cast<int>(own.size()), MPI_INT64_T, peer, send_tag,
+                          comm, &send));
+    host_wait(receive);
+    host_wait(send);
+  } catch (...) {
+    host_detach(receive, false);
+    host_detach(send, true);
+    throw;
+  }
+  const std::unique_ptr<std::int64_t[]> done(buffer);
+  return {buffer, buffer + count};
+}
+
+MPI_Comm host_subcomm(MPI_Comm parent, const std::vector<int>& ranks, int tag) {
+  MPI_Group all = MPI_GROUP_NULL;
+  MPI_Group members = MPI_GROUP_NULL;
+  MPI_Comm made = MPI_COMM_NULL;
+  check_host(PMPI_Comm_group(parent, &all));
+  check_host(PMPI_Group_incl(all, static_cast<int>(ranks.size()), ranks.data(), &members));
+  const int result = PMPI_Comm_create_group(parent, members, tag, &made);
+  PMPI_Group_free(&members);
+  PMPI_Group_free(&all);
+  check_host(result);
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+  PMPI_Comm_set_errhandler(made, handler);
+  PMPI_Errhandler_free(&handler);
+  return made;
 }
 
 std::vector<int> translate_ranks(MPI_Comm from, MPI_Comm to) {

@@ -41,8 +41,11 @@ std::int64_t HostTransfer::prepare(const Payload& payload, const Envelope& envel
   bytes_ = step.bytes;
   posted_ = retired_ = 0;
   requests_.fill(MPI_REQUEST_NULL);
-  lands_in_bounce_ = step.action == Action::reduce || (!sending_ && step.trails_end > 0);
-  const bool bounces = lands_in_bounce_ || !payload.is_contiguous();
+  // A call that times out cannot wait for its peer to let go of a buffer.
+  may_detach_ = has_time_limit();
+  always_bounces_ =
+      may_detach_ || step.action == Action::reduce || (!sending_ && step.trails_end > 0);
+  const bool bounces = always_bounces_ || !payload.is_contiguous();
 
   segment_ = segment_for(payload, envelope);
   if (bytes_ <= segment_) {
@@ -70,7 +73,7 @@ void HostTransfer::post(std::int64_t limit) {
 }
 
 void HostTransfer::post_send(Range part, int slot) {
-  const std::byte* data = payload_.source(part);
+  const std::byte* data = always_bounces_ ? nullptr : payload_.source(part);
   if (data == nullptr) {
     data = bounce(slot);
     payload_.read(part, bounce(slot));
@@ -83,7 +86,7 @@ void HostTransfer::post_send(Range part, int slot) {
 }
 
 void HostTransfer::post_receive(Range part, int slot) {
-  std::byte* const direct = lands_in_bounce_ ? nullptr : payload_.destination(part);
+  std::byte* const direct = always_bounces_ ? nullptr : payload_.destination(part);
   bounced_[slot] = direct == nullptr;
   lengths_[slot] = static_cast<int>(part.length);
   check_host(PMPI_Irecv(bounced_[slot] ? bounce(slot) : direct, lengths_[slot], MPI_BYTE,
@@ -118,8 +121,17 @@ bool HostTransfer::advance(std::int64_t limit) {
   return posted_ + retired_ != before;
 }
 
-void HostTransfer::abandon() {
-  for (MPI_Request& request : requests_) host_abandon(request, sending_);
+bool HostTransfer::abandon(Outstanding& outstanding) {
+  for (MPI_Request& request : requests_) {
+    if (may_detach_) {
+      host_detach(request, sending_);
+    } else if (sending_) {
+      outstanding.add_send(request, envelope_.peer);
+    } else {
+      outstanding.add_receive(request);
+    }
+  }
+  return may_detach_ && retired_ < posted_;
 }
 
 }  // namespace icc::core

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 
+#include "icc/transport/outstanding.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
 
@@ -34,8 +35,8 @@ class HostTransfer {
   std::span<MPI_Request, kWindow> requests() { return requests_; }
   void completed(int slot, const MPI_Status& status);
 
-  // After a failure. A send may go on reading its buffer.
-  void abandon();
+  // After a failure. Returns whether the host may go on using the bounce memory for ever.
+  bool abandon(Outstanding& outstanding);
 
  private:
   Range part(std::int64_t index) const {
@@ -50,8 +51,9 @@ class HostTransfer {
   Payload payload_;
   Envelope envelope_{};
   bool sending_ = false;
-  bool lands_in_bounce_ = false;
-  int window_ = 1;  // A power of two.
+  bool always_bounces_ = false;
+  bool may_detach_ = false;  // The host never sees the caller's buffers.
+  int window_ = 1;           // A power of two.
   std::int64_t bytes_ = 0;
   std::int64_t segment_ = 0;
   std::int64_t segments_ = 0;

@@ -1,23 +1,21 @@
-// How to wait: spin briefly, then yield the core, and at length sleep.
+// One wait. It keeps other work moving, and throws if what it waits for will never come.
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <utility>
+
+#include "icc/transport/backoff.h"
 
 namespace icc::core {
 
 struct Route;
 
-// With more ranks than cores, spinning only keeps the awaited rank from running.
 void set_crowded(bool crowded);
 
 // A wait with no progress for so long throws a Stall. 0 means never.
 void set_time_limit(double seconds);
-
-// Makes the other members' waits throw one too, as hearsay.
-void raise_alarm(const Route& route);
+bool has_time_limit();
 
 class Patience {
  public:
@@ -30,7 +28,7 @@ class Patience {
   static bool has_background() { return background.load(std::memory_order_relaxed) != nullptr; }
 
   // With the route of a call, it also keeps the host's own traffic moving while that call waits on
-  // shared memory, and throws if a neighbour in the call has died.
+  // shared memory, and throws if a member has given up or a neighbour in the call has died.
   explicit Patience(const Route* route = nullptr, Caller caller = Caller::waits)
       : route_(route), caller_(caller) {}
 
@@ -49,28 +47,29 @@ class Patience {
 
   void reset() {
     polls_ = 0;
-    turns_ = 0;
+    is_timed_ = false;
   }
 
- private:
-  using Clock = std::chrono::steady_clock;
+  void stop_watching() { watches_ = false; }  // It never throws after this.
 
+ private:
   friend void set_crowded(bool crowded);
   static std::atomic<long> spins;
   static std::atomic<Background> background;
 
   void give_way();
-  void poll_host() const;
-  void look_around(bool for_the_first_time);
+  void look_around(Clock::time_point now);
   void check_time_limit(Clock::duration waited) const;
 
   const Route* route_;
   Caller caller_;
+  bool watches_ = true;
+  bool is_timed_ = false;  // The members after polls_ are set.
   std::uint64_t moves_seen_ = 0;
   long polls_ = 0;
-  long turns_ = 0;
-  bool sleeps_ = false;
+  Backoff backoff_;
   Clock::time_point since_;
+  Clock::time_point next_look_;
   Clock::time_point next_roll_call_;
 };
 

@@ -21,6 +21,7 @@ struct Operands {
   Reduction reduction;
   Arena scratch;
   Arena staging;  // For buffers with a layout.
+  Arena letter;   // For one that the program's own operator is to reduce.
 
   bool is_packed() const { return buffers[0].layout == nullptr && buffers[1].layout == nullptr; }
 
@@ -46,6 +47,7 @@ class Payload {
       : step_(&step), pieces_(pieces), operands_(&operands) {}
 
   const Step& step() const { return *step_; }
+  Operands& operands() const { return *operands_; }
   bool is_of_reduction() const { return operands_->reduction.kernel != nullptr; }
   bool is_contiguous() const { return pieces_.size() <= 1 && operands_->is_packed(); }
 

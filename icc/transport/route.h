@@ -15,7 +15,8 @@ inline constexpr int kOnAnotherNode = -1;
 
 // The spare tags of call number 0, whose first lane ends an epoch.
 inline constexpr int kExchangeTag = 1;
-inline constexpr int kAlarmTag = 2;
+inline constexpr int kTimeOutTag = 2;
+inline constexpr int kRevokeTag = 3;
 
 // How to reach one member of a communicator.
 struct Address {

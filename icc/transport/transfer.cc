@@ -67,10 +67,10 @@ bool Transfer::advance(std::int64_t limit, bool idle) {
   return true;
 }
 
-void Transfer::abandon() {
-  if (way_ == Way::shared) shared_.abandon();
-  if (way_ == Way::host) host_.abandon();
+bool Transfer::abandon(Outstanding& outstanding) {
   finished_ = true;
+  if (way_ == Way::shared) shared_.abandon(outstanding);
+  return way_ == Way::host && host_.abandon(outstanding);
 }
 
 }  // namespace icc::core

@@ -28,7 +28,7 @@ class Transfer {
   bool finished() const { return finished_; }
 
   HostTransfer& host() { return host_; }
-  void abandon();
+  bool abandon(Outstanding& outstanding);  // As HostTransfer's.
 
  private:
   enum class Way : std::uint8_t { local, shared, host };

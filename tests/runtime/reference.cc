@@ -91,14 +91,9 @@ std::string run_and_compare(Communicator& comm, const Scenario& scenario) {
                                           : Reduction{compose_all, nullptr, kSize, false};
   });
 
-  std::int64_t compared = std::ssize(expected);
-  if (shape.in_place && family_of(shape.collective) == Collective::reduce_scatter) {
-    compared = contract.promises[0].output.length / kSize;
-  }
-  const auto wrong =
-      std::mismatch(expected.begin(), expected.begin() + compared, output.begin()).first;
+  const auto wrong = std::ranges::mismatch(expected, output).in1;
   const std::string call = describe(scenario) + ", " + std::string(comm.last_algorithm());
-  if (wrong != expected.begin() + compared) {
+  if (wrong != expected.end()) {
     return call + ": element " + std::to_string(wrong - expected.begin()) + " is wrong";
   }
   return input == original_input ? "" : call + ": the input changed";

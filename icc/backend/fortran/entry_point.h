@@ -1,7 +1,7 @@
 // Defines a Fortran entry point under each name by which the host's own would bypass MPI_X.
 //
 //            mpif.h, use mpi    use mpi_f08
-// MPICH      call MPI_X         Init, Init_thread, Finalize and Barrier call PMPI_X
+// MPICH      call MPI_X         those without a buffer call PMPI_X
 // Open MPI   call PMPI_X        calls PMPI_X
 //
 // One body serves all three bindings: an mpi_f08 handle is a structure of one integer, and its

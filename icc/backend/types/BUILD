@@ -11,8 +11,10 @@ icc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//icc/mpi",
         "//icc/ops",
         "//icc/runtime:verify_labels",
+        "//icc/schedule",
         "//icc/transport",
         "//icc/transport:error",
         "@icc_host_mpi//:mpi",

@@ -2,10 +2,10 @@
 
 #include <memory>
 #include <mutex>
-#include <utility>
 
 #include "icc/backend/types/decode.h"
 #include "icc/backend/types/predefined.h"
+#include "icc/mpi/type_recipe.h"
 #include "icc/transport/error.h"
 
 namespace icc::core {
@@ -39,13 +39,16 @@ bool is_committed(MPI_Datatype type) {
 
 constinit NamedTable named_table;
 
-Datatype::Datatype(MPI_Datatype type, TypeMap map, Meaning meant)
-    : size(map.size()), meaning(meant), element(std::move(map)) {
+Datatype::Datatype(MPI_Datatype type, Meaning meant) : meaning(meant) {
+  const TypeMap element = mpi::is_predefined(type) ? predefined_type_map(type, meaning, lists_)
+                                                   : type_map_of(type, lists_);
+  size = element.size();
   MPI_Aint lower_bound = 0;
   MPI_Aint host_extent = 0;
   PMPI_Type_get_extent(type, &lower_bound, &host_extent);
   extent = host_extent;
-  array_ = repeated(element, 2, extent);  // Two copies fix the step, and packing ignores the count.
+  // Two copies fix the step, and packing ignores the count.
+  array_ = repeated(element, 2, extent, lists_);
   is_packed = array_.is_run();
   if (is_packed) first_byte = array_.displacement;
 }
@@ -67,7 +70,7 @@ void open_datatypes(MPI_Comm quiet) {
     NamedTable::Slot& slot = named_table.slot_for(handle);
     if (slot.datatype != nullptr) continue;
     // Never deleted, since a program may call a collective from an exit handler.
-    slot = {handle, new Datatype(handle, predefined_type_map(handle, meaning), meaning)};
+    slot = {handle, new Datatype(handle, meaning)};
   }
 }
 
@@ -79,7 +82,7 @@ const Datatype& unnamed_datatype(MPI_Datatype type) {
   if (!is_committed(type)) {
     throw Failure(Code::datatype_null, "the datatype is not committed; call MPI_Type_commit first");
   }
-  auto decoded = std::make_unique<Datatype>(type, type_map_of(type), unnamed_meaning(type));
+  auto decoded = std::make_unique<Datatype>(type, meaning_of(type));
   MPI_Count host_size = 0;
   PMPI_Type_size_x(type, &host_size);
   if (host_size != decoded->size) {

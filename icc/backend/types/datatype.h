@@ -18,7 +18,7 @@ namespace icc::core {
 // As a Layout it describes an endless array of the type, so an offset may be negative.
 class Datatype final : public Layout {
  public:
-  Datatype(MPI_Datatype type, TypeMap map, Meaning meant);
+  Datatype(MPI_Datatype type, Meaning meant);
 
   std::int64_t size = 0;  // Of one element, packed.
 
@@ -38,13 +38,13 @@ class Datatype final : public Layout {
 
   std::int64_t extent = 0;
   Meaning meaning;
-  TypeMap element;
 
   // For signature_of.
   mutable std::once_flag signature_known;
   mutable Signature signature;
 
  private:
+  PartLists lists_;
   TypeMap array_;
 };
 

@@ -25,15 +25,16 @@ std::optional<Operator> number_operator(MPI_Op op) {
 
 }  // namespace
 
-HostOperator::HostOperator(MPI_Op op, MPI_Datatype type) noexcept : op_(op), type_(type) {
+HostOperator::HostOperator(MPI_Op op, MPI_Datatype type, bool has_threads) noexcept
+    : op_(op), type_(type) {
   try {
-    choose();
+    choose(has_threads);
   } catch (...) {
     failure_ = std::current_exception();
   }
 }
 
-void HostOperator::choose() {
+void HostOperator::choose(bool has_threads) {
   if (op_ == MPI_OP_NULL || op_ == MPI_Op{}) {
     throw Failure(Code::op_null,
                   "the operator is null; pass a predefined one or one from MPI_Op_create");
@@ -55,6 +56,7 @@ void HostOperator::choose() {
       throw Failure(Code::op_null, "the operator is invalid; pass one that has not been freed");
     }
     commutative = commutes != 0;
+    if (has_threads) hold_.emplace(op_);
   }
   if (reduction_.kernel == nullptr) use_host(commutative);
 }

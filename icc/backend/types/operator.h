@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "icc/backend/types/datatype.h"
+#include "icc/backend/types/operator_hold.h"
 #include "icc/backend/types/workspace.h"
 #include "icc/ops/reduction.h"
 #include "icc/ops/user.h"
@@ -18,7 +20,8 @@ namespace icc::core {
 // Serves one call, and must outlive it.
 class HostOperator {
  public:
-  HostOperator(MPI_Op op, MPI_Datatype type) noexcept;
+  // With threads, another may free the operator meanwhile.
+  HostOperator(MPI_Op op, MPI_Datatype type, bool has_threads = false) noexcept;
   HostOperator(const HostOperator&) = delete;
   HostOperator& operator=(const HostOperator&) = delete;
 
@@ -41,7 +44,7 @@ class HostOperator {
     Workspace inout;
   };
 
-  void choose();
+  void choose(bool has_threads);
   void use_host(bool commutative);
   void call_host(const void* in, void* inout, std::int64_t count) const;
   static void reduce_packed(const void* in, void* inout, std::int64_t count, const void* context);
@@ -52,6 +55,7 @@ class HostOperator {
   Reduction reduction_;
   UserOperator user_;
   std::unique_ptr<Operands> operands_;  // Null if packed elements have the type's own layout.
+  std::optional<OperatorHold> hold_;
   std::exception_ptr failure_;
 };
 

@@ -3,10 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <string>
 
 #include "icc/backend/types/datatype.h"
 #include "icc/backend/types/decode.h"
+#include "icc/mpi/type_graph.h"
 
 namespace icc::core {
 namespace {
@@ -50,15 +52,24 @@ Sequence basic(Number number) {
 }
 
 Sequence sequence_of(MPI_Datatype type) {
-  if (type == MPI_PACKED) return {.has_packed = true};
-  const Datatype* named = find_named(type);
-  Sequence parts;
-  const auto append = [&](MPI_Datatype part, std::int64_t count) {
-    parts = parts.then(sequence_of(part).repeated(count));
-  };
-  if (named == nullptr && visit_parts(type, append)) return parts;
-  const Meaning meaning = named != nullptr ? named->meaning : unnamed_meaning(type);
-  return meaning.is_pair() ? basic(meaning.value).then(basic(meaning.index)) : basic(meaning.value);
+  const mpi::TypeGraph graph(type);
+  return graph.fold<Sequence>([&](const mpi::TypeGraph::Node& node,
+                                  std::span<const Sequence* const> parts) -> Sequence {
+    if (node.handle == MPI_PACKED) return {.has_packed = true};
+    if (node.is_predefined) {
+      const Meaning meaning = meaning_of(node.handle);
+      return meaning.is_pair() ? basic(meaning.value).then(basic(meaning.index))
+                               : basic(meaning.value);
+    }
+    Sequence all;
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::int64_t size = graph[node.part_nodes[part]].size;
+      if (size == 0) continue;
+      const bool is_struct = node.combiner == MPI_COMBINER_STRUCT;
+      all = all.then(parts[part]->repeated(is_struct ? node.numbers[1 + part] : node.size / size));
+    }
+    return all;
+  });
 }
 
 std::string name_of_type(MPI_Datatype type, std::uint64_t hash) {

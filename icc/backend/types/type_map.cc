@@ -4,15 +4,38 @@
 #include <cstring>
 #include <utility>
 
+#include "icc/schedule/range.h"
 #include "icc/transport/memory.h"
 
 namespace icc::core {
 namespace {
 
-TypeMap list_of(std::vector<TypeMap> parts, std::int64_t size) {
+// Maps up to this deep are walked by recursion, which is quicker and allocates nothing.
+constexpr int kDeepestRecursion = 16;
+
+TypeMap list_of(std::vector<TypeMap> parts, std::int64_t size, PartLists& lists) {
+  const int depth = std::ranges::max(parts, {}, &TypeMap::depth).depth + 1;
   return {.stride = size,
           .unit_size = size,
-          .parts = std::make_shared<const std::vector<TypeMap>>(std::move(parts))};
+          .parts = &lists.emplace_front(std::move(parts)),
+          .depth = depth};
+}
+
+// Rounds down, as an offset may be negative.
+std::int64_t unit_at(const TypeMap& map, std::int64_t offset) {
+  return offset / map.unit_size - (offset % map.unit_size < 0 ? 1 : 0);
+}
+
+// Calls visit(part, range of the part, bytes before that) for a range of one unit of a list.
+template <typename Visit>
+void for_each_part(const TypeMap& map, Range range, Visit visit) {
+  auto part = std::ranges::upper_bound(*map.parts, range.offset, {}, &TypeMap::packed_start) - 1;
+  for (std::int64_t done = 0; done < range.length; ++part) {
+    const std::int64_t skipped = range.offset + done - part->packed_start;
+    const std::int64_t bytes = std::min(range.length - done, part->size() - skipped);
+    visit(*part, Range{skipped, bytes}, done);
+    done += bytes;
+  }
 }
 
 // The direction follows from which side is constant.
@@ -78,17 +101,13 @@ template <typename Spread, typename Packed>
 void move_within_unit(const TypeMap& map, Spread* at, std::int64_t offset, std::int64_t length,
                       Packed* packed) {
   if (map.parts == nullptr) return copy(displaced(at, offset), packed, length);
-  auto part = std::ranges::upper_bound(*map.parts, offset, {}, &TypeMap::packed_start) - 1;
-  for (std::int64_t done = 0; done < length; ++part) {
-    const std::int64_t skipped = offset + done - part->packed_start;
-    const std::int64_t bytes = std::min(length - done, part->size() - skipped);
-    if (bytes == part->size()) {
-      move_units(*part, displaced(at, part->displacement), part->count, packed + done);
+  for_each_part(map, {offset, length}, [&](const TypeMap& part, Range range, std::int64_t before) {
+    if (range.length == part.size()) {
+      move_units(part, displaced(at, part.displacement), part.count, packed + before);
     } else {
-      move_range(*part, at, skipped, bytes, packed + done);
+      move_range(part, at, range.offset, range.length, packed + before);
     }
-    done += bytes;
-  }
+  });
 }
 
 template <typename Spread, typename Packed>
@@ -96,7 +115,7 @@ void move_range(const TypeMap& map, Spread* base, std::int64_t offset, std::int6
                 Packed* packed) {
   if (length == 0) return;
   const std::int64_t unit = map.unit_size;
-  const std::int64_t first = offset / unit - (offset % unit < 0 ? 1 : 0);
+  const std::int64_t first = unit_at(map, offset);
   Spread* at = displaced(base, map.displacement + first * map.stride);
   if (const std::int64_t skipped = offset - first * unit; skipped != 0) {
     const std::int64_t head = std::min(length, unit - skipped);
@@ -112,6 +131,37 @@ void move_range(const TypeMap& map, Spread* base, std::int64_t offset, std::int6
   }
 }
 
+// Takes a deep map apart with a stack of its own, until the parts are shallow.
+template <typename Spread, typename Packed>
+void move_at_any_depth(const TypeMap& map, Spread* base, Range range, Packed* packed) {
+  if (map.depth <= kDeepestRecursion || range.length == 0)
+    return move_range(map, base, range.offset, range.length, packed);
+  struct Task {
+    const TypeMap* map;
+    Spread* base;
+    Range range;
+    Packed* packed;
+  };
+  for (std::vector<Task> tasks = {{&map, base, range, packed}}; !tasks.empty();) {
+    const Task task = tasks.back();
+    tasks.pop_back();
+    const TypeMap& list = *task.map;
+    const std::int64_t unit = unit_at(list, task.range.offset);
+    const std::int64_t skipped = task.range.offset - unit * list.unit_size;
+    const std::int64_t bytes = std::min(task.range.length, list.unit_size - skipped);
+    if (bytes < task.range.length) {
+      const Range rest{task.range.offset + bytes, task.range.length - bytes};
+      tasks.push_back({&list, task.base, rest, task.packed + bytes});
+    }
+    Spread* const at = displaced(task.base, list.displacement + unit * list.stride);
+    for_each_part(list, {skipped, bytes}, [&](const TypeMap& part, Range its, std::int64_t before) {
+      if (part.depth > kDeepestRecursion)
+        return tasks.push_back({&part, at, its, task.packed + before});
+      move_range(part, at, its.offset, its.length, task.packed + before);
+    });
+  }
+}
+
 }  // namespace
 
 TypeMap run_of(std::int64_t bytes) {
@@ -123,7 +173,7 @@ TypeMap shifted(TypeMap map, std::int64_t bytes) {
   return map;
 }
 
-TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride) {
+TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists& lists) {
   if (count == 0 || map.size() == 0) return {};
   if (count == 1) return map;
   if (map.is_run() && stride == map.unit_size) {
@@ -133,7 +183,8 @@ TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride) {
     map.count *= count;
     return map;
   }
-  if (map.count > 1) map = list_of({map}, map.size());
+  map.packed_start = 0;
+  if (map.count > 1) map = list_of({map}, map.size(), lists);
   map.count = count;
   map.stride = stride;
   return map;
@@ -151,23 +202,23 @@ void TypeMapList::append(TypeMap map) {
       return;
     }
   }
-  parts_.push_back(std::move(map));
+  parts_.push_back(map);
 }
 
-TypeMap TypeMapList::finish() && {
+TypeMap TypeMapList::finish(PartLists& lists) && {
   if (parts_.empty()) return {};
-  if (parts_.size() == 1) return std::move(parts_.front());
-  return list_of(std::move(parts_), size_);
+  if (parts_.size() == 1) return parts_.front();
+  return list_of(std::move(parts_), size_, lists);
 }
 
 void pack_type_map(const TypeMap& map, const std::byte* base, std::int64_t offset,
                    std::int64_t length, std::byte* packed) {
-  move_range(map, base, offset, length, packed);
+  move_at_any_depth(map, base, {offset, length}, packed);
 }
 
 void unpack_type_map(const TypeMap& map, std::byte* base, std::int64_t offset, std::int64_t length,
                      const std::byte* packed) {
-  move_range(map, base, offset, length, packed);
+  move_at_any_depth(map, base, {offset, length}, packed);
 }
 
 }  // namespace icc::core

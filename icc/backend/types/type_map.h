@@ -1,9 +1,9 @@
-// Where the bytes of a datatype lie, as a tree no larger than the arguments that made the type.
+// Where the bytes of a datatype lie, as a graph no larger than the arguments that made the type.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <forward_list>
 #include <vector>
 
 namespace icc::core {
@@ -14,22 +14,26 @@ struct TypeMap {
   std::int64_t count = 1;
   std::int64_t stride = 0;
   std::int64_t unit_size = 0;
-  std::shared_ptr<const std::vector<TypeMap>> parts;  // Null for a run. No part is empty.
-  std::int64_t packed_start = 0;                      // Within the unit that this is a part of.
+  const std::vector<TypeMap>* parts = nullptr;  // Null for a run. No part is empty.
+  std::int64_t packed_start = 0;                // Within the unit that this is a part of.
+  int depth = 0;                                // How many lists deep its deepest run lies.
 
   std::int64_t size() const { return count * unit_size; }
   bool is_run() const { return count == 1 && parts == nullptr; }
 };
 
+// Owns the parts of some maps, which share them freely.
+using PartLists = std::forward_list<std::vector<TypeMap>>;
+
 TypeMap run_of(std::int64_t bytes);
 TypeMap shifted(TypeMap map, std::int64_t bytes);
-TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride);
+TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists& lists);
 
 // Joins maps in packing order, merging runs that touch.
 class TypeMapList {
  public:
   void append(TypeMap map);
-  TypeMap finish() &&;
+  TypeMap finish(PartLists& lists) &&;
 
  private:
   std::vector<TypeMap> parts_;

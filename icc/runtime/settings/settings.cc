@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "icc/groups/group.h"
 #include "icc/runtime/settings/quantities.h"
@@ -22,6 +23,7 @@ constexpr int kLeastTagLimit = 32767;  // What every MPI offers.
 using Text = std::string_view;
 
 constexpr Text kPrefix = "ICC_";
+constexpr const char* kTuningVariable = "ICC_TUNING";
 
 struct Key {
   const char* name;  // A variable's; or, in lower case, that of a key that only the file has.
@@ -34,6 +36,15 @@ struct Key {
 bool parse_transport(Text text) {
   if (text != "auto" && text != "p2p") reject_word(text, "transport", {"auto", "p2p"});
   return text == "auto";
+}
+
+std::optional<bool> parse_detected(Text text) {
+  if (text == "auto") return {};
+  try {
+    return parse_switch(text);
+  } catch (const Failure& failure) {
+    reject(failure.what() + std::string(", auto"));
+  }
 }
 
 std::int64_t parse_chunk(Text text) {
@@ -62,6 +73,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {"ICC_DISABLE", [](Text text, Settings& to) { to.disable = parse_switch(text); }},
     {"ICC_STATS", [](Text text, Settings& to) { to.stats = parse_switch(text); }},
     {"ICC_LOG", [](Text text, Settings& to) { to.log = parse_switch(text); }},
+    {"ICC_GPU_BUFFERS", [](Text text, Settings& to) { to.gpu_buffers = parse_detected(text); }},
     {"ICC_TOPOLOGY", [](Text text, Settings& to) { to.topology = parse_topology(text); }},
     {"ICC_THRESHOLD", [](Text text, Settings& to) { to.threshold = parse_bytes(text); }},
     {"ICC_ALGORITHM", [](Text text, Settings& to) { to.rules = parse_rules(text); }},
@@ -72,9 +84,9 @@ constexpr auto kKeys = std::to_array<Key>({
     {"ICC_TIMEOUT", [](Text text, Settings& to) { to.timeout_seconds = parse_time_limit(text); }},
     {"ICC_CHUNK", [](Text text, Settings& to) { to.chunk_bytes = parse_chunk(text); }},
     {"ICC_TAG_LIMIT",
-     [](Text text, Settings& to) {
-       to.tag_limit = static_cast<int>(parse_integer(text, kLeastTagLimit, kMaxInt));
-     }},
+     [](Text text,
+        Settings&
+            to) { to.tag_limit = static_cast<int>(parse_integer(text, kLeastTagLimit, kMaxInt)); }},
     {"ICC_SINGLE_COPY",
      [](Text text, Settings& to) { to.single_copy_bytes = parse_single_copy(text); }},
     {"ICC_PROGRESS_THREAD",
@@ -90,7 +102,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {"reduce_rate", [](Text text, Settings& to) { to.machine.reduce_rate = parse_rate(text); }},
 });
 
-constexpr auto kSwitches = std::span(kKeys).first<3>();
+constexpr auto kSwitches = std::span(kKeys).first<4>();
 
 // What collect_settings gives. Each field but the last ends in a zero byte.
 struct Collected {
@@ -168,13 +180,50 @@ Settings switches_in(Text file) {
   return settings;
 }
 
+// A name after its prefix, without regard to case or underscores.
+std::string stem_of(Text name) {
+  std::string stem = lower_case(name.substr(kPrefix.size()));
+  std::erase(stem, '_');
+  return stem;
+}
+
+// The fewer letters a name has, the likelier it is that a similar one is meant for something else.
+bool is_near(const std::string& typed, const std::string& valid) {
+  constexpr std::size_t kShort = 6;
+  constexpr std::size_t kShortestAbbreviation = 4;
+  const int allowed = valid.size() <= kShort ? 1 : 2;
+  return edit_distance(typed, valid) <= allowed ||
+         (typed.size() >= kShortestAbbreviation && valid.starts_with(typed));
+}
+
 }  // namespace
+
+std::vector<std::string> misspelt_variables(const char* const* environment) {
+  std::vector<Text> names = {kTuningVariable};
+  for (const Key& key : kKeys) {
+    if (key.is_variable()) names.emplace_back(key.name);
+  }
+  std::vector<std::string> warnings;
+  for (; environment != nullptr && *environment != nullptr; ++environment) {
+    const Text name = Text(*environment).substr(0, Text(*environment).find('='));
+    if (!lower_case(name).starts_with(lower_case(kPrefix)) || std::ranges::count(names, name) > 0)
+      continue;
+    const std::string typed = stem_of(name);
+    const Text nearest = *std::ranges::min_element(names, {}, [&](Text each) {
+      return std::pair(!is_near(typed, stem_of(each)), edit_distance(typed, stem_of(each)));
+    });
+    if (!is_near(typed, stem_of(nearest))) continue;
+    warnings.push_back(excerpt(name) + " is not a setting, and has no effect; did you mean " +
+                       std::string(nearest) + "?");
+  }
+  return warnings;
+}
 
 std::string collect_settings() {
   std::string collected;
   const auto add = [&](Text field) { collected.append(field).push_back('\0'); };
   for (const Key& key : kKeys) add(key.is_variable() ? variable(key.name) : "");
-  const std::string path(trimmed(variable("ICC_TUNING")));
+  const std::string path(trimmed(variable(kTuningVariable)));
   add(path);
   std::string file;
   try {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "icc/collectives/choice.h"
 #include "icc/groups/topology.h"
@@ -33,12 +34,17 @@ struct Settings : Policy {
   bool log = false;
   bool stats = false;
   bool disable = false;
+  std::optional<bool> gpu_buffers;  // Whether the host takes them. None if that is to be detected.
   int tag_limit = std::numeric_limits<int>::max();
 };
 
 // This process's ICC_ variables and the file that ICC_TUNING names, in the form that parse_settings
 // takes. If the file cannot be read, it is parse_settings that throws.
 std::string collect_settings();
+
+// A warning for each NAME=VALUE of a null-terminated list whose name is nearly a setting's. Other
+// software uses the prefix too, so those that are far from all get none.
+std::vector<std::string> misspelt_variables(const char* const* environment);
 
 // Throws a Failure that names the bad setting and its valid values.
 Settings parse_settings(std::string_view collected);

@@ -4,25 +4,12 @@
 #include <charconv>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "icc/transport/error.h"
 
 namespace icc::core {
 namespace {
-
-int edit_distance(std::string_view from, std::string_view to) {
-  std::vector<int> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    int diagonal = row[0]++;
-    for (std::size_t index = 1; index < row.size(); ++index) {
-      const int replaced = diagonal + (letter == to[index - 1] ? 0 : 1);
-      diagonal = row[index];
-      row[index] = std::min({replaced, row[index] + 1, row[index - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 // Takes a whole number off the front of `text`.
 bool take_integer(std::string_view& text, std::int64_t& value) {
@@ -70,6 +57,22 @@ std::string excerpt(std::string_view text) {
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return letter < ' '; }, ' ');
   return text.size() > kLongest ? shown + "..." : shown;
+}
+
+int edit_distance(std::string_view from, std::string_view to) {
+  std::vector<int> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<int> above;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    const std::vector<int> two_above = std::exchange(above, row);
+    ++row[0];
+    for (std::size_t j = 0; j < to.size(); ++j) {
+      row[j + 1] = std::min({above[j] + (from[i] == to[j] ? 0 : 1), above[j + 1] + 1, row[j] + 1});
+      if (i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j])
+        row[j + 1] = std::min(row[j + 1], two_above[j - 1] + 1);
+    }
+  }
+  return row.back();
 }
 
 void reject(const std::string& expectation) { throw Failure(Code::setting, expectation); }

@@ -17,6 +17,9 @@ std::string joined(const std::vector<std::string_view>& words);
 // For a message: cut short if it is long, and with no control characters.
 std::string excerpt(std::string_view text);
 
+// How many letters must be added, dropped, changed or swapped with the next.
+int edit_distance(std::string_view from, std::string_view to);
+
 [[noreturn]] void reject(const std::string& expectation);
 
 // Rejects `word`, naming the valid ones and the nearest of them.

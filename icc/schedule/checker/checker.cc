@@ -51,10 +51,7 @@ void check_output(int rank, const Shape& shape, const Contract& contract,
       if (reduces(shape.collective) && results.size() < 2) results.insert(symbol.term);
     }
   }
-  const bool rest_is_spent =
-      shape.in_place && (shape.collective == Collective::reduce_scatter ||
-                         shape.collective == Collective::reduce_scatter_block);
-  if (!rest_is_spent && expected != output) throw Flaw(who + " writes outside its result");
+  if (expected != output) throw Flaw(who + " writes outside its result");
 }
 
 // No rank may leave a barrier before all have entered it.

@@ -72,6 +72,14 @@ class Simulation {
       bool all_done = true;
       for (int lane = 0; lane < std::ssize(state.lanes); ++lane) all_done &= advance(rank, lane);
       if (!all_done) return;
+      if (const std::optional<Lane>& epilogue = schedule(rank).epilogue) {
+        std::vector<Symbol> data;
+        for (const Step& step : epilogue->steps) {
+          if (step.action != Action::copy) throw Flaw("an epilogue communicates");
+          read(rank, *epilogue, step, data);
+          write(rank, *epilogue, step, data);
+        }
+      }
       if (++state.repeat == schedule(rank).repeats) {
         state.repeat = 0;
         ++state.schedule;

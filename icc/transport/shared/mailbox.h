@@ -98,13 +98,28 @@ class Inbox : Ring {
     }
     while (has_mail()) {
       if (header().tag == tag) {
-        use(next_letter());
+        try {
+          use(next_letter());
+        } catch (...) {
+          pass();
+          throw;
+        }
         pass();
         return true;
       }
       set_aside();
     }
     return false;
+  }
+
+  // Takes every letter whose tag is in [first, end).
+  template <typename Use>
+  void take_all(int first, int end, Use use) {
+    set_all_aside();
+    for (int tag = first; tag < end && !aside_.empty(); ++tag) {
+      while (take(tag, use)) {
+      }
+    }
   }
 
   // Makes room for a sender that may be waiting for it.

@@ -116,4 +116,17 @@ bool Node::has_died(int neighbour) const {
   return !process_is_alive(pid(neighbour)) && !commons(neighbour).has_left;
 }
 
+void Node::announce_cpu(int cpu) {
+  std::atomic<int>& own = commons(rank_).cpu;
+  if (own.load(std::memory_order_relaxed) != cpu + 1) own.store(cpu + 1, std::memory_order_relaxed);
+}
+
+bool Node::shares_cpu() const {
+  const int own = commons(rank_).cpu.load(std::memory_order_relaxed);
+  for (int other = 0; other < std::ssize(segments_); ++other) {
+    if (other != rank_ && commons(other).cpu.load(std::memory_order_relaxed) == own) return true;
+  }
+  return false;
+}
+
 }  // namespace icc::core

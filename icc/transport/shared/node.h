@@ -50,10 +50,15 @@ class Node {
   void leave();  // Says that this process's end will be no accident.
   bool has_died(int neighbour) const;
 
+  // A rank says on which CPU it waits, and can so tell whether a neighbour last waited there too.
+  void announce_cpu(int cpu);
+  bool shares_cpu() const;
+
  private:
   // The start of a segment. The rings that its owner reads follow.
   struct Commons {
     std::atomic<bool> has_left;
+    std::atomic<int> cpu;  // Counted from 1.
     std::array<Pipe, kPipes> pipes;
   };
 

@@ -14,6 +14,8 @@ struct Pipe {
   static constexpr std::int64_t kSlotBytes = 32 << 10;
   static constexpr std::int64_t kBytes = 8 * kSlotBytes;
 
+  void leave() { users.fetch_sub(1, std::memory_order_acq_rel); }
+
   enum class Answer : std::uint8_t { none, single_copy, slots };
 
   // The message streams through the slots, which the receiver reduces from where they lie.

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -92,13 +93,17 @@ bool process_is_alive(int pid) {
   const int descriptor =
       ::open(("/proc/" + std::to_string(pid) + "/stat").c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return errno != ENOENT && errno != ESRCH;
-  std::array<char, 128> buffer{};
+  std::array<char, 512> buffer{};
   const ssize_t length = read(descriptor, buffer.data(), buffer.size());
   close(descriptor);
-  // "pid (name) state ...", where a process that nobody has reaped yet is in state Z.
+  // "pid (name) state ...". The state is the first thread's, and is Z from when that one ends. The
+  // process lives on while it has others, and the 18th field after the name counts them all.
+  constexpr int kThreadsField = 18;
   const std::string_view text(buffer.data(), length > 0 ? length : 0);
-  const std::size_t name_end = text.rfind(") ");
-  return name_end == std::string_view::npos || !text.substr(name_end).starts_with(") Z");
+  std::size_t at = text.rfind(") ");
+  if (at == std::string_view::npos || !text.substr(at).starts_with(") Z")) return true;
+  for (int field = 0; field < kThreadsField; ++field) at = text.find(' ', at) + 1;
+  return std::atoi(&buffer[at]) > 1;
 }
 
 bool read_process(int pid, std::uintptr_t from, std::byte* to, std::int64_t bytes) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "icc/transport/error.h"
+#include "icc/transport/notices.h"
 
 namespace icc::core {
 namespace {
@@ -22,7 +23,12 @@ Announcement announcement_in(const Letter& letter) {
   return announcement;
 }
 
-void leave(Pipe& pipe) { pipe.users.fetch_sub(1, std::memory_order_acq_rel); }
+void decline(const Letter& letter, Node& node, int neighbour) {
+  if (!letter.announces || announcement_in(letter).pipe == Announcement::kByHost) return;
+  Pipe& pipe = node.pipe(neighbour, announcement_in(letter).pipe);
+  pipe.abandoned = true;
+  pipe.leave();
+}
 
 }  // namespace
 
@@ -31,13 +37,23 @@ void check_length(const Letter& letter, std::int64_t expected, Node& node,
   const std::int64_t sent =
       letter.announces ? announcement_in(letter).bytes : std::ssize(letter.body);
   if (sent == expected) return;
-  if (letter.announces && announcement_in(letter).pipe != Announcement::kByHost) {
-    node.pipe(envelope.neighbour, announcement_in(letter).pipe).abandoned = true;
-  }
+  decline(letter, node, envelope.neighbour);
   throw Failure(Code::unequal_counts,
                 "world rank " + std::to_string(envelope.peer) + " sent " + std::to_string(sent) +
                     " bytes where this rank expected " + std::to_string(expected) +
                     "; pass matching counts on all ranks");
+}
+
+void discard_letters(const Route& route, int tags) {
+  if (route.node == nullptr) return;
+  const int first = route.addresses[route.rank].first_tag;
+  const std::scoped_lock lock(route.node->mutex());
+  for (const Address& member : route.addresses) {
+    if (member.neighbour == kOnAnotherNode) continue;
+    route.node->inbox(member.neighbour).take_all(first, first + tags, [&](const Letter& letter) {
+      decline(letter, *route.node, member.neighbour);
+    });
+  }
 }
 
 void SharedTransfer::prepare(const Payload& payload, const Envelope& envelope, Node& node) {
@@ -53,13 +69,12 @@ void SharedTransfer::prepare(const Payload& payload, const Envelope& envelope, N
 
 bool SharedTransfer::advance(std::int64_t limit, bool idle) {
   bool moved = false;
-  if (state_ == State::unannounced) moved = sending_ ? post_letter(limit) : take_letter(limit);
+  if (state_ == State::unannounced) moved = sending_ ? post_letter(limit) : receive_letter(limit);
   if (state_ == State::offered) moved |= hear_answer();
   if (state_ == State::copying) moved |= copy(idle);
   if (state_ == State::streaming) moved |= stream(limit);
   if (!moved && idle && pipe_ != nullptr && pipe_->abandoned.load(std::memory_order_relaxed)) {
-    throw Failure(Code::mismatch, "world rank " + std::to_string(envelope_.peer) +
-                                      " gave up on this call; see the error that it got");
+    throw_revoked(envelope_.peer);
   }
   return moved;
 }
@@ -82,15 +97,14 @@ bool SharedTransfer::post_letter(std::int64_t limit) {
   return true;
 }
 
-bool SharedTransfer::take_letter(std::int64_t limit) {
+bool SharedTransfer::receive_letter(std::int64_t limit) {
   if (is_letter() && limit < bytes_) return false;
-  const std::scoped_lock lock(node_->mutex());
-  return node_->inbox(envelope_.neighbour).take(envelope_.tag, [&](const Letter& letter) {
-    check_length(letter, bytes_, *node_, envelope_);
-    if (letter.announces) return accept(announcement_in(letter));
-    payload_.deliver({0, bytes_}, letter.body.data());
-    finish();
-  });
+  return take_letter(*node_, envelope_, payload_.step(), payload_.operands(),
+                     [&](const Letter& letter) {
+                       if (letter.announces) return accept(announcement_in(letter));
+                       payload_.deliver({0, bytes_}, letter.body.data());
+                       finish();
+                     });
 }
 
 Announcement SharedTransfer::announce() {
@@ -190,18 +204,19 @@ bool SharedTransfer::stream(std::int64_t limit) {
 }
 
 void SharedTransfer::finish() {
-  if (pipe_ != nullptr) leave(*std::exchange(pipe_, nullptr));
+  if (pipe_ != nullptr) std::exchange(pipe_, nullptr)->leave();
   done_ = bytes_;
   state_ = State::finished;
 }
 
-// The pipe is never used again. Claiming what is left keeps the other end out of this one's buffer.
-void SharedTransfer::abandon() noexcept {
+// Claiming what is left keeps the other end out of this one's buffer, once the part that it may be
+// copying is settled.
+void SharedTransfer::abandon(Outstanding& outstanding) {
   if (pipe_ == nullptr) return;
   pipe_->copy_failed = true;
   pipe_->abandoned = true;
-  pipe_->claimed.fetch_add(bytes_);
-  pipe_ = nullptr;
+  pipe_->settled += std::max<std::int64_t>(0, bytes_ - pipe_->claimed.fetch_add(bytes_));
+  outstanding.add_single_copy(*std::exchange(pipe_, nullptr), bytes_, envelope_.neighbour);
 }
 
 }  // namespace icc::core

@@ -5,8 +5,11 @@
 // the message, so a call never waits for another's memory.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <mutex>
 
+#include "icc/transport/outstanding.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
 #include "icc/transport/shared/node.h"
@@ -16,6 +19,29 @@ namespace icc::core {
 // Throws unless the letter holds, or announces, this many bytes.
 void check_length(const Letter& letter, std::int64_t expected, Node& node,
                   const Envelope& envelope);
+
+// Gives the step's letter to use(Letter), if it has come. That runs under the node's lock, unless
+// it would call the program's own operator.
+template <typename Use>
+bool take_letter(Node& node, const Envelope& envelope, const Step& step, Operands& operands,
+                 Use use) {
+  const bool calls_program = operands.reduction.calls_program && step.action == Action::reduce &&
+                             step.bytes <= node.longest_letter();
+  std::byte* const copy = calls_program ? operands.letter.reserve(node.longest_letter()) : nullptr;
+  std::unique_lock lock(node.mutex());
+  const bool has_come =
+      node.inbox(envelope.neighbour).take(envelope.tag, [&](const Letter& letter) {
+        check_length(letter, step.bytes, node, envelope);
+        if (copy == nullptr) return use(letter);
+        std::ranges::copy(letter.body, copy);
+      });
+  lock.unlock();
+  if (has_come && copy != nullptr) use({envelope.tag, false, {copy, copy + step.bytes}});
+  return has_come;
+}
+
+// Drops the letters that were sent to a communicator in vain, and so frees their pipes.
+void discard_letters(const Route& route, int tags);
 
 class SharedTransfer {
  public:
@@ -30,7 +56,7 @@ class SharedTransfer {
   bool finished() const { return state_ == State::finished; }
   bool is_left_to_host() const { return state_ == State::left_to_host; }
 
-  void abandon() noexcept;
+  void abandon(Outstanding& outstanding);
 
  private:
   enum class State : std::uint8_t {
@@ -43,7 +69,7 @@ class SharedTransfer {
   };
 
   bool post_letter(std::int64_t limit);
-  bool take_letter(std::int64_t limit);
+  bool receive_letter(std::int64_t limit);
   Announcement announce();
   void accept(const Announcement& announcement);
   bool hear_answer();

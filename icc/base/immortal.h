@@ -1,7 +1,7 @@
 // A static object that is never destroyed, and so stays usable in exit handlers.
 #pragma once
 
-namespace icc::core {
+namespace icc {
 
 template <typename T>
 union Immortal {
@@ -11,4 +11,4 @@ union Immortal {
   T value;
 };
 
-}  // namespace icc::core
+}  // namespace icc

@@ -1,0 +1,139 @@
+#include "icc/backend/aliasing.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "icc/collectives/recipe.h"
+#include "icc/transport/error.h"
+
+namespace icc::core {
+namespace {
+
+#ifdef MPICH_VERSION
+constexpr bool kHostRefusesAll = true;
+#else
+constexpr bool kHostRefusesAll = false;
+#endif
+
+[[noreturn]] void refuse() {
+  throw Failure(Code::null, "the send and receive buffers are the same; use MPI_IN_PLACE");
+}
+
+class Aliasing {
+ public:
+  Aliasing(Call& call, const BufferView& send, const BufferView& receive, CallStorage& storage)
+      : call_(call), send_(send), receive_(receive), storage_(storage) {}
+
+  void resolve() {
+    if (send_.hull.length == 0) return;
+    const Collective collective = call_.shape.collective;
+    if (reduces(collective)) {
+      if (have_one_address()) return run_reduction_in_place();
+    } else if (family_of(collective) == Collective::alltoall) {
+      if (have_the_same_blocks()) refuse();
+    } else {
+      const bool own_block_is_home = is_own_block_home();
+      if (kHostRefusesAll && (own_block_is_home || (have_one_address() && blocks_overlap())))
+        refuse();
+      call_.shape.in_place = own_block_is_home;
+      if (own_block_is_home) return;
+    }
+    if (blocks_overlap()) copy_input();
+  }
+
+ private:
+  bool have_one_address() const {
+    return send_.address == receive_.address && send_.address != MPI_BOTTOM;
+  }
+
+  bool are_packed() const {
+    return call_.input.layout == nullptr && call_.output.layout == nullptr;
+  }
+
+  // Open MPI refuses a reduce, and an allreduce of more than one element.
+  void run_reduction_in_place() {
+    const Shape& shape = call_.shape;
+    if (kHostRefusesAll || shape.collective == Collective::reduce ||
+        (shape.collective == Collective::allreduce && shape.bytes > send_.type->size)) {
+      refuse();
+    }
+    call_.shape.in_place = true;
+  }
+
+  // A rank's own block may stay where it is, unless it is all that there is.
+  bool have_the_same_blocks() const {
+    if (send_.address != receive_.address) return false;
+    if (!kHostRefusesAll && send_.hull == send_.own) return false;
+    if (send_.type == nullptr) return storage_.mixed_blocks[0] == storage_.mixed_blocks[1];
+    const bool lie_alike =
+        are_packed() ? call_.input.base == call_.output.base : send_.type == receive_.type;
+    return lie_alike && std::ranges::equal(call_.shape.input_blocks, call_.shape.output_blocks);
+  }
+
+  bool is_own_block_home() const {
+    if (send_.own.length == 0) return false;
+    if (are_packed()) {
+      return addresses_of(call_.input, send_.own) == addresses_of(call_.output, receive_.own);
+    }
+    const auto start_of = [](const BufferView& buffer) {
+      return displaced(static_cast<const std::byte*>(buffer.address),
+                       buffer.own.offset / buffer.type->size * buffer.type->extent);
+    };
+    return send_.type == receive_.type && start_of(send_) == start_of(receive_);
+  }
+
+  // Types with gaps may interleave, which is legal. Those that start at one address are suspect.
+  bool blocks_overlap() {
+    if (receive_.hull.length == 0) return false;
+    if (!are_packed()) return have_one_address() && send_.type != nullptr;
+    const auto or_hull = [](std::span<const Range> blocks, const BufferView& buffer) {
+      return blocks.empty() ? std::span(&buffer.hull, 1) : blocks;
+    };
+    std::vector<Range>& written = storage_.sorted_blocks;
+    written.clear();
+    for (const Range block : or_hull(call_.shape.output_blocks, receive_)) {
+      if (block.length > 0) written.push_back(addresses_of(call_.output, block));
+    }
+    std::ranges::sort(written, {}, &Range::offset);
+    return std::ranges::any_of(or_hull(call_.shape.input_blocks, send_), [&](Range block) {
+      const Range read = addresses_of(call_.input, block);
+      const auto next = std::ranges::upper_bound(written, read.offset, {}, &Range::end);
+      return read.length > 0 && next != written.end() && overlap(*next, read);
+    });
+  }
+
+  void copy_input() {
+    const Memory input = call_.input;
+    std::byte* const copy =
+        displaced(storage_.allocate_copy(send_.hull.length), -send_.hull.offset);
+    const std::span<const Range> listed = call_.shape.input_blocks;
+    for (const Range block : listed.empty() ? std::span(&send_.hull, 1) : listed) {
+      if (block.length == 0) continue;
+      std::byte* const to = displaced(copy, block.offset);
+      if (input.layout != nullptr) {
+        input.layout->pack(input.base, block.offset, block.length, to);
+      } else {
+        std::memcpy(to, displaced(input.base, block.offset), block.length);
+      }
+    }
+    call_.input = copy;
+  }
+
+  Call& call_;
+  const BufferView& send_;
+  const BufferView& receive_;
+  CallStorage& storage_;
+};
+
+}  // namespace
+
+void resolve_aliasing(Call& call, const BufferView& send, const BufferView& receive,
+                      CallStorage& storage) {
+  Aliasing(call, send, receive, storage).resolve();
+}
+
+}  // namespace icc::core

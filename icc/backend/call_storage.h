@@ -1,0 +1,46 @@
+// What the running call of one communicator needs besides its arguments.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "icc/backend/mixed_blocks.h"
+#include "icc/schedule/range.h"
+
+namespace icc::core {
+
+class CallStorage {
+ public:
+  // Keeps a derived type and its handle alive until the call ends, whichever thread frees it.
+  void hold(MPI_Datatype type);
+
+  // Lasts until the call ends.
+  std::byte* allocate_copy(std::int64_t bytes) {
+    copy_.resize(bytes);
+    return copy_.data();
+  }
+
+  void end_call() noexcept {
+    if (!held_.empty() || !copy_.empty()) [[unlikely]]
+      release();
+  }
+
+  std::array<MixedBlocks, 2> mixed_blocks;  // By Communicator::Side.
+  std::vector<Range> sorted_blocks;
+
+ private:
+  struct Hold {
+    MPI_Datatype type;
+    MPI_Datatype holder;
+  };
+
+  void release() noexcept;
+
+  std::vector<Hold> held_;
+  std::vector<std::byte> copy_;
+};
+
+}  // namespace icc::core

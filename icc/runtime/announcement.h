@@ -1,0 +1,35 @@
+// How the members of a new communicator learn on which tags each of them will receive.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "icc/groups/group.h"
+#include "icc/runtime/quarantine.h"
+#include "icc/runtime/tags.h"
+
+namespace icc::core {
+
+class World;
+
+struct AnnouncedTags {
+  TagRange own;
+  std::vector<int> ranges;            // Each rank's. TagRange::kNone if it has run out.
+  std::vector<std::int64_t> remarks;  // Each rank's, one after another.
+};
+
+// Collective over `ranks`, by means of the two collectives given. `remarks` travel along.
+using Allgather = std::function<std::vector<std::int64_t>(std::span<const std::int64_t>)>;
+AnnouncedTags announce_tags(World& world, const std::vector<int>& ranks,
+                            std::span<const std::int64_t> remarks, const Allgather& allgather,
+                            const Quarantine::Sum& sum);
+
+// The same among the members of one of the program's communicators, at a point where all of them
+// make a blocking collective call on it.
+AnnouncedTags announce_tags(World& world, const MemberList& members, MPI_Comm comm);
+
+}  // namespace icc::core
