@@ -162,6 +162,12 @@ cc_binary(
     deps = ["@icc_host_mpi//:mpi"],
 )
 
+icc_binary(
+    name = "waiting",
+    srcs = ["waiting.cc"],
+    deps = ["@icc_host_mpi//:mpi"],
+)
+
 sh_binary(
     name = "summarise",
     srcs = ["summarise.py"],

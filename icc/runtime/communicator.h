@@ -70,6 +70,7 @@ class Communicator {
   // The same by MPI's custom, where a call whose arguments are refused was never made.
   template <typename Describe>
   void run_unless_refused(Collective collective, Describe describe) {
+    if (is_broken()) throw_broken();
     verify(collective, describe);
     Call call;
     call.shape.collective = collective;

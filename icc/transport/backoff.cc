@@ -102,19 +102,27 @@ bool Backoff::may_have_been_preempted(Clock::time_point now) {
   return std::exchange(preemptions_, usage.ru_nivcsw) != usage.ru_nivcsw;
 }
 
-void Backoff::pause(Clock::time_point now, Node* node) {
+bool Backoff::stays_awake(Clock::time_point now) {
   const Clock::duration poll = now - std::exchange(poll_began_, now);
   if (!is_oversubscribed.load(std::memory_order_relaxed) || !may_have_been_preempted(now)) {
     // The caches are cold after a nap, so a poll earns no more than half the time since.
     const Clock::duration earned = std::min(earned_by(poll), (now - awake_since_) / 2);
     awake_until_ = std::min(std::max(awake_until_, now) + earned, now + kAwake);
   }
-  if (now < awake_until_) return yield_if_due(now, node);
+  return now < awake_until_;
+}
+
+void Backoff::wake(Clock::time_point now) {
+  poll_began_ = awake_since_ = now;
+  awake_until_ =
+      now + kShortestListening * (1 << std::min(std::countr_zero(++naps_), kMostDoublings));
+  next_yield_ = now + kBetweenYields;
+}
+
+void Backoff::pause(Clock::time_point now, Node* node) {
+  if (stays_awake(now)) return yield_if_due(now, node);
   std::this_thread::sleep_for(kNap);
-  poll_began_ = awake_since_ = Clock::now();
-  awake_until_ = awake_since_ +
-                 kShortestListening * (1 << std::min(std::countr_zero(++naps_), kMostDoublings));
-  next_yield_ = awake_since_ + kBetweenYields;
+  wake(Clock::now());
 }
 
 void Backoff::yield_if_due(Clock::time_point now, Node* node) {

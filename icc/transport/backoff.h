@@ -28,6 +28,10 @@ class Backoff {
   void pause(Clock::time_point now, Node* node);
   void yield_if_due(Clock::time_point now, Node* node);  // For a thread that must not nap.
 
+  // The two halves of pause(): what it decides, and what it does after a nap.
+  bool stays_awake(Clock::time_point now);
+  void wake(Clock::time_point now);
+
  private:
   Clock::duration earned_by(Clock::duration poll);
   bool may_have_been_preempted(Clock::time_point now);

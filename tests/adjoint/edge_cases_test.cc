@@ -38,6 +38,54 @@ TEST_F(Edge, TheOwnBlockOfACallInPlaceKeepsItsVariables) {
   EXPECT_EQ(tape.adjoint(all[rank]), rank == 0 ? 6 * size : 0);
 }
 
+TEST_F(Edge, ActiveTypesNestToAnyDepth) {
+  const NestedType type(AMPI_ADOUBLE, 30'000);
+  Tape tape;
+  Variables x(tape, {rank + 5.0});
+  ok(AMPI_Bcast(x.data(), 1, type.get(), 0, world));
+  EXPECT_EQ(x.values(), Values{5});
+  x.seed({1});
+  tape.reverse();
+  EXPECT_EQ(x.gradient(), Values{rank == 0 ? 1.0 * size : 0});
+}
+
+void throw_code(MPI_Comm* /*comm*/, int* code, ...) { throw int{*code}; }
+
+TEST_F(Edge, AnErrorHandlerMayThrow) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_dup(world, &comm);
+  MPI_Comm_create_errhandler(throw_code, &handler);
+  MPI_Comm_set_errhandler(comm, handler);
+  int value = rank;
+  EXPECT_THROW(AMPI_Bcast(&value, 1, MPI_INT, size, comm), int);
+  ok(AMPI_Bcast(&value, 1, MPI_INT, last, comm));
+  EXPECT_EQ(value, last);
+  MPI_Errhandler_free(&handler);
+  MPI_Comm_free(&comm);
+}
+
+TEST_F(Edge, ADeleteCallbackMayCommunicate) {
+  const auto sum_ones = [](MPI_Comm comm, int, void* sum, void*) {
+    int one = 1;
+    return AMPI_Allreduce(&one, sum, 1, MPI_INT, MPI_SUM, comm);
+  };
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, sum_ones, &key, nullptr);
+  for (int round = 0; round < 40; ++round) {
+    MPI_Comm comm = MPI_COMM_NULL;
+    int sum = 0;
+    MPI_Comm_dup(world, &comm);
+    const bool is_set_early = (rank + round) % 2 == 0;
+    if (is_set_early) MPI_Comm_set_attr(comm, key, &sum);
+    ok(AMPI_Barrier(comm));
+    if (!is_set_early) MPI_Comm_set_attr(comm, key, &sum);
+    MPI_Comm_free(&comm);
+    EXPECT_EQ(sum, size);
+  }
+  MPI_Comm_free_keyval(&key);
+}
+
 TEST_F(Edge, AScatterInPlaceNeverWritesItsInput) {
   static constexpr std::array kReadOnly = {0, 0, 0, 1, 0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4};
   MPI_Datatype ends = MPI_DATATYPE_NULL;

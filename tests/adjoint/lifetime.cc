@@ -1,4 +1,7 @@
 // Records a program from AMPI_Init to AMPI_Finalize, and only then sweeps it.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -16,6 +19,14 @@ bool mpi_has_ended() {
   int ended = 0;
   MPI_Finalized(&ended);
   return ended != 0;
+}
+
+// The exit handlers run in the child, and finalising is due by now.
+bool forked_child_exits_cleanly() {
+  const pid_t child = fork();
+  if (child == 0) std::exit(EXIT_SUCCESS);
+  int status = -1;
+  return waitpid(child, &status, 0) == child && status == 0;
 }
 
 }  // namespace
@@ -43,6 +54,7 @@ int main(int argc, char** argv) {
     AMPI_Allreduce(&received, &sum, 1, AMPI_ADOUBLE, MPI_SUM, MPI_COMM_WORLD);
     require(AMPI_Finalize(&argc, &argv) == MPI_SUCCESS, "AMPI_Finalize succeeds");
     require(!mpi_has_ended(), "MPI runs on for the sweep");
+    require(forked_child_exits_cleanly(), "a forked child leaves MPI alone");
 
     tape.adjoint(sum) = 1;
     tape.reverse();

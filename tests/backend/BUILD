@@ -26,6 +26,72 @@ mpi_test(
     deps = ["//icc/backend"],
 )
 
+# Programs that are legal but unusual, and mistakes. The host's handlers end the job by default.
+mpi_test(
+    name = "robustness_test",
+    srcs = [
+        "aliasing_test.cc",
+        "callbacks_test.cc",
+        "fixture.h",
+        "invisibility_test.cc",
+        "mistakes_test.cc",
+        "soak_test.cc",
+    ],
+    args = ["--gtest_filter=-TimeLimit.*"],
+    copts = ["-O0"],
+    env = {"ICC_TAG_LIMIT": "32767"},
+    ranks = [
+        2,
+        3,
+        4,
+    ],
+    deps = ["//icc/backend"],
+)
+
+[mpi_run_test(
+    name = name + "_test",
+    args = ["--gtest_filter=" + suites],
+    binary = ":robustness_test_bin",
+    env = dict(
+        settings,
+        ICC_TAG_LIMIT = "32767",
+    ),
+    ranks = ranks,
+    tags = tags,
+) for name, suites, settings, ranks, tags in [
+    (
+        "p2p_robustness",
+        "-TimeLimit.*",
+        {"ICC_TRANSPORT": "p2p"},
+        [3],
+        [],
+    ),
+    (
+        "two_nodes_robustness",
+        "Mistakes.*:Soak.*",
+        {"MPIR_CVAR_NUM_CLIQUES": "2"},
+        [4],
+        [],
+    ),
+    (
+        "time_limit",
+        "TimeLimit.*:Soak.*",
+        {"ICC_TIMEOUT": "0.3"},
+        [3],
+        ["exclusive"],
+    ),
+    (
+        "p2p_time_limit",
+        "TimeLimit.*:Soak.*",
+        {
+            "ICC_TIMEOUT": "0.3",
+            "ICC_TRANSPORT": "p2p",
+        },
+        [3],
+        ["exclusive"],
+    ),
+]]
+
 mpi_run_test(
     name = "two_ranks_test",
     args = ["--gtest_filter=TwoRanks.*"],

@@ -3,6 +3,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import unittest
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from pathlib import Path
 CLIENTS = Path("tests/backend/clients").absolute()
 LIBRARY = Path("icc/backend/libicc_mpi.so.1").resolve()
 COUNTER = CLIENTS / "libcounter.so"
+FAKE_HOST = CLIENTS / "libfake_host.so"
+UNUSUAL = CLIENTS / "unusual"
 LAUNCH = ["tests/support/run_ranks.sh", "60", os.environ["MPIEXEC"], "2"]
 
 # What clients/client.F90 calls. Alltoallw counts as alltoallv.
@@ -128,6 +131,88 @@ class Programs(unittest.TestCase):
         )
         self.assertEqual(set(taken(output)), set(FORTRAN_CALLS) - {"barrier"})
         self.assertEqual(left_to_host(output), {})
+
+    def test_a_late_start_copies_no_attribute(self) -> None:
+        output = self.launch(UNUSUAL, "late_start", ICC_STATS="1")
+        self.assertEqual(taken(output), {"allreduce": 2})
+
+    def test_a_late_start_beside_an_idup(self) -> None:
+        output = self.launch(UNUSUAL, "late_start_beside_idup", ICC_STATS="1")
+        self.assertEqual(taken(output), {"allreduce": 2})
+
+    def test_a_late_start_from_the_last_callback(self) -> None:
+        output = self.launch(UNUSUAL, "late_start_in_finalize", ICC_STATS="1")
+        self.assertEqual(taken(output), {"allreduce": 2})
+
+    def test_calls_from_an_exit_handler(self) -> None:
+        output = self.launch(UNUSUAL, "exit_handler", ICC_STATS="1")
+        self.assertEqual(taken(output), {"alltoallv": 2})
+
+    def test_a_rank_outlives_its_first_thread(self) -> None:
+        output = self.launch(UNUSUAL, "first_thread_ends", ICC_STATS="1")
+        self.assertEqual(taken(output), {"allreduce": 1})
+
+    def test_waiting_drives_a_host_whose_probes_do_not(self) -> None:
+        self.launch(
+            UNUSUAL, "send_to_waiting_rank", preload=[LIBRARY, FAKE_HOST], DEAF="1"
+        )
+
+    def test_a_failed_call_ends_the_job_without_waiting_for_its_sends(self) -> None:
+        run = subprocess.run(
+            [*LAUNCH, "env", f"LD_PRELOAD={LIBRARY}", "ICC_TRANSPORT=p2p"]
+            + [str(UNUSUAL), "fatal_mismatch"],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertNotIn(run.returncode, (0, 124), run.stderr)
+
+    def test_sessions_are_reported(self) -> None:
+        output = self.launch(UNUSUAL, "sessions", ICC_STATS="1")
+        if "no sessions" in output:
+            self.skipTest("this host is older than MPI 4")
+        self.assertEqual(output.count("every collective was left to the host"), 1)
+        self.assertIn("only sessions", left_to_host(output)["allreduce"][1])
+
+    def expect_gpu(self, wanted: bool, *libraries: Path, **settings: str) -> None:
+        with self.subTest(libraries=libraries, **settings):
+            output = self.launch(
+                CLIENTS / "plain",
+                preload=[LIBRARY, *libraries],
+                ICC_STATS="1",
+                **settings,
+            )
+            self.assertEqual(taken(output) == {}, wanted, output)
+            said = re.search("every collective was left.*ICC_GPU_BUFFERS=off", output)
+            self.assertEqual(said is not None, wanted, output)
+
+    def test_gpu_detection_and_its_override(self) -> None:
+        self.expect_gpu(True, ICC_GPU_BUFFERS="on")
+        self.expect_gpu(True, MV2_USE_ROCM="1")
+        self.expect_gpu(False, MV2_USE_ROCM="0")
+        self.expect_gpu(False, MV2_USE_ROCM="1", ICC_GPU_BUFFERS="off")
+
+    def test_gpu_queries(self) -> None:
+        output = self.launch(UNUSUAL, "version")
+        is_open_mpi_4 = "Open MPI v4" in output
+        if "Open MPI" in output and not is_open_mpi_4:
+            self.skipTest("the host would use the fake accelerator component itself")
+        self.expect_gpu(False, FAKE_HOST, ACCELERATOR="null")
+        self.expect_gpu(True, FAKE_HOST, ACCELERATOR="ze")
+        has_device = Path("/dev/nvidiactl").exists()
+        self.expect_gpu(has_device or not is_open_mpi_4, FAKE_HOST, CUDA="1")
+        hip = Path(os.environ["TEST_TMPDIR"]) / "libamdhip64.so"
+        shutil.copy(FAKE_HOST, hip)
+        self.expect_gpu(is_open_mpi_4, hip)
+
+    def test_a_misspelt_setting_gets_one_warning(self) -> None:
+        output = self.launch(CLIENTS / "plain", ICC_VERFY="1", ICC_ROOT="/opt/intel")
+        self.assertEqual(
+            re.findall("icc: .*", output),
+            [
+                "icc: ICC_VERFY is not a setting, and has no effect; did you mean ICC_VERIFY?"
+            ],
+        )
 
 
 class WrongHost(unittest.TestCase):

@@ -9,6 +9,7 @@ mpi_test(
         "fixture.h",
         "model.h",
         "transfers_test.cc",
+        "unusual_test.cc",
     ],
     copts = [
         # These are mostly assertions, which take long to optimise.

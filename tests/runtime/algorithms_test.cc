@@ -20,12 +20,26 @@ std::set<std::string> algorithm_names() {
 }
 
 // As near to a square as the rank count allows.
+int rows() {
+  const std::vector<int> sides = divisors(test::world_size());
+  return sides[(sides.size() - 1) / 2];
+}
+
 std::string topology(const std::string& algorithm) {
   if (algorithm == "swing") return "torus:1x" + std::to_string(test::world_size());
-  const std::vector<int> sides = divisors(test::world_size());
-  const int rows = sides[(sides.size() - 1) / 2];
-  return (algorithm == "folded" ? "mesh:" : "torus:") + std::to_string(rows) + "x" +
-         std::to_string(test::world_size() / rows);
+  return (algorithm == "folded" ? "mesh:" : "torus:") + std::to_string(rows()) + "x" +
+         std::to_string(test::world_size() / rows());
+}
+
+// Whether this many ranks, in that topology, have the shape that it needs.
+bool fits(const std::string& algorithm) {
+  const int ranks = test::world_size();
+  if (algorithm == "hybrid" || algorithm == "folded") return ranks > 1;
+  if (algorithm == "multicolour" || algorithm == "mesh_trees" || algorithm == "row_column")
+    return rows() > 1;
+  if (algorithm == "bidirectional") return ranks / rows() > 2;
+  if (algorithm == "swing") return ranks > 2 && std::has_single_bit(static_cast<unsigned>(ranks));
+  return true;
 }
 
 class Forced : public testing::TestWithParam<std::string> {
@@ -55,10 +69,30 @@ class Forced : public testing::TestWithParam<std::string> {
       if (GetParam() != "auto") {
         EXPECT_EQ(world_->communicator().last_algorithm(), GetParam());
       }
+      ran_.insert(collective);
     }
   }
 
+  // What the catalogue says of it, so that one that declines every call cannot pass.
+  std::set<Collective> promised() const {
+    std::set<Collective> collectives;
+    for (const Algorithm& algorithm : catalogue()) {
+      if (GetParam() != "auto" && algorithm.name != GetParam()) continue;
+      for (const Collective collective : all_collectives()) {
+        if (algorithm.serves.contains(collective) && fits(GetParam()))
+          collectives.insert(collective);
+      }
+    }
+    return collectives;
+  }
+
+  void expect_all_ran() const {
+    for (const Collective collective : promised())
+      EXPECT_TRUE(ran_.contains(collective)) << name_of(collective) << " never ran";
+  }
+
   std::unique_ptr<World> world_;
+  std::set<Collective> ran_;
   unsigned seed_ = 0;
 };
 
@@ -71,16 +105,18 @@ TEST_P(Forced, ShortAndLong) {
       run_all_forms(collective, count);
     }
   }
+  expect_all_ran();
 }
 
 TEST_P(Forced, InManyChunks) {
   start("200");
   for (const Collective collective : all_collectives()) run_all_forms(collective, 131);
+  expect_all_ran();
 }
 
 TEST_P(Forced, AllRanksGetTheSameBitsEveryTime) {
   start("2MiB");
-  if (!serves({Collective::allreduce, world_->size(), 1})) return;
+  if (!promised().contains(Collective::allreduce)) GTEST_SKIP() << "it has no allreduce here";
   Communicator& comm = world_->communicator();
   std::mt19937 random(world_->rank());
   const std::array<double, 4> values{1e16, 1, -1e16, 1};
@@ -98,6 +134,7 @@ TEST_P(Forced, AllRanksGetTheSameBitsEveryTime) {
     std::ranges::transform(vector, bits.begin(), std::bit_cast<std::int64_t, double>);
     if (run == 0) comm.bcast(first = bits, 0);
     EXPECT_EQ(bits, first);
+    EXPECT_TRUE(GetParam() == "auto" || comm.last_algorithm() == GetParam());
   }
 }
 

@@ -168,6 +168,28 @@ TEST(Communicator, AnUnfitAlgorithmWarnsOnce) {
                                  "allreduce; the automatic choice runs instead\n");
 }
 
+// With so few tags, each range is soon another communicator's.
+TEST(Tags, ComeBackFromRanksThatFreeInAnyOrder) {
+  const auto world = world_with({{"ICC_TAG_LIMIT", "32767"}});
+  for (int round = 0; round < 3; ++round) {
+    std::vector<std::unique_ptr<Communicator>> held(world->tags().ranges() - 2);
+    for (auto& comm : held) comm = Communicator::adopt(*world, MPI_COMM_WORLD);
+    EXPECT_EQ(code_of([&] { Communicator::adopt(*world, MPI_COMM_WORLD); }), Code::limit);
+    EXPECT_EQ(sum_over(*held.back(), 1), world->size());
+    if (world->rank() == 0) std::ranges::reverse(held);
+  }
+}
+
+TEST(Tags, AStrayMessageDoesNotReachTheNextWorld) {
+  for (std::int64_t round = 0; round < 4; ++round) {
+    const auto world = world_with({{"ICC_TRANSPORT", "p2p"}, {"ICC_ALGORITHM", "bcast:pipelined"}});
+    std::int64_t value = world->rank() == 0 ? round : -1;
+    if (round == 0 && world->rank() == world->size() - 1) continue;
+    bcast(world->communicator(), {&value, 1});
+    EXPECT_EQ(value, round);
+  }
+}
+
 TEST(Tags, RunOutAndComeBack) {
   TagSpace space(32767);
   std::vector<TagRange> held(space.ranges());

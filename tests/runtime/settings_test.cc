@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdlib>
 #include <fstream>
 
@@ -41,6 +42,35 @@ TEST(Settings, Sizes) {
   for (const char* bad : {"-1", "k", "1.5k", "4x", "4ib", "9999999t", "99999999999999999999"}) {
     EXPECT_THAT(complaint("ICC_THRESHOLD", bad), HasSubstr("4k or 1MiB"));
   }
+}
+
+TEST(Settings, AMisspeltNameGetsTheNearestOne) {
+  for (const auto& [typed, meant] : {std::pair{"ICC_TOPOLGY=flat", "ICC_TOPOLOGY?"},
+                                     {"ICC_VERFY=1", "ICC_VERIFY?"},
+                                     {"ICC_TIME_OUT=5", "ICC_TIMEOUT?"},
+                                     {"ICC_STAST=1", "ICC_STATS?"},
+                                     {"ICC_ALGO=long", "ICC_ALGORITHM?"},
+                                     {"ICC_TUNNING=file", "ICC_TUNING?"},
+                                     {"icc_log=1", "ICC_LOG?"}}) {
+    const std::array<const char*, 2> environment = {typed, nullptr};
+    EXPECT_THAT(misspelt_variables(environment.data()),
+                testing::ElementsAre(testing::EndsWith(meant)));
+  }
+}
+
+TEST(Settings, OtherSoftwaresNamesGetNoWarning) {
+  const auto environment =
+      std::to_array<const char*>({"ICC_ROOT=/opt", "ICC_HOME=", "ICC_LIB=", "ICC_VERSION=19",
+                                  "ICC_PATH=", "ICC_FLAGS=", "ICC_=", "ICC", "ICC_VERIFY=1",
+                                  "ICC_TUNING=a", "VERFY=ICC_VERFY", nullptr});
+  EXPECT_THAT(misspelt_variables(environment.data()), testing::IsEmpty());
+}
+
+TEST(Settings, GpuBuffers) {
+  EXPECT_EQ(with("ICC_GPU_BUFFERS", "Auto").gpu_buffers, std::nullopt);
+  EXPECT_EQ(with("ICC_GPU_BUFFERS", "on").gpu_buffers, true);
+  EXPECT_EQ(with("ICC_GPU_BUFFERS", "0").gpu_buffers, false);
+  EXPECT_THAT(complaint("ICC_GPU_BUFFERS", "cuda"), HasSubstr("yes, no, auto"));
 }
 
 TEST(Settings, Topologies) {

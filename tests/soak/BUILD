@@ -37,5 +37,6 @@ test_suite(
     tests = [
         ":soak_test",
         "//tests/backend:backend_test_np3",
+        "//tests/backend:robustness_test_np3",
     ],
 )

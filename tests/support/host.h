@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <thread>
+#include <vector>
 
 namespace icc::test {
 
@@ -32,5 +33,27 @@ inline int host_sum(int value) {
   host_wait(request);
   return value;
 }
+
+// Arrays of one element, each of the one before. They are freed from the outside in, which needs no
+// recursion in the host.
+class NestedType {
+ public:
+  NestedType(MPI_Datatype element, int depth) : levels_(depth) {
+    for (MPI_Datatype& level : levels_) {
+      MPI_Type_contiguous(1, element, &level);
+      element = level;
+    }
+    MPI_Type_commit(&levels_.back());
+  }
+  NestedType(const NestedType&) = delete;
+  ~NestedType() {
+    for (; !levels_.empty(); levels_.pop_back()) MPI_Type_free(&levels_.back());
+  }
+
+  MPI_Datatype get() const { return levels_.back(); }
+
+ private:
+  std::vector<MPI_Datatype> levels_;
+};
 
 }  // namespace icc::test

@@ -8,6 +8,8 @@ shift 3
 # By default Open MPI refuses to run as root, or with more ranks than cores.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+# Two tests may share the cores.
+export OMPI_MCA_mpi_yield_when_idle=1
 export HOME=${HOME:-${TEST_TMPDIR:-/tmp}}
 
 # Every rank would try to remove this one file. mpiexec reports a rank that exits early.

@@ -1,6 +1,6 @@
 load("@icc_host_mpi//:paths.bzl", "FAMILY")
 load("@rules_cc//cc:defs.bzl", "cc_binary")
-load("//bazel:rules.bzl", "WARNINGS")
+load("//bazel:rules.bzl", "WARNINGS", "icc_test")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
 
 mpi_test(
@@ -13,6 +13,12 @@ mpi_test(
     # Outside the sandbox, root may mount a small /dev/shm.
     tags = ["no-sandbox"],
     deps = ["//tests/runtime:reference"],
+)
+
+icc_test(
+    name = "waiting_test",
+    srcs = ["waiting_test.cc"],
+    deps = ["//icc/transport"],
 )
 
 mpi_test(

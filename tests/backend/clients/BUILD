@@ -33,6 +33,21 @@ icc_binary(
     deps = ["@icc_host_mpi//:mpi"],
 )
 
+icc_binary(
+    name = "unusual",
+    srcs = ["unusual.cc"],
+    copts = ["-O0"],
+    deps = ["@icc_host_mpi//:mpi"],
+)
+
+icc_binary(
+    name = "libfake_host.so",
+    srcs = ["fake_host.cc"],
+    linkopts = ["-ldl"],
+    linkshared = True,
+    deps = ["@icc_host_mpi//:mpi"],
+)
+
 # Without interfaces, gfortran objects to one routine taking buffers of different ranks.
 [genrule(
     name = "compile_" + binding,
@@ -47,8 +62,10 @@ filegroup(
     name = "clients",
     srcs = BINDINGS + [
         "libcounter.so",
+        "libfake_host.so",
         "plain",
         "relinked",
+        "unusual",
     ],
 )
 

@@ -18,7 +18,7 @@ program client
 #ifdef BINDING_mpif_h
   include 'mpif.h'
 #endif
-  HANDLE(MPI_Comm) :: world
+  HANDLE(MPI_Comm) :: world, copy
   HANDLE(MPI_Request) :: request
   HANDLE(MPI_Datatype) :: absolute
   HANDLE(MPI_Datatype), allocatable :: types(:), no_types(:)
@@ -101,6 +101,10 @@ program client
   got = mine(1)
   call MPI_Alltoallw(MPI_IN_PLACE, ones, places, no_types, got, ones, 4 * places, types, world STATUS)
   call check('alltoallw in place', all(got == places + 1))
+
+  call MPI_Comm_dup(world, copy, ierror)
+  call MPI_Comm_free(copy, ierror)
+  call check('comm_free', copy == MPI_COMM_NULL)
 
   call MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN, ierror)
   call MPI_Scatter(ranks, 1, MPI_INTEGER, one, 1, MPI_INTEGER, p, world, i)

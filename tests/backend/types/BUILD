@@ -8,5 +8,8 @@ mpi_test(
         "random_type.h",
     ],
     ranks = [1],
-    deps = ["//icc/backend/types"],
+    deps = [
+        "//icc/backend/types",
+        "//icc/mpi",
+    ],
 )

@@ -2,14 +2,19 @@
 #include "icc/backend/types/datatype.h"
 
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <numeric>
 #include <vector>
 
+#include "icc/backend/types/signature.h"
+#include "icc/mpi/type_graph.h"
 #include "icc/transport/error.h"
 #include "tests/backend/types/random_type.h"
+#include "tests/support/host.h"
 
 namespace icc::core {
 namespace {
@@ -162,6 +167,84 @@ TEST(Datatype, LargeCountConstructors) {
   }
 }
 #endif
+
+// It frees the first.
+MPI_Datatype pair_of(MPI_Datatype first, MPI_Datatype second, MPI_Aint second_at) {
+  const std::array lengths = {1, 1};
+  const std::array<MPI_Aint, 2> places = {0, second_at};
+  const std::array types = {first, second};
+  MPI_Datatype pair = MPI_DATATYPE_NULL;
+  MPI_Type_create_struct(2, lengths.data(), places.data(), types.data(), &pair);
+  if (find_named(first) == nullptr) MPI_Type_free(&first);
+  return pair;
+}
+
+TEST(LargeDescriptions, ArraysNestToAnyDepth) {
+  const test::NestedType type(MPI_INT, 30'000);
+  EXPECT_TRUE(datatype_of(type.get()).is_packed);
+  EXPECT_EQ(signature_of(type.get()).hash, signature_of(MPI_INT).hash);
+}
+
+TEST(LargeDescriptions, DeepListsPackInAnyPieces) {
+  constexpr int kLevels = 300;
+  MPI_Datatype type = MPI_INT;
+  for (int level = 1; level <= kLevels; ++level) type = pair_of(type, MPI_INT, 8L * level);
+  const Datatype& deep = datatype_of(committed(type));
+  std::vector<int> spread(2 * (2 * kLevels + 1));
+  std::iota(spread.begin(), spread.end(), 0);
+  Bytes expected(2 * deep.size);
+  int position = 0;
+  MPI_Pack(spread.data(), 2, type, expected.data(), 2 * deep.size, &position, MPI_COMM_SELF);
+  Bytes packed(expected.size());
+  std::vector<int> back(spread.size(), -1);
+  for (std::int64_t at = 0; at < std::ssize(packed); at += 37) {
+    const std::int64_t length = std::min<std::int64_t>(37, std::ssize(packed) - at);
+    deep.pack(bytes_of(spread.data()), at, length, &packed[at]);
+    deep.unpack(bytes_of(back.data()), at, length, &packed[at]);
+  }
+  EXPECT_EQ(packed, expected);
+  for (int index = 0; index < std::ssize(back); ++index)
+    ASSERT_EQ(back[index], index % (2 * kLevels + 1) % 2 == 0 ? index : -1);
+  MPI_Type_free(&type);
+}
+
+// There are 2^22 paths through it.
+TEST(LargeDescriptions, APartThatIsNamedTwiceIsDecodedOnce) {
+  MPI_Datatype type = MPI_CHAR;
+  for (int level = 0; level < 22; ++level) type = pair_of(type, type, 1L << level);
+  int decoded = 0;
+  mpi::TypeGraph(type).fold<int>([&](const auto&, auto) { return ++decoded; });
+  EXPECT_EQ(decoded, 23);
+  MPI_Type_free(&type);
+}
+
+TEST(LargeDescriptions, AlternatingPartsShareTheirBlocks) {
+  constexpr int kBlocks = 500;
+  constexpr int kEntries = 1000;
+  std::array<MPI_Datatype, 2> parts{};
+  std::vector<int> places(kBlocks);
+  for (int part = 0; part < 2; ++part) {
+    for (int block = 0; block < kBlocks; ++block) places[block] = 4 * block + (block % 3 == part);
+    MPI_Type_create_indexed_block(kBlocks, 1, places.data(), MPI_CHAR, &parts[part]);
+  }
+  const std::vector<int> lengths(kEntries, 1);
+  std::vector<MPI_Aint> starts;
+  std::vector<MPI_Datatype> types;
+  for (int entry = 0; entry < kEntries; ++entry) {
+    starts.push_back(4L * kBlocks * entry);
+    types.push_back(parts[entry % 2]);
+  }
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_struct(kEntries, lengths.data(), starts.data(), types.data(), &type);
+  committed(type);
+  const auto heap = [] {
+    return static_cast<std::int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd);
+  };
+  const std::int64_t before = heap();
+  EXPECT_EQ(datatype_of(type).size, kBlocks * kEntries);
+  EXPECT_LT(heap() - before, 256 * (2 * kBlocks + kEntries));
+  for (MPI_Datatype each : {type, parts[0], parts[1]}) MPI_Type_free(&each);
+}
 
 }  // namespace
 }  // namespace icc::core

@@ -45,3 +45,19 @@ passes 3 2 ./client --sub-communicator
 # These go through MPI's one-sided calls. Only MPICH can fake nodes.
 passes 2 2 ICC_TRANSPORT=p2p ./client
 if [[ $family == mpich ]]; then passes 4 4 MPIR_CVAR_NUM_CLIQUES=2 ./client; fi
+
+# Since 0.4, ARMCI-MPI's handles count requests, which this layer would have to add.
+cat >newer.c <<'END'
+#define GMR_WITHOUT_ARMCI
+#include <gmr.h>
+void ARMCI_INIT_HANDLE(int* requests) { *requests = 0; }
+int main(void) {
+  void* base;
+  MPI_Init(0, 0);
+  gmr_create(8, &base, &(ARMCI_Group){.comm = MPI_COMM_SELF});
+  return MPI_Finalize();
+}
+END
+"$mpicc" newer.c -o newer -I"$prefix/include" -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -licc_gmr
+if OMPI_ALLOW_RUN_AS_ROOT=1 timeout 60 ./newer >log 2>&1; then fail "a newer ARMCI was not refused"; fi
+grep -q "ARMCI-MPI is newer than release 0.4" log || fail "a newer ARMCI was not named: $(<log)"

@@ -24,6 +24,8 @@ void test_accumulates(void);
 void test_values(void);
 
 // contention.c
+void test_accumulates_to_repeated_targets(void);
+void test_mutex_host_that_only_writes(void);
 void test_read_modify_write(void);
 void test_mutexes(void);
 void test_spinning_mutex_host(void);

@@ -93,3 +93,46 @@ void test_spinning_mutex_host(void) {
   EXPECT(ARMCI_Destroy_mutexes() == 0);
   EXPECT(ARMCI_Free(bases[me]) == 0);
 }
+
+// The others need rank 0's MPI for the mutex, while it makes only calls that shared memory serves.
+void test_mutex_host_that_only_writes(void) {
+  void* bases[kMaxRanks];
+  allocate_zeros(bases, sizeof(int));
+  EXPECT(ARMCI_Create_mutexes(me == 0) == 0);
+  if (me > 0) {
+    int one = 1;
+    ARMCI_Lock(0, 0);
+    ARMCI_Unlock(0, 0);
+    EXPECT(ARMCI_Acc(ARMCI_ACC_INT, &one, &one, bases[0], sizeof one, 0) == 0);
+    ARMCI_Fence(0);
+  }
+  for (int finished = 0; me == 0 && finished < ranks - 1;) {
+    EXPECT(ARMCI_Put(&finished, bases[1], sizeof finished, 1) == 0);
+    ARMCI_Fence(1);
+    ARMCI_Access_begin(bases[0]);
+    finished = *(volatile int*)bases[0];
+    ARMCI_Access_end(bases[0]);
+  }
+  ARMCI_Barrier();
+  EXPECT(ARMCI_Destroy_mutexes() == 0);
+  EXPECT(ARMCI_Free(bases[me]) == 0);
+}
+
+void test_accumulates_to_repeated_targets(void) {
+  void* bases[kMaxRanks];
+  allocate_zeros(bases, 2 * sizeof(long));
+  long terms[] = {3, 50, 700, 9000}, scale = 1, sums[2];
+  long* const cells = bases[0];
+  void* sources[] = {terms, terms + 1, terms + 2, terms + 3};
+  void* targets[] = {cells + 1, cells, cells + 1, cells + 1};
+  armci_giov_t vector = {.src_ptr_array = sources,
+                         .dst_ptr_array = targets,
+                         .ptr_array_len = 4,
+                         .bytes = sizeof(long)};
+  EXPECT(ARMCI_AccV(ARMCI_ACC_LNG, &scale, &vector, 1, 0) == 0);
+  ARMCI_Barrier();
+  EXPECT(ARMCI_Get(cells, sums, sizeof sums, 0) == 0);
+  EXPECT(sums[0] == 50L * ranks && sums[1] == 9703L * ranks);
+  ARMCI_Barrier();
+  EXPECT(ARMCI_Free(bases[me]) == 0);
+}

@@ -45,6 +45,8 @@ static void run_tests(void) {
   RUN(test_read_modify_write);
   RUN(test_mutexes);
   RUN(test_spinning_mutex_host);
+  RUN(test_mutex_host_that_only_writes);
+  RUN(test_accumulates_to_repeated_targets);
   RUN(test_group_region);
   RUN(test_fences_beside_group_region);
   RUN(test_empty_slices);
