@@ -101,7 +101,7 @@ void attach_engine(Attachment& attachment, Communicator& engine, MPI_Comm comm) 
 // `everyone` has the world's ranks, in any order.
 void start_on(MPI_Comm everyone) {
   try {
-    OwnedComm channel(mpi::private_world(everyone));
+    OwnedComm channel(mpi::private_world(everyone, saw_init));
     const Settings switches = shared_settings(channel.get(), parse_switches);
     adopt_switches(switches, channel.rank() == 0);
     if (switches.disable) {
