@@ -173,8 +173,14 @@ class Arguments {
   }
 
   void match(const BufferView& input, const BufferView& output) {
-    check_own_block(input.own.length, output.own.length);
-    keep_apart(input, output);
+    if (input.own.length == output.own.length) [[likely]]
+      return keep_apart(input, output);
+    if (!has_root(shape_.collective) || comm_.verifies())
+      refuse_own_block(input.own.length, output.own.length);
+    // Only the root can know, so it still does its part for the others.
+    shape_.in_place = true;
+    storage_.own_bytes_sent = input.own.length;
+    storage_.own_bytes_received = output.own.length;
   }
 
   static Memory memory(const void* address, const Datatype& type, bool has_data) {

@@ -24,12 +24,17 @@ class CallStorage {
   }
 
   void end_call() noexcept {
+    own_bytes_sent = own_bytes_received = 0;
     if (!held_.empty() || !copy_.empty()) [[unlikely]]
       release();
   }
 
   std::array<MixedBlocks, 2> mixed_blocks;  // By Communicator::Side.
   std::vector<Range> sorted_blocks;
+
+  // The two sizes of a root's own block. If they differ, that is reported after the call.
+  std::int64_t own_bytes_sent = 0;
+  std::int64_t own_bytes_received = 0;
 
  private:
   struct Hold {

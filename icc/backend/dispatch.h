@@ -59,6 +59,7 @@ int dispatch(Collective collective, MPI_Comm comm, Describe describe, Host host)
     if (!engine.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
       return attachment.reason;
     engine.run_unless_refused(collective, fill_in);
+    check_own_block(attachment.storage.own_bytes_sent, attachment.storage.own_bytes_received);
     return {};
   };
   return route(collective, comm, run, host);

@@ -169,16 +169,16 @@ void Communicator::compare_across_ranks(const Shape& shape, const std::exception
   verifying_.reset();
 }
 
-// Inside a catch block. A call that lacked memory was a right one, which the others go on to make.
-void Communicator::count_unless_refused() {
+// The hosts find out only while they make a call that memory is short, or that a rank's own block
+// is truncated. So such a call counts as made.
+bool Communicator::is_refusal(const std::exception_ptr& failure) {
   try {
-    throw;
-  } catch (const Failure& failure) {
-    if (failure.code() != Code::malloc) return;
+    std::rethrow_exception(failure);
+  } catch (const Failure& known) {
+    return known.code() != Code::malloc && known.code() != Code::unequal_counts;
   } catch (...) {
+    return false;
   }
-  next_number();
-  record(0);
 }
 
 void Communicator::throw_broken() {

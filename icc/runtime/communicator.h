@@ -79,7 +79,10 @@ class Communicator {
       describe(call);
       plan = plan_for(call, Caller::user).get();
     } catch (...) {
-      count_unless_refused();
+      if (!is_refusal(std::current_exception())) {
+        next_number();
+        record(0);
+      }
       throw;
     }
     make(*plan, call, next_number(), Caller::user);
@@ -90,7 +93,7 @@ class Communicator {
   void check_arguments(Collective collective, Describe describe) {
     Call call{{.collective = collective}};
     const std::exception_ptr refusal = rehearse(call, describe);
-    if (refusal && !verifies_) std::rethrow_exception(refusal);
+    if (refusal && !verifies_ && is_refusal(refusal)) std::rethrow_exception(refusal);
   }
   bool verifies() const { return verifies_; }
 
@@ -227,7 +230,7 @@ class Communicator {
     record(plan.fingerprint);
     balance_ += plan.balance * (history_ | 1);
   }
-  void count_unless_refused();
+  static bool is_refusal(const std::exception_ptr& failure);
   [[noreturn]] static void throw_broken();
 
   [[noreturn]] void refuse_root(std::int64_t root) const;

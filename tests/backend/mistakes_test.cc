@@ -114,6 +114,27 @@ TEST_F(Mistakes, ARefusedCallWasNeverMade) {
   }
 }
 
+// The hosts make such a call, and report a truncation.
+TEST_F(Mistakes, ARootWhoseOwnBlockIsTooLongStillServesTheOthers) {
+  const int own = rank == 0 ? 2 : 1;
+  const int expected = rank == 0 ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
+  for (int round = 0; round < 5; ++round) {
+    Ints all(size, round);
+    Ints values(2, -1);
+    EXPECT_EQ(
+        class_of_error(MPI_Scatter(all.data(), 1, MPI_INT, values.data(), own, MPI_INT, 0, comm)),
+        expected);
+    EXPECT_EQ(values[0], rank == 0 ? -1 : round);
+    EXPECT_EQ(
+        class_of_error(MPI_Gather(values.data(), own, MPI_INT, all.data(), 1, MPI_INT, 0, comm)),
+        expected);
+    EXPECT_EQ(
+        class_of_error(MPI_Allgather(values.data(), 2, MPI_INT, all.data(), 1, MPI_INT, comm)),
+        MPI_ERR_TRUNCATE);
+    expect_sum(comm, round);
+  }
+}
+
 // Another rank's long block is on its way when the root finds that a short one is too short.
 TEST_F(Mistakes, AFailedGatherIsWrittenNoMore) {
   if (size < 3) GTEST_SKIP();
