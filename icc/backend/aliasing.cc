@@ -42,7 +42,7 @@ class Aliasing {
       call_.shape.in_place = own_block_is_home;
       if (own_block_is_home) return;
     }
-    if (blocks_overlap()) copy_input();
+    if (blocks_overlap() || may_interleave()) copy_input();
   }
 
  private:
@@ -86,14 +86,20 @@ class Aliasing {
     return send_.type == receive_.type && start_of(send_) == start_of(receive_);
   }
 
-  // Types with gaps may interleave, which is legal. Those that start at one address are suspect.
+  // Different types at one address mostly avoid each other, which is legal. But they may not.
+  bool may_interleave() const {
+    return !are_packed() && have_one_address() && send_.type != receive_.type;
+  }
+
+  // Only where it is certain. One type at one address has the same packed offsets on both sides.
   bool blocks_overlap() {
-    if (receive_.hull.length == 0) return false;
-    if (!are_packed()) return have_one_address() && send_.type != nullptr;
+    const bool lie_alike =
+        have_one_address() && send_.type != nullptr && send_.type == receive_.type;
+    if (receive_.hull.length == 0 || !(are_packed() || lie_alike)) return false;
     const auto or_hull = [](std::span<const Range> blocks, const BufferView& buffer) {
       return blocks.empty() ? std::span(&buffer.hull, 1) : blocks;
     };
-    std::vector<Range>& written = storage_.sorted_blocks;
+    std::vector<Range>& written = storage_.blocks;
     written.clear();
     for (const Range block : or_hull(call_.shape.output_blocks, receive_)) {
       if (block.length > 0) written.push_back(addresses_of(call_.output, block));
@@ -106,14 +112,20 @@ class Aliasing {
     });
   }
 
+  // The blocks go one after another, however far apart they were.
   void copy_input() {
     const Memory input = call_.input;
-    std::byte* const copy =
-        displaced(storage_.allocate_copy(send_.hull.length), -send_.hull.offset);
-    const std::span<const Range> listed = call_.shape.input_blocks;
-    for (const Range block : listed.empty() ? std::span(&send_.hull, 1) : listed) {
+    std::span<const Range>& listed = call_.shape.input_blocks;
+    const std::span<const Range> blocks = listed.empty() ? std::span(&send_.hull, 1) : listed;
+    std::vector<Range>& copied = storage_.blocks;
+    copied.clear();
+    for (const Range block : blocks)
+      copied.push_back({copied.empty() ? 0 : copied.back().end(), block.length});
+    std::byte* const copy = storage_.allocate_copy(copied.back().end());
+    for (std::size_t index = 0; index < blocks.size(); ++index) {
+      const Range block = blocks[index];
       if (block.length == 0) continue;
-      std::byte* const to = displaced(copy, block.offset);
+      std::byte* const to = copy + copied[index].offset;
       if (input.layout != nullptr) {
         input.layout->pack(input.base, block.offset, block.length, to);
       } else {
@@ -121,6 +133,7 @@ class Aliasing {
       }
     }
     call_.input = copy;
+    if (!listed.empty()) listed = copied;
   }
 
   Call& call_;

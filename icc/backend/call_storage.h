@@ -30,7 +30,7 @@ class CallStorage {
   }
 
   std::array<MixedBlocks, 2> mixed_blocks;  // By Communicator::Side.
-  std::vector<Range> sorted_blocks;
+  std::vector<Range> blocks;                // For resolve_aliasing.
 
   // The two sizes of a root's own block. If they differ, that is reported after the call.
   std::int64_t own_bytes_sent = 0;

@@ -61,6 +61,12 @@ ICC_ENTRY_POINT MPI_Comm_disconnect(MPI_Comm* comm) {
   return free_communicator(comm, next_or_host("MPI_Comm_disconnect", PMPI_Comm_disconnect));
 }
 
+ICC_ENTRY_POINT MPI_Comm_set_attr(MPI_Comm comm, int key, void* value) {
+  static const auto kNext = next_or_host("MPI_Comm_set_attr", PMPI_Comm_set_attr);
+  const int result = precede_attribute(comm);
+  return result == MPI_SUCCESS ? kNext(comm, key, value) : result;
+}
+
 ICC_ENTRY_POINT MPI_Op_free(MPI_Op* op) {
   static const auto kNext = next_or_host("MPI_Op_free", PMPI_Op_free);
   return free_operator(op, kNext);

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <new>
 #include <utility>
 
 #include "icc/backend/errors.h"
@@ -11,6 +12,7 @@
 #include "icc/backend/host_check.h"
 #include "icc/backend/types/datatype.h"
 #include "icc/mpi/comm_cache.h"
+#include "icc/mpi/host_failure.h"
 #include "icc/runtime/report.h"
 
 namespace icc::core {
@@ -140,6 +142,13 @@ bool all_have_started(MPI_Comm comm) {
   return started;
 }
 
+// Null if iCC will never keep anything on a communicator.
+mpi::CommCache* cache_in_use() {
+  if (started) return world != nullptr ? attachments.load() : nullptr;
+  if (mpi_has(PMPI_Initialized) && !mpi_has(PMPI_Finalized)) hook_into_host();
+  return attachments;
+}
+
 Target before_or_after_mpi() {
   if (mpi_has(PMPI_Initialized)) return {nullptr, Reason::not_started};
   if (!saw_sessions.exchange(true)) adopt_own_switches(launched_as_first());
@@ -206,10 +215,20 @@ bool connect_engine(Attachment& attachment, MPI_Comm comm) {
   }
 }
 
+int precede_attribute(MPI_Comm comm) {
+  try {
+    if (mpi::CommCache* const cache = cache_in_use()) cache->precede_attribute(comm);
+    return MPI_SUCCESS;
+  } catch (const mpi::HostFailure& failure) {
+    return failure.code;
+  } catch (const std::bad_alloc&) {
+    return MPI_SUCCESS;  // It is set when it is needed.
+  }
+}
+
 int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
-  if (!started && mpi_has(PMPI_Initialized) && !mpi_has(PMPI_Finalized)) hook_into_host();
-  if (attachments == nullptr || (started && world == nullptr)) return host_free(comm);
-  return attachments.load()->free(comm, host_free);
+  mpi::CommCache* const cache = cache_in_use();
+  return cache != nullptr ? cache->free(comm, host_free) : host_free(comm);
 }
 
 }  // namespace icc::core

@@ -45,6 +45,9 @@ inline Target target_of(MPI_Comm comm) {
 // Collective, before the engine's first call. If it returns false, there is no engine any more.
 bool connect_engine(Attachment& attachment, MPI_Comm comm);
 
+// Before the program sets an attribute. Returns an error that the host has raised, if any.
+int precede_attribute(MPI_Comm comm);
+
 // Calls host_free(comm), and keeps the engine for the delete callbacks that this runs.
 int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
 

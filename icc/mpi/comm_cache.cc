@@ -35,7 +35,7 @@ void mark(MPI_Comm comm) {
 }  // namespace
 
 CommCache::CommCache(void (*on_delete)(void*)) : on_delete_(on_delete) {
-  check(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_attribute, &key_, this));
+  check(PMPI_Comm_create_keyval(copy_attribute, delete_attribute, &key_, this));
 }
 
 CommCache::Value& CommCache::operator[](MPI_Comm comm) {
@@ -45,12 +45,16 @@ CommCache::Value& CommCache::operator[](MPI_Comm comm) {
   return attribute_of(comm)->value;
 }
 
+void CommCache::precede_attribute(MPI_Comm comm) {
+  if (comm != MPI_COMM_NULL && find_dying(comm) == nullptr) attribute_of(comm);
+}
+
 CommCache::EntryPtr& CommCache::attribute_of(MPI_Comm comm) {
   EntryPtr* attribute = nullptr;
   int found = 0;
   check(PMPI_Comm_get_attr(comm, key_, &attribute, &found));
   if (found != 0) return *attribute;
-  auto made = std::make_unique<EntryPtr>(std::make_shared<Entry>(Entry{comm, nullptr, {}}));
+  auto made = std::make_unique<EntryPtr>(std::make_shared<Entry>());
   check(PMPI_Comm_set_attr(comm, key_, made.get()));
   return *made.release();
 }
@@ -80,6 +84,7 @@ int CommCache::free(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
   try {
     if (find_dying(*comm) == nullptr) {
       entry = attribute_of(*comm);
+      entry->comm = *comm;
       entry->freed_by = std::this_thread::get_id();
       list(entry);
     }
@@ -109,15 +114,29 @@ void CommCache::restore(const EntryPtr& entry) noexcept {
   PMPI_Comm_set_attr(entry->comm, key_, new EntryPtr(entry));
 }
 
+// The duplicate gets an empty one.
+int CommCache::copy_attribute(MPI_Comm /*comm*/, int /*key*/, void* /*cache*/, void* /*attribute*/,
+                              void* copy, int* is_copied) {
+  try {
+    *static_cast<void**>(copy) = new EntryPtr(std::make_shared<Entry>());
+    *is_copied = 1;
+    return MPI_SUCCESS;
+  } catch (const std::bad_alloc&) {
+    return MPI_ERR_NO_MEM;
+  }
+}
+
 int CommCache::delete_attribute(MPI_Comm comm, int /*key*/, void* attribute, void* cache) {
   auto& self = *static_cast<CommCache*>(cache);
   const EntryPtr entry = *std::unique_ptr<EntryPtr>(static_cast<EntryPtr*>(attribute));
   if (self.on_delete_ != nullptr && entry->value != nullptr) self.on_delete_(entry->value.get());
   {
     const std::scoped_lock lock(self.mutex_);
+    entry->comm = comm;
     entry->is_deleted = true;
     if (entry->freed_by != std::thread::id()) return MPI_SUCCESS;
   }
+  if (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) return MPI_SUCCESS;
   try {
     mark(comm);
     self.unlist(*entry);

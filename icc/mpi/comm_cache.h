@@ -25,19 +25,26 @@ class CommCache {
 
   Value& operator[](MPI_Comm comm);  // Null until the caller sets it.
 
+  // Before the program sets an attribute. Ours is then there already, on this communicator and its
+  // duplicates, when a callback is the first to look it up. Setting it at that point would upset
+  // the host, which is in the middle of the list.
+  void precede_attribute(MPI_Comm comm);
+
   // Calls host_free(comm). A free that does not come this way is noticed too, but only when the
   // host deletes our attribute.
   int free(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
 
  private:
   struct Entry {
-    MPI_Comm comm;
+    MPI_Comm comm = MPI_COMM_NULL;  // Known once it is dying.
     Value value;
     std::thread::id freed_by;  // Whichever thread is inside free().
     bool is_deleted = false;   // Our attribute is gone.
   };
   using EntryPtr = std::shared_ptr<Entry>;
 
+  static int copy_attribute(MPI_Comm comm, int key, void* cache, void* attribute, void* copy,
+                            int* is_copied);
   static int delete_attribute(MPI_Comm comm, int key, void* attribute, void* cache);
   EntryPtr& attribute_of(MPI_Comm comm);
   Entry* find_dying(MPI_Comm comm);

@@ -1,6 +1,7 @@
 #include "icc/runtime/announcement.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "icc/mpi/poll.h"
 #include "icc/runtime/world.h"
@@ -17,16 +18,16 @@ constexpr bool kOrdersNonblockingCollectives = true;
 constexpr bool kOrdersNonblockingCollectives = false;
 #endif
 
-// A blocking collective of the host's cannot time out, or advance our pending calls. So a rank
-// enters one only after a dissemination barrier on the private channel.
+// A blocking collective of the host's cannot advance our pending calls, so a rank enters one only
+// after a dissemination barrier on the private channel. Nor can it time out. So under a time limit
+// the collective is a non-blocking one after all, and many barriers first take any idup to its end.
 //
-// The barrier's messages do not name their communicator, and another thread's may be taken for this
-// one's. As they are only probed for, until the host's collective is over, that can end the wait
-// early but never prolong it.
+// The barrier's messages do not name their communicator, and another's may be taken for this one's.
+// As they are only probed for, until the host's collective is over, that can end the wait early but
+// never prolong it.
 class Arrival {
  public:
   Arrival(World& world, const MemberList& members) : world_(world), members_(members) {
-    // Under a time limit, the second shows a late rank that the others have not left meanwhile.
     for (int phase = 0; phase < phases_; ++phase) {
       for (int distance = 1; distance < members.size(); distance *= 2) {
         MPI_Request request = MPI_REQUEST_NULL;
@@ -34,6 +35,7 @@ class Arrival {
                               world.channel(), &request));
         host_detach(request, true);
         await(member_at(-distance), phase);
+        for (int poll = 0; phase > 0 && poll < kPollsPerStep; ++poll) mpi::poll_host();
       }
     }
   }
@@ -48,6 +50,8 @@ class Arrival {
   }
 
  private:
+  static constexpr int kPollsPerStep = 16;
+
   int member_at(int distance) const {
     return members_.ranks[(members_.position + members_.size() + distance) % members_.size()];
   }
@@ -64,20 +68,21 @@ class Arrival {
 
   World& world_;
   const MemberList& members_;
-  int phases_ = has_time_limit() ? 2 : 1;
+  int phases_ = has_time_limit() ? World::kArrivalPhases : 1;
 };
 
 std::vector<std::int64_t> allgather_over(World& world, const MemberList& members, MPI_Comm comm,
                                          std::span<const std::int64_t> own) {
   std::vector<std::int64_t> all(own.size() * members.size());
   const int bytes = static_cast<int>(own.size_bytes());
-  if (kOrdersNonblockingCollectives) {
+  std::optional<Arrival> arrival;
+  if (!kOrdersNonblockingCollectives) arrival.emplace(world, members);
+  if (kOrdersNonblockingCollectives || has_time_limit()) {
     host_allgather_bytes(own.data(), bytes, all.data(), comm);
   } else {
-    const Arrival arrival(world, members);
     check_host(PMPI_Allgather(own.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, comm));
-    arrival.depart();
   }
+  if (arrival) arrival->depart();
   return all;
 }
 

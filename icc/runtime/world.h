@@ -58,8 +58,9 @@ class World {
   TagRange reserve_tags() { return tags_.reserve(); }
   const TagSpace& tags() const { return tags_; }
   Quarantine& quarantine() { return quarantine_; }
+  static constexpr int kArrivalPhases = 15;  // The shortest range has one tag more.
   int arrival_tag(int phase) const { return tags_.first_tag(own_tags_.index()) + phase; }
-  int creation_tag() const { return arrival_tag(2); }
+  int creation_tag() const { return arrival_tag(kArrivalPhases); }
   bool is_threaded() const { return is_threaded_; }
   bool is_in_forked_child() const { return getpid() != pid_; }  // Which has no shared memory.
   Node* node() const { return node_.get(); }                    // Null without shared memory.

@@ -48,12 +48,14 @@ std::int64_t HostTransfer::prepare(const Payload& payload, const Envelope& envel
   const bool bounces = always_bounces_ || !payload.is_contiguous();
 
   segment_ = segment_for(payload, envelope);
-  if (bytes_ <= segment_) {
+  // Long segments end with a shorter one, empty if need be, so that any other length is noticed.
+  const int ending = step.segment == 0 && segment_ > kEagerBytes && !kSimulated ? 1 : 0;
+  if (bytes_ + ending <= segment_) {
     segment_ = bytes_;
     segments_ = window_ = 1;
   } else {
     segment_ = std::max(payload.grain(), segment_ / payload.grain() * payload.grain());
-    segments_ = (bytes_ + segment_ - 1) / segment_;
+    segments_ = (bytes_ + ending + segment_ - 1) / segment_;
     window_ = (bounces && segment_ > kEagerBytes) || step.segment > 0 ? kBounceWindow : kWindow;
   }
   return bounces ? window_ * segment_ : 0;

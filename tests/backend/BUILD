@@ -75,14 +75,14 @@ mpi_test(
     ),
     (
         "time_limit",
-        "TimeLimit.*:Soak.*",
+        "*Idup:TimeLimit.*:Soak.*",
         {"ICC_TIMEOUT": "0.3"},
         [3],
         ["exclusive"],
     ),
     (
         "p2p_time_limit",
-        "TimeLimit.*:Soak.*",
+        "*Idup:TimeLimit.*:Soak.*",
         {
             "ICC_TIMEOUT": "0.3",
             "ICC_TRANSPORT": "p2p",

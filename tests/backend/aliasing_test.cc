@@ -107,6 +107,35 @@ TEST_F(Aliasing, BuffersThatOverlapInPartGiveTheRightResult) {
   for (int index = 0; index < kBlock; ++index) ASSERT_EQ(b[7 + index], value(last, index));
 }
 
+// Each side is every other element, and the displacements count such elements.
+TEST_F(Aliasing, TypesThatInterleaveAtOneAddressAreLegal) {
+  const auto every_other = [](MPI_Aint first) {
+    MPI_Datatype one = MPI_DATATYPE_NULL;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_create_hindexed_block(1, 1, &first, MPI_INT, &one);
+    MPI_Type_create_resized(one, 0, 2 * sizeof(int), &type);
+    MPI_Type_free(&one);
+    MPI_Type_commit(&type);
+    return type;
+  };
+  MPI_Datatype even = every_other(0);
+  MPI_Datatype odd = every_other(sizeof(int));
+  EXPECT_EQ(MPI_Allgather(b, 1, even, b, 1, odd, comm), MPI_SUCCESS);
+  for (int other = 0; other < size; ++other) EXPECT_EQ(b[2 * other + 1], value(other, 0));
+  const Ints ones(size, 1);
+  EXPECT_EQ(
+      MPI_Alltoallv(b, ones.data(), places.data(), even, b, ones.data(), places.data(), odd, comm),
+      MPI_SUCCESS);
+  for (int other = 0; other < size; ++other)
+    EXPECT_EQ(b[2 * places[other] + 1], value(other, 2 * places[rank]));
+  Ints later(size);
+  std::iota(later.begin(), later.end(), 1);
+  EXPECT_EQ(MPI_Allgatherv(b, 1, even, b, ones.data(), later.data(), even, comm), MPI_SUCCESS);
+  for (int other = 0; other < size; ++other) EXPECT_EQ(b[2 * later[other]], value(other, 0));
+  MPI_Type_free(&even);
+  MPI_Type_free(&odd);
+}
+
 TEST_F(Aliasing, DisjointBlocksOfOneBufferAreLegal) {
   Ints sent(size);
   Ints received(size);

@@ -72,7 +72,46 @@ TEST_F(DeleteCallbacks, MayComeOnlyWithThePendingRequestsEnd) {
   EXPECT_EQ(calls, 60);
 }
 
+TEST_F(DeleteCallbacks, MayMakeTheFirstCollectiveOfALivingCommunicator) {
+  int plain = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &plain, nullptr);
+  MPI_Comm_set_attr(comm, keys[0], &calls);
+  if (rank == 0) MPI_Comm_set_attr(comm, plain, nullptr);
+  MPI_Comm_delete_attr(comm, keys[0]);
+  expect_sum(comm);
+  EXPECT_EQ(calls, 1);
+  MPI_Comm_free_keyval(&plain);
+}
+
 using Callbacks = DropIn;
+
+TEST_F(Callbacks, ACopyCallbackMayMakeTheFirstCollective) {
+  const auto copy = [](MPI_Comm old, int, void*, void* in, void* out, int* is_copied) {
+    expect_sum(old);
+    *static_cast<void**>(out) = in;
+    *is_copied = 1;
+    return MPI_SUCCESS;
+  };
+  for (int count = 1; count < 12; ++count, renew()) {
+    Ints keys(count);
+    for (int& key : keys) {
+      MPI_Comm_create_keyval(copy, MPI_COMM_NULL_DELETE_FN, &key, nullptr);
+      MPI_Comm_set_attr(comm, key, &count);
+    }
+    for (int generation = 0; generation < 2; ++generation) {
+      MPI_Comm parent = comm;
+      MPI_Comm_dup(parent, &comm);
+      MPI_Comm_free(&parent);
+    }
+    for (int& key : keys) {
+      void* value = nullptr;
+      int found = 0;
+      MPI_Comm_get_attr(comm, key, &value, &found);
+      EXPECT_EQ(found, 1) << count;
+      MPI_Comm_free_keyval(&key);
+    }
+  }
+}
 
 std::mutex interpreter;
 

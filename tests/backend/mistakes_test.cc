@@ -189,7 +189,26 @@ TEST_F(Mistakes, RanksThatWaitForOneThatHasFailedFailToo) {
   EXPECT_NE(MPI_Barrier(comm), MPI_SUCCESS);
 }
 
+TEST_F(Mistakes, ALongMessageThatIsWholeSegmentsShortIsAnError) {
+  constexpr int kSegment = 512 << 10;
+  const Ints places(size, 0);
+  std::vector<char> all(2 * kSegment);
+  const std::vector<char> own(kSegment);
+  Ints expected(size, 0);
+  expected[1] = 2 * kSegment;
+  const int code = MPI_Gatherv(own.data(), rank == 1 ? kSegment : 0, MPI_CHAR, all.data(),
+                               expected.data(), places.data(), MPI_CHAR, 0, comm);
+  EXPECT_TRUE(rank != 0 || class_of_error(code) == MPI_ERR_TRUNCATE);
+}
+
 using TimeLimit = DropIn;
+
+TEST_F(TimeLimit, FirstCallsInOppositeOrdersTimeOut) {
+  MPI_Comm other = duplicate_world();
+  EXPECT_NE(MPI_Barrier(rank == 0 ? comm : other), MPI_SUCCESS);
+  host_sum(0);
+  MPI_Comm_free(&other);
+}
 
 TEST_F(TimeLimit, ALateRankNeverGetsWhatTheRootWroteAfterItsCall) {
   for (const int bytes : {6000, 65'536, 3 << 20}) {
