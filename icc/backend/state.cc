@@ -13,6 +13,7 @@
 #include "icc/backend/types/datatype.h"
 #include "icc/mpi/comm_cache.h"
 #include "icc/mpi/host_failure.h"
+#include "icc/mpi/private_comm.h"
 #include "icc/runtime/report.h"
 
 namespace icc::core {

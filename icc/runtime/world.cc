@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "icc/mpi/private_comm.h"
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/floating_point.h"
 #include "icc/runtime/report.h"
@@ -34,12 +35,26 @@ struct FormerChannel {
 };
 constinit FormerChannel former_channel{};
 constinit bool has_former_channel = false;
+constinit bool is_mpi_ending = false;
 
 void free_former_channel(MPI_Comm everyone) {
   if (!std::exchange(has_former_channel, false)) return;
   const std::vector<std::uint64_t> shares =
       host_allgather(former_channel.share_of_checksum, everyone);
   if (std::reduce(shares.begin(), shares.end()) == 0) PMPI_Comm_free(&former_channel.comm);
+}
+
+// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF.
+void free_last_channel_when_mpi_ends() {
+  const auto on_delete = [](MPI_Comm, int, void*, void*) -> int {
+    is_mpi_ending = true;
+    if (std::exchange(has_former_channel, false)) PMPI_Comm_free(&former_channel.comm);
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check_host(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr));
+  check_host(PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
+  check_host(PMPI_Comm_free_keyval(&key));
 }
 
 std::string describe_transport(const Node* node, const Settings& settings) {
@@ -62,6 +77,11 @@ Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view))
     const DefaultFloatingPoint rounding;
     return parse(text);
   });
+}
+
+World::World() : World(mpi::private_world()) {
+  static std::once_flag once;
+  std::call_once(once, free_last_channel_when_mpi_ends);
 }
 
 World::World(MPI_Comm channel)
@@ -91,6 +111,7 @@ World::World(MPI_Comm channel)
 World::~World() {
   communicator_.reset();
   set_time_limit(0);
+  if (is_mpi_ending) return;
   former_channel = {channel_.release(), quarantine_.sum_of_shares()};
   has_former_channel = true;
 }

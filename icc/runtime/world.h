@@ -11,7 +11,6 @@
 #include <string>
 
 #include "icc/groups/topology.h"
-#include "icc/mpi/private_comm.h"
 #include "icc/runtime/operation.h"
 #include "icc/runtime/pool.h"
 #include "icc/runtime/quarantine.h"
@@ -30,9 +29,11 @@ Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view) 
 
 class World {
  public:
-  // Collective over `channel`, which comes from mpi::private_world and is this object's from now
-  // on.
-  explicit World(MPI_Comm channel = mpi::private_world());
+  // Collective over MPI_COMM_WORLD.
+  World();
+
+  // For one that is never destroyed. `channel` comes from mpi::private_world, and is its own.
+  explicit World(MPI_Comm channel);
 
   // Before MPI ends, and after every other communicator.
   ~World();
