@@ -41,38 +41,25 @@ icc_library(
 
 icc_library(
     name = "icc",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = C_HEADERS + ["icc.h"],
-    ),
     deps = [
         ":headers",
-        "//icc/base",
-        "//icc/groups",
-        "//icc/mpi",
-        "//icc/ops",
-        "//icc/runtime",
-        "//icc/transport",
+        "//icc/capi",
         "@icc_host_mpi//:mpi",
     ],
-    alwayslink = True,
 )
 
 icc_binary(
     name = "libicc.so.1",
     linkopts = [
         "-Wl,-soname,libicc.so.1",
-        "-Wl,--version-script=$(location libicc.lds)",
+        "-Wl,--version-script=$(location //icc/capi:libicc.lds)",
         "-Wl,-z,defs",
         # The exit handler, and the callback that MPI holds, must survive dlclose.
         "-Wl,-z,nodelete",
     ],
     linkshared = True,
     deps = [
-        "libicc.lds",
         ":icc",
+        "//icc/capi:libicc.lds",
     ],
 )

@@ -11,9 +11,10 @@ icc_library(
     linkopts = ["-ldl"],
     deps = [
         "//icc/backend/fortran",
-        "//icc/backend/types",
+        "//icc/base",
         "//icc/collectives",
         "//icc/mpi",
+        "//icc/mpi/types",
         "//icc/runtime",
         "@icc_host_mpi//:mpi",
     ],

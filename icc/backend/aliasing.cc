@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "icc/collectives/recipe.h"
-#include "icc/transport/error.h"
+#include "icc/base/failure.h"
+#include "icc/collectives/selection/recipe.h"
 
 namespace icc::core {
 namespace {

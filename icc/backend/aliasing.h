@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "icc/backend/call_storage.h"
-#include "icc/backend/types/datatype.h"
+#include "icc/mpi/types/datatype.h"
 #include "icc/runtime/call.h"
 
 namespace icc::core {

@@ -1,6 +1,6 @@
 #include "icc/backend/arguments.h"
 
-#include "icc/backend/types/signature.h"
+#include "icc/mpi/types/signature.h"
 
 namespace icc::core {
 

@@ -7,8 +7,8 @@
 
 #include "icc/backend/aliasing.h"
 #include "icc/backend/call_storage.h"
-#include "icc/backend/types/datatype.h"
-#include "icc/backend/types/operator.h"
+#include "icc/mpi/types/datatype.h"
+#include "icc/mpi/types/operator.h"
 #include "icc/runtime/communicator.h"
 
 namespace icc::core {

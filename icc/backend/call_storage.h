@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "icc/backend/mixed_blocks.h"
-#include "icc/schedule/range.h"
+#include "icc/base/range.h"
 
 namespace icc::core {
 

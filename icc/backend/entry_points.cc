@@ -6,7 +6,7 @@ using Displacement = int;
 
 #include "icc/backend/counted_entry_points.h"
 #include "icc/backend/host_check.h"
-#include "icc/backend/types/operator_hold.h"
+#include "icc/mpi/types/operator_hold.h"
 
 namespace {
 

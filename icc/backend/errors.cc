@@ -4,9 +4,9 @@
 #include <new>
 
 #include "icc/backend/state.h"
+#include "icc/base/failure.h"
 #include "icc/mpi/host_failure.h"
-#include "icc/runtime/verify_labels.h"
-#include "icc/transport/error.h"
+#include "icc/runtime/verify/labels.h"
 
 namespace icc::core {
 namespace {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <string>
 
-#include "icc/runtime/report.h"
+#include "icc/base/report.h"
 #include "icc/runtime/statistics.h"
 #include "icc/transport/host.h"
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "icc/runtime/report.h"
+#include "icc/base/report.h"
 #include "icc/transport/host.h"
 
 namespace icc::core {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "icc/runtime/sizes.h"
+#include "icc/base/sizes.h"
 
 namespace icc::core {
 

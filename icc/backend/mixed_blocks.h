@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "icc/backend/types/datatype.h"
-#include "icc/schedule/range.h"
-#include "icc/transport/memory.h"
+#include "icc/base/memory.h"
+#include "icc/base/range.h"
+#include "icc/mpi/types/datatype.h"
 
 namespace icc::core {
 

@@ -10,11 +10,11 @@
 #include "icc/backend/errors.h"
 #include "icc/backend/gpu.h"
 #include "icc/backend/host_check.h"
-#include "icc/backend/types/datatype.h"
+#include "icc/base/report.h"
 #include "icc/mpi/comm_cache.h"
 #include "icc/mpi/host_failure.h"
 #include "icc/mpi/private_comm.h"
-#include "icc/runtime/report.h"
+#include "icc/mpi/types/datatype.h"
 
 namespace icc::core {
 

@@ -2,6 +2,7 @@ load("//bazel:rules.bzl", "icc_library")
 
 icc_library(
     name = "base",
+    srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = ["//icc:__subpackages__"],
+    visibility = ["//:__subpackages__"],
 )

@@ -5,7 +5,7 @@ icc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
-        "//icc:__pkg__",
+        "//icc/capi:__pkg__",
         "//icc/collectives:__pkg__",
         "//icc/runtime:__pkg__",
         "//icc/schedule:__pkg__",

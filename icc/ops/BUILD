@@ -6,6 +6,7 @@ icc_library(
     name = "ops",
     srcs = [
         "builtin.cc",
+        "copy.cc",
         "exact_sum.cc",
         "kernels_portable.cc",
         "logical.cc",
@@ -13,6 +14,7 @@ icc_library(
     ],
     hdrs = [
         "builtin.h",
+        "copy.h",
         "exact_sum.h",
         "logical.h",
         "reduction.h",

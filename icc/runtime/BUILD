@@ -1,8 +1,8 @@
 load("//bazel:rules.bzl", "icc_library")
 
 package(default_visibility = [
-    "//icc:__pkg__",
     "//icc/backend:__pkg__",
+    "//icc/capi:__pkg__",
     "//tests:__subpackages__",
     "//tools/plan:__pkg__",
     "//tools/tune:__pkg__",
@@ -13,39 +13,31 @@ icc_library(
     srcs = glob(["settings/*.cc"]),
     hdrs = glob(["settings/*.h"]),
     deps = [
+        "//icc/base",
         "//icc/collectives",
         "//icc/groups",
-        "//icc/transport:error",
-    ],
-)
-
-icc_library(
-    name = "verify_labels",
-    hdrs = ["verify_labels.h"],
-    visibility = ["//icc/backend/types:__pkg__"],
-    deps = [
-        "//icc/ops",
-        "//icc/transport:error",
     ],
 )
 
 icc_library(
     name = "runtime",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(
-        ["*.h"],
-        exclude = ["verify_labels.h"],
-    ),
+    srcs = glob([
+        "*.cc",
+        "verify/*.cc",
+    ]),
+    hdrs = glob([
+        "*.h",
+        "verify/*.h",
+    ]),
     deps = [
         ":settings",
-        ":verify_labels",
+        "//icc/base",
         "//icc/collectives",
         "//icc/groups",
         "//icc/mpi",
         "//icc/ops",
         "//icc/schedule",
         "//icc/transport",
-        "//icc/transport:error",
         "@icc_host_mpi//:mpi",
     ],
 )

@@ -6,7 +6,7 @@
 
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/progress.h"
-#include "icc/runtime/testimonies.h"
+#include "icc/runtime/verify/call_signature.h"
 #include "icc/transport/notices.h"
 #include "icc/transport/stall.h"
 

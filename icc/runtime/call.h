@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "icc/base/memory.h"
 #include "icc/ops/reduction.h"
 #include "icc/schedule/shape.h"
-#include "icc/transport/memory.h"
 
 namespace icc::core {
 

@@ -6,14 +6,14 @@
 #include <string>
 #include <utility>
 
-#include "icc/collectives/frame.h"
-#include "icc/collectives/planner.h"
+#include "icc/base/floating_point.h"
+#include "icc/base/report.h"
+#include "icc/collectives/lowering/buffer_map.h"
+#include "icc/collectives/lowering/planner.h"
 #include "icc/ops/builtin.h"
-#include "icc/runtime/announcement.h"
-#include "icc/runtime/floating_point.h"
-#include "icc/runtime/report.h"
+#include "icc/runtime/context_exchange.h"
 #include "icc/runtime/stall_report.h"
-#include "icc/runtime/verifier.h"
+#include "icc/runtime/verify/verifier.h"
 #include "icc/transport/notices.h"
 
 namespace icc::core {

@@ -14,18 +14,18 @@
 #include <string_view>
 #include <vector>
 
+#include "icc/base/failure.h"
+#include "icc/base/hash.h"
+#include "icc/base/memory.h"
+#include "icc/base/sizes.h"
 #include "icc/groups/grid.h"
 #include "icc/groups/group.h"
 #include "icc/runtime/backlog.h"
 #include "icc/runtime/call.h"
-#include "icc/runtime/hash.h"
 #include "icc/runtime/plan_cache.h"
-#include "icc/runtime/sizes.h"
 #include "icc/runtime/tags.h"
-#include "icc/runtime/verify_labels.h"
+#include "icc/runtime/verify/labels.h"
 #include "icc/runtime/world.h"
-#include "icc/transport/error.h"
-#include "icc/transport/memory.h"
 
 namespace icc::core {
 

@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "icc/runtime/communicator.h"
-#include "icc/runtime/testimonies.h"
-#include "icc/runtime/verifier.h"
+#include "icc/runtime/verify/call_signature.h"
+#include "icc/runtime/verify/verifier.h"
 
 namespace icc::core {
 

@@ -9,7 +9,7 @@
 
 #include "icc/schedule/schedule.h"
 #include "icc/schedule/shape.h"
-#include "icc/transport/brief.h"
+#include "icc/transport/fast_path.h"
 
 namespace icc::core {
 

@@ -5,7 +5,7 @@
 #include <new>
 #include <utility>
 
-#include "icc/runtime/hash.h"
+#include "icc/base/hash.h"
 
 namespace icc::core {
 namespace {

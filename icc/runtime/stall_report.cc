@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "icc/runtime/report.h"
-#include "icc/runtime/verify_labels.h"
+#include "icc/base/failure.h"
+#include "icc/base/report.h"
 #include "icc/transport/notices.h"
 
 namespace icc::core {

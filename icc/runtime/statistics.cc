@@ -3,7 +3,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "icc/runtime/report.h"
+#include "icc/base/report.h"
 
 namespace icc::core {
 

@@ -5,12 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "icc/base/failure.h"
+#include "icc/base/floating_point.h"
+#include "icc/base/report.h"
 #include "icc/mpi/private_comm.h"
 #include "icc/runtime/communicator.h"
-#include "icc/runtime/floating_point.h"
-#include "icc/runtime/report.h"
-#include "icc/transport/crowding.h"
-#include "icc/transport/error.h"
+#include "icc/transport/oversubscription.h"
 
 namespace icc::core {
 namespace {

@@ -10,15 +10,15 @@
 #include <set>
 #include <string>
 
+#include "icc/base/pool.h"
 #include "icc/groups/topology.h"
 #include "icc/runtime/operation.h"
-#include "icc/runtime/pool.h"
 #include "icc/runtime/quarantine.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/statistics.h"
 #include "icc/runtime/tags.h"
 #include "icc/transport/host.h"
-#include "icc/transport/shared/node.h"
+#include "icc/transport/shm/node.h"
 
 namespace icc::core {
 

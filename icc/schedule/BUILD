@@ -5,14 +5,16 @@ icc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
-        "//icc/backend/types:__pkg__",
         "//icc/collectives:__pkg__",
         "//icc/runtime:__pkg__",
         "//icc/transport:__pkg__",
         "//tests:__subpackages__",
         "//tools/plan:__pkg__",
     ],
-    deps = ["//icc/groups"],
+    deps = [
+        "//icc/base",
+        "//icc/groups",
+    ],
 )
 
 icc_library(

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <map>
 
-#include "icc/schedule/range.h"
+#include "icc/base/range.h"
 
 namespace icc::core {
 

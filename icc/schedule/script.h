@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "icc/schedule/range.h"
+#include "icc/base/range.h"
 #include "icc/schedule/schedule.h"
 
 namespace icc::core {

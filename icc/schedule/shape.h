@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "icc/schedule/range.h"
+#include "icc/base/range.h"
 
 namespace icc::core {
 

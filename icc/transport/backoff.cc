@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-#include "icc/transport/shared/node.h"
+#include "icc/transport/shm/node.h"
 
 namespace icc::core {
 namespace {

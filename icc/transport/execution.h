@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "icc/base/arena.h"
 #include "icc/schedule/schedule.h"
-#include "icc/transport/arena.h"
 #include "icc/transport/outstanding.h"
 #include "icc/transport/patience.h"
 #include "icc/transport/payload.h"

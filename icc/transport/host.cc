@@ -6,7 +6,7 @@
 #include <memory>
 #include <numeric>
 
-#include "icc/transport/error.h"
+#include "icc/base/failure.h"
 
 namespace icc::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "icc/transport/error.h"
+#include "icc/base/failure.h"
 
 namespace icc::core {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "icc/transport/notices.h"
-#include "icc/transport/shared/node.h"
+#include "icc/transport/shm/node.h"
 
 namespace icc::core {
 namespace {

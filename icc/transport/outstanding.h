@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "icc/transport/route.h"
-#include "icc/transport/shared/pipe.h"
+#include "icc/transport/shm/fifo.h"
 
 namespace icc::core {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <string>
 
+#include "icc/base/failure.h"
 #include "icc/mpi/poll.h"
-#include "icc/transport/error.h"
 #include "icc/transport/host.h"
 #include "icc/transport/notices.h"
 #include "icc/transport/route.h"
-#include "icc/transport/shared/node.h"
+#include "icc/transport/shm/node.h"
 #include "icc/transport/stall.h"
 
 namespace icc::core {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "icc/transport/copy.h"
+#include "icc/ops/copy.h"
 
 namespace icc::core {
 namespace {

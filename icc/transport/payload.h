@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <span>
 
+#include "icc/base/arena.h"
+#include "icc/base/memory.h"
+#include "icc/base/range.h"
 #include "icc/ops/reduction.h"
-#include "icc/schedule/range.h"
 #include "icc/schedule/schedule.h"
-#include "icc/transport/arena.h"
-#include "icc/transport/memory.h"
 
 namespace icc::core {
 

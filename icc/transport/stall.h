@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "icc/transport/error.h"
+#include "icc/base/failure.h"
 
 namespace icc::core {
 

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "icc/transport/host_transfer.h"
+#include "icc/transport/p2p/p2p_transfer.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
-#include "icc/transport/shared/shared_transfer.h"
+#include "icc/transport/shm/shm_transfer.h"
 
 namespace icc::core {
 

@@ -1,7 +1,7 @@
 load("@icc_host_mpi//:paths.bzl", "FAMILY")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
 
-package(default_visibility = ["//tests/verify:__pkg__"])
+package(default_visibility = ["//tests/runtime/verify:__pkg__"])
 
 # One program holds all the suites, as each link of the engine takes a while.
 mpi_test(

@@ -1,11 +1,11 @@
-#include "icc/collectives/choice.h"
+#include "icc/collectives/selection/choice.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <set>
 
-#include "icc/collectives/planner.h"
+#include "icc/collectives/lowering/planner.h"
 #include "tests/collectives/scenario.h"
 
 namespace icc::core {

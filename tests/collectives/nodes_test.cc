@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "icc/collectives/planner.h"
+#include "icc/collectives/lowering/planner.h"
 #include "tests/collectives/scenario.h"
 
 namespace icc::core {

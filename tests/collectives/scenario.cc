@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "icc/collectives/planner.h"
+#include "icc/collectives/lowering/planner.h"
 
 namespace icc::core {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "icc/collectives/choice.h"
+#include "icc/collectives/selection/choice.h"
 #include "icc/schedule/checker/checker.h"
 #include "icc/schedule/shape.h"
 

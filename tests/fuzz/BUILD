@@ -18,8 +18,8 @@ icc_library(
     srcs = ["properties.cc"],
     hdrs = ["properties.h"],
     deps = [
+        "//icc/base",
         "//icc/collectives",
         "//icc/runtime:settings",
-        "//icc/transport:error",
     ],
 )

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "icc/transport/error.h"
+#include "icc/base/failure.h"
 
 namespace icc::core {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "icc/base/failure.h"
 #include "icc/runtime/settings/tuning_file.h"
-#include "icc/transport/error.h"
 
 namespace icc::core {
 namespace {

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "icc/collectives/planner.h"
+#include "icc/collectives/lowering/planner.h"
 #include "tests/collectives/scenario.h"
 
 namespace icc::core {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "icc/transport/backoff.h"
-#include "icc/transport/crowding.h"
+#include "icc/transport/oversubscription.h"
 
 namespace icc::core {
 namespace {

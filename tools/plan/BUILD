@@ -8,10 +8,10 @@ icc_binary(
     ]),
     visibility = ["//:__subpackages__"],
     deps = [
+        "//icc/base",
         "//icc/collectives",
         "//icc/groups",
         "//icc/runtime:settings",
         "//icc/schedule",
-        "//icc/transport:error",
     ],
 )

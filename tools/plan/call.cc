@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "icc/collectives/planner.h"
+#include "icc/base/failure.h"
+#include "icc/collectives/lowering/planner.h"
 #include "icc/runtime/settings/rules.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/settings/text.h"
-#include "icc/transport/error.h"
 #include "tools/plan/units.h"
 
 namespace icc::plan {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "icc/collectives/choice.h"
+#include "icc/collectives/selection/choice.h"
 #include "icc/groups/grid.h"
 #include "icc/schedule/schedule.h"
 #include "tools/plan/flags.h"

@@ -6,7 +6,7 @@
 #include <iomanip>
 #include <set>
 
-#include "icc/collectives/frame.h"
+#include "icc/collectives/lowering/buffer_map.h"
 #include "tools/plan/units.h"
 
 namespace icc::plan {

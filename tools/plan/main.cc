@@ -7,8 +7,8 @@
 #include <fstream>
 #include <iostream>
 
+#include "icc/base/failure.h"
 #include "icc/runtime/settings/text.h"
-#include "icc/transport/error.h"
 #include "tools/plan/listing.h"
 #include "tools/plan/picture.h"
 

@@ -8,9 +8,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include "icc/base/range.h"
 #include "icc/groups/grid.h"
 #include "icc/schedule/cost.h"
-#include "icc/schedule/range.h"
 #include "icc/schedule/script.h"
 
 namespace icc::core {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "icc/collectives/choice.h"
+#include "icc/collectives/selection/choice.h"
 
 namespace icc::core {
 

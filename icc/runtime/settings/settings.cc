@@ -7,12 +7,12 @@
 #include <span>
 #include <utility>
 
+#include "icc/base/failure.h"
 #include "icc/groups/group.h"
 #include "icc/runtime/settings/quantities.h"
 #include "icc/runtime/settings/rules.h"
 #include "icc/runtime/settings/text.h"
 #include "icc/runtime/settings/tuning_file.h"
-#include "icc/transport/error.h"
 
 namespace icc::core {
 namespace {

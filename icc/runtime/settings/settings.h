@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "icc/collectives/choice.h"
+#include "icc/collectives/selection/choice.h"
 #include "icc/groups/topology.h"
 
 namespace icc::core {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "icc/transport/error.h"
+#include "icc/base/failure.h"
 
 namespace icc::core {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "icc/schedule/range.h"
+#include "icc/base/range.h"
 #include "icc/schedule/schedule.h"
 #include "icc/schedule/shape.h"
 

@@ -1,0 +1,43 @@
+// The three forms of a collective. Each takes build(CallBuilder), which returns an OwnBlockMove.
+#pragma once
+
+#include <functional>
+
+#include "iCC_group.h"
+#include "icc/capi/calls.h"
+#include "icc/capi/comm_handle.h"
+#include "icc/capi/errors.h"
+#include "icc/capi/operators.h"
+#include "icc/capi/request_handle.h"
+
+namespace icc::core {
+
+template <typename Build>
+long run_blocking(const char* function, iCC_g_Comm comm, Collective collective, iCC_g_Op op,
+                  Build build) {
+  return guarded(function, [&] {
+    const Comm& handle = intra_comm_of(comm);
+    Communicator& engine = *handle.engine;
+    // Another thread may free the handles while this one waits.
+    const bool is_threaded = engine.world().is_threaded();
+    const auto kept_engine = is_threaded ? handle.owned_engine : nullptr;
+    const auto kept_operator = is_threaded ? keep_alive(op) : nullptr;
+    OwnBlockMove move_own_block;
+    engine.run(collective, [&](Call& call) {
+      move_own_block = build(CallBuilder(engine, call));
+      // In a rehearsal nothing may move.
+      if (!moves_own_block_last(collective) && engine.labels() == nullptr) move_own_block();
+    });
+    if (moves_own_block_last(collective)) move_own_block();
+  });
+}
+
+// `make` is start_request or make_persistent_request.
+template <typename Build>
+long run_with_request(const char* function, decltype(start_request) make, iCC_g_Comm comm,
+                      Collective collective, iCC_g_Op op, Build build, iCC_g_Request* request) {
+  const auto describe = [&](Call& call) { return build(CallBuilder(*comm_of(comm).engine, call)); };
+  return guarded(function, [&] { make(comm, {collective, op, std::cref(describe)}, request); });
+}
+
+}  // namespace icc::core

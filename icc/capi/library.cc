@@ -1,0 +1,186 @@
+#include "icc/capi/library.h"
+
+#include <mpi.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "iCC_group.h"
+#include "icc/base/immortal.h"
+#include "icc/base/report.h"
+#include "icc/capi/comm_handle.h"
+#include "icc/capi/errors.h"
+#include "icc/capi/progress_thread.h"
+#include "icc/capi/request_handle.h"
+
+namespace {
+constexpr long kThresholdUnset = -1;
+}  // namespace
+
+long iCC_g_INIT = 0;
+long iCC_g_DEBUG = 0;
+long iCC_g_THRESHOLD = kThresholdUnset;
+
+namespace icc::core {
+namespace {
+
+struct Library {
+  std::mutex mutex;  // Never held while the program's callbacks run.
+  std::atomic<World*> world = nullptr;
+  std::optional<Failure> start_failure;  // Kept, so that a repeated start is never collective.
+  pid_t process = 0;                     // The one that started the library.
+  bool started_mpi = false;
+  std::unique_ptr<ProgressThread> progress_thread;
+  bool watches_mpi = false;
+  bool stopping = false;
+};
+
+Library& library() {
+  static Immortal<Library> instance;
+  return instance.value;
+}
+
+bool mpi_is(int (*query)(int*)) {
+  int flag = 0;
+  query(&flag);
+  return flag != 0;
+}
+
+void check_mpi(int status, const char* function) {
+  if (status == MPI_SUCCESS) return;
+  fail(Code::transport, std::string(function) + " failed; check the MPI installation");
+}
+
+// Returns whether the library has stopped, which it has not while a delete callback is calling.
+bool stop() {
+  Library& state = library();
+  std::unique_ptr<ProgressThread> progress_thread;
+  {
+    const std::lock_guard lock(state.mutex);
+    state.start_failure.reset();
+    if (state.world == nullptr) return true;
+    if (std::exchange(state.stopping, true)) return false;
+    progress_thread = std::move(state.progress_thread);
+  }
+  progress_thread.reset();
+  close_communicators();
+  close_requests();
+  const std::lock_guard lock(state.mutex);
+  state.world.load()->finish();
+  delete state.world.exchange(nullptr);
+  iCC_g_INIT = 0;
+  iCC_g_DEBUG = 0;
+  iCC_g_THRESHOLD = kThresholdUnset;
+  state.stopping = false;
+  return true;
+}
+
+// A forked child inherits the objects and exit handlers that would call this, but not MPI.
+void finalize() {
+  const Library& state = library();
+  if (state.process != 0 && state.process != getpid()) return;
+  if (stop() && state.started_mpi && !mpi_is(PMPI_Finalized))
+    check_mpi(MPI_Finalize(), "MPI_Finalize");
+}
+
+// A failing rank must not wait for the others in MPI_Finalize.
+void finalize_at_exit(int status, void* /*argument*/) {
+  if (status == EXIT_SUCCESS) iCC_g_Finalize();
+}
+
+void start_mpi(Library& state) {
+  if (mpi_is(PMPI_Finalized)) {
+    fail(Code::no_initialization, "MPI has been finalised and cannot restart; finalise it last");
+  }
+  if (mpi_is(PMPI_Initialized)) return;
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "MPI_Init_thread");
+  state.started_mpi = true;
+  if (on_exit(finalize_at_exit, nullptr) != 0) throw std::bad_alloc();
+}
+
+// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, while MPI still works.
+void stop_when_mpi_does() {
+  const auto on_delete = [](MPI_Comm, int, void*, void*) {
+    return guarded("MPI_Finalize", stop) == iCC_g_OK ? MPI_SUCCESS : MPI_ERR_OTHER;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check_mpi(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr),
+            "MPI_Comm_create_keyval");
+  check_mpi(PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
+  check_mpi(PMPI_Comm_free_keyval(&key), "MPI_Comm_free_keyval");
+}
+
+void start_world(Library& state) {
+  auto world = std::make_unique<World>();
+  Progress::expect_threads(host_is_threaded());
+  try {
+    if (world->settings().progress_thread)
+      state.progress_thread = std::make_unique<ProgressThread>();
+  } catch (const Failure& failure) {
+    if (world->rank() == 0) report(std::string("ICC_PROGRESS_THREAD: ") + failure.what());
+    throw;
+  }
+  // What the program wrote before starting the library stands.
+  if (iCC_g_THRESHOLD == kThresholdUnset) iCC_g_THRESHOLD = world->settings().threshold;
+  if (world->settings().log) iCC_g_DEBUG = 1;
+  world->watch(&iCC_g_THRESHOLD, &iCC_g_DEBUG);
+  open_predefined_communicators(*world);
+  state.world = world.release();
+  iCC_g_INIT = 1;
+}
+
+void start() {
+  Library& state = library();
+  const std::lock_guard lock(state.mutex);
+  if (state.world != nullptr) return;
+  if (state.start_failure) throw Failure(*state.start_failure);
+  state.process = getpid();
+  try {
+    start_mpi(state);
+    if (!std::exchange(state.watches_mpi, true)) stop_when_mpi_does();
+    start_world(state);
+  } catch (const Failure& failure) {
+    state.start_failure = failure;
+    throw;
+  }
+}
+
+void set_progress_thread(bool wanted) {
+  Library& state = library();
+  running_world();
+  std::unique_ptr<ProgressThread> stopped;  // It may be in the program's operator.
+  const std::lock_guard lock(state.mutex);
+  if (!wanted) stopped = std::move(state.progress_thread);
+  if (wanted && !state.progress_thread && !state.stopping)
+    state.progress_thread = std::make_unique<ProgressThread>();
+}
+
+}  // namespace
+
+World& running_world() {
+  Library& state = library();
+  if (World* world = state.world) return *world;
+  const std::lock_guard lock(state.mutex);
+  fail(Code::no_initialization,
+       state.start_failure
+           ? std::string("the library failed to start: ") + state.start_failure->what()
+           : "the library is not running; call iCC_initialize first, and finalise last");
+}
+
+}  // namespace icc::core
+
+void iCC_initialize() { icc::core::guarded(__func__, icc::core::start); }
+
+long iCC_g_Group_init() { return icc::core::guarded(__func__, icc::core::start); }
+
+long iCC_g_Finalize() { return icc::core::guarded(__func__, icc::core::finalize); }
+
+long iCC_g_Progress_thread(long on) {
+  return icc::core::guarded(__func__, [&] { icc::core::set_progress_thread(on != FALSE); });
+}

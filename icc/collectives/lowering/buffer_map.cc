@@ -1,0 +1,150 @@
+#include "icc/collectives/lowering/buffer_map.h"
+
+#include <algorithm>
+#include <span>
+
+#include "icc/collectives/selection/recipe.h"
+
+namespace icc::core {
+namespace {
+
+class FrameBuilder {
+ public:
+  FrameBuilder(const Shape& shape, int rank, int ranks, Range window)
+      : shape_(shape), rank_(rank), ranks_(ranks), window_(window) {}
+
+  Frame build() && {
+    const bool is_root = rank_ == shape_.root;
+    switch (family_of(shape_.collective)) {
+      case Collective::bcast:
+        return one_vector(Buffer::output, is_root, true);
+      case Collective::reduce:
+        return one_vector(source(), true, is_root);
+      case Collective::allreduce:
+        return one_vector(source(), true, true);
+      case Collective::scan:
+        return one_vector(source(), true, shape_.collective == Collective::scan || rank_ > 0);
+      case Collective::gather:
+        return gathering(is_root);
+      case Collective::allgather:
+        return gathering(true);
+      case Collective::scatter:
+        return scattering(is_root);
+      case Collective::reduce_scatter:
+        return reduce_scattering();
+      case Collective::alltoall:
+        return exchanging();
+      default:
+        return {};
+    }
+  }
+
+ private:
+  Buffer source() const { return shape_.in_place ? Buffer::output : Buffer::input; }
+
+  Range clip(Range block) const {
+    const std::int64_t left = std::max<std::int64_t>(0, block.length - window_.offset);
+    return {block.offset + window_.offset, std::min(left, window_.length)};
+  }
+
+  // Where the caller keeps a rank's block. In gatherv and scatterv only the root knows the others'.
+  Range stored(std::span<const Range> listed, int rank) const {
+    if (!listed.empty()) return clip(listed[rank]);
+    const bool unknown = rank != rank_ && (shape_.collective == Collective::gatherv ||
+                                           shape_.collective == Collective::scatterv);
+    return unknown ? Range{} : clip({rank * shape_.bytes, shape_.bytes});
+  }
+
+  Range allot(std::int64_t length) {
+    const Range range{frame_.whole.length, length};
+    frame_.whole.length += length;
+    return range;
+  }
+
+  void allot_blocks(std::span<const Range> listed) {
+    frame_.blocks.reserve(ranks_);
+    for (int rank = 0; rank < ranks_; ++rank) {
+      frame_.blocks.push_back(allot(stored(listed, rank).length));
+    }
+  }
+
+  void map_blocks(const std::vector<Range>& blocks, std::span<const Range> listed, Buffer buffer,
+                  std::vector<Extent>& extents) const {
+    extents.reserve(ranks_);
+    for (int rank = 0; rank < ranks_; ++rank) {
+      extents.push_back({blocks[rank], {buffer, stored(listed, rank).offset}});
+    }
+  }
+
+  Extent own_block_alone(Buffer buffer) const {
+    return {frame_.blocks[rank_], {buffer, window_.offset}};
+  }
+
+  Frame one_vector(Buffer buffer, bool supplied, bool wanted) {
+    const Range vector = allot(clip({0, shape_.bytes}).length);
+    if (supplied) frame_.placement.supplied = {{vector, {buffer, window_.offset}}};
+    if (wanted) frame_.placement.wanted = {{vector, {Buffer::output, window_.offset}}};
+    return std::move(frame_);
+  }
+
+  Frame gathering(bool wanted) {
+    std::vector<Extent>& wanted_extents = frame_.placement.wanted;
+    allot_blocks(shape_.output_blocks);
+    if (wanted) map_blocks(frame_.blocks, shape_.output_blocks, Buffer::output, wanted_extents);
+    frame_.placement.supplied = {wanted && shape_.in_place ? wanted_extents[rank_]
+                                                           : own_block_alone(Buffer::input)};
+    return std::move(frame_);
+  }
+
+  Frame scattering(bool supplied) {
+    allot_blocks(shape_.input_blocks);
+    if (supplied) {
+      map_blocks(frame_.blocks, shape_.input_blocks, Buffer::input, frame_.placement.supplied);
+    }
+    if (!(supplied && shape_.in_place)) frame_.placement.wanted = {own_block_alone(Buffer::output)};
+    return std::move(frame_);
+  }
+
+  // In place, the result replaces the start of the input, and the rest of that is left alone. What
+  // one chunk's result replaces belongs to that chunk or to an earlier one.
+  Frame reduce_scattering() {
+    Placement& placement = frame_.placement;
+    allot_blocks(shape_.input_blocks);
+    map_blocks(frame_.blocks, shape_.input_blocks, source(), placement.supplied);
+    const Extent result = own_block_alone(Buffer::output);
+    if (shape_.in_place && placement.supplied[rank_].place != result.place) {
+      placement.wanted_last = result;
+    } else {
+      placement.wanted = {result};
+    }
+    return std::move(frame_);
+  }
+
+  // A block that is replaced in place, or that stays on this rank, is one logical block.
+  Frame exchanging() {
+    const auto outgoing = shape_.in_place ? shape_.output_blocks : shape_.input_blocks;
+    allot_blocks(outgoing);
+    map_blocks(frame_.blocks, outgoing, source(), frame_.placement.supplied);
+    for (int rank = 0; rank < ranks_; ++rank) {
+      frame_.incoming.push_back(shape_.in_place || rank == rank_
+                                    ? frame_.blocks[rank]
+                                    : allot(stored(shape_.output_blocks, rank).length));
+    }
+    map_blocks(frame_.incoming, shape_.output_blocks, Buffer::output, frame_.placement.wanted);
+    return std::move(frame_);
+  }
+
+  const Shape& shape_;
+  int rank_;
+  int ranks_;
+  Range window_;
+  Frame frame_;
+};
+
+}  // namespace
+
+Frame frame_of(const Shape& shape, int rank, int ranks, Range window) {
+  return FrameBuilder(shape, rank, ranks, window).build();
+}
+
+}  // namespace icc::core

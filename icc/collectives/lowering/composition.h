@@ -1,0 +1,17 @@
+// Writes a recipe out as one rank's scripts, a lane for each colour.
+#pragma once
+
+#include <vector>
+
+#include "icc/collectives/lowering/buffer_map.h"
+#include "icc/collectives/selection/recipe.h"
+#include "icc/groups/grid.h"
+#include "icc/schedule/script.h"
+#include "icc/schedule/shape.h"
+
+namespace icc::core {
+
+std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
+                            const Frame& frame);
+
+}  // namespace icc::core

@@ -1,0 +1,26 @@
+#include "icc/collectives/lowering/planner.h"
+
+#include <utility>
+
+#include "icc/collectives/lowering/buffer_map.h"
+#include "icc/collectives/lowering/chunks.h"
+#include "icc/collectives/lowering/composition.h"
+#include "icc/schedule/placement.h"
+
+namespace icc::core {
+
+Plan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid, int rank,
+               std::int64_t chunk_bytes) {
+  Plan plan{{}, chosen.algorithm->name, describe(chosen.recipe, shape.collective)};
+  for (const Chunks& chunks : chunks_of(shape, grid.size(), *chosen.algorithm, chunk_bytes)) {
+    Frame frame = frame_of(shape, rank, grid.size(), chunks.first);
+    const std::vector<Script> lanes = compose(chosen.recipe, grid, rank, shape, frame);
+    Schedule& schedule =
+        plan.schedules.emplace_back(place(lanes, std::move(frame.placement), rank));
+    schedule.repeats = chunks.repeats;
+    schedule.stride = chunks.first.length;
+  }
+  return plan;
+}
+
+}  // namespace icc::core

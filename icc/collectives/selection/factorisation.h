@@ -1,0 +1,57 @@
+// Finds one colour's cheapest hybrid.
+//
+// Each cut takes a factor of the row or column length, nearest members first, and leaves a member
+// with that fraction of its data. What the rest costs depends only on the two products so far, so
+// dynamic programming over the pairs of divisors finds the best sequence.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "icc/collectives/selection/recipe.h"
+
+namespace icc::core {
+
+enum class Cuts : std::uint8_t {
+  any,
+  whole_rings,  // One ring along each axis.
+  swing,        // Swing along each axis that suits it, and otherwise a ring.
+};
+
+class Factorisation {
+ public:
+  Factorisation(const Job& job, Cuts cuts);
+
+  Colour best();
+  Colour best_starting_along(Axis axis);
+
+ private:
+  // Indices of the divisors that have been cut off the row and column lengths.
+  using Progress = std::array<int, 2>;
+
+  struct Option {
+    double seconds = std::numeric_limits<double>::infinity();
+    std::optional<Stage> cut;  // None if the middle comes next.
+    Progress next{};
+  };
+
+  double bytes_at(Progress progress) const;
+  const Option& best_from(Progress progress);
+  void try_cuts(Progress progress, int axis, Option& best);
+  std::vector<const Method*> methods_for(const Dimension& dimension, double bytes) const;
+  double finish(Progress progress, int first_axis, Colour& colour) const;
+  Dimension part_of(int axis, int length, int stride, Progress progress) const;
+  Stage cheapest_scatter(const Dimension& dimension, double bytes) const;
+  Stage cheapest_middle(const Dimension& dimension, double bytes) const;
+  Colour trace(const Option& first);
+
+  Job job_;
+  Cuts cuts_;
+  std::array<std::vector<int>, 2> divisors_;
+  std::vector<std::optional<Option>> known_;
+};
+
+}  // namespace icc::core

@@ -1,0 +1,126 @@
+#include "icc/runtime/context_exchange.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "icc/mpi/poll.h"
+#include "icc/runtime/world.h"
+#include "icc/transport/host.h"
+
+namespace icc::core {
+namespace {
+
+// Open MPI's MPI_Comm_idup starts non-blocking collectives on its parent as it goes along. One of
+// ours would take another place among them on each rank, so there only a blocking one is safe.
+#if defined(MPICH_VERSION) || defined(SMPI_H)
+constexpr bool kOrdersNonblockingCollectives = true;
+#else
+constexpr bool kOrdersNonblockingCollectives = false;
+#endif
+
+// A blocking collective of the host's cannot advance our pending calls, so a rank enters one only
+// after a dissemination barrier on the private channel. Nor can it time out. So under a time limit
+// the collective is a non-blocking one after all, and many barriers first take any idup to its end.
+//
+// The barrier's messages do not name their communicator, and another's may be taken for this one's.
+// As they are only probed for, until the host's collective is over, that can end the wait early but
+// never prolong it.
+class Arrival {
+ public:
+  Arrival(World& world, const MemberList& members) : world_(world), members_(members) {
+    for (int phase = 0; phase < phases_; ++phase) {
+      for (int distance = 1; distance < members.size(); distance *= 2) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        check_host(PMPI_Isend(nullptr, 0, MPI_BYTE, member_at(distance), world.arrival_tag(phase),
+                              world.channel(), &request));
+        host_detach(request, true);
+        await(member_at(-distance), phase);
+        for (int poll = 0; phase > 0 && poll < kPollsPerStep; ++poll) mpi::poll_host();
+      }
+    }
+  }
+
+  void depart() const {
+    for (int phase = 0; phase < phases_; ++phase) {
+      for (int distance = 1; distance < members_.size(); distance *= 2) {
+        check_host(PMPI_Recv(nullptr, 0, MPI_BYTE, member_at(-distance), world_.arrival_tag(phase),
+                             world_.channel(), MPI_STATUS_IGNORE));
+      }
+    }
+  }
+
+ private:
+  static constexpr int kPollsPerStep = 16;
+
+  int member_at(int distance) const {
+    return members_.ranks[(members_.position + members_.size() + distance) % members_.size()];
+  }
+
+  void await(int rank, int phase) const {
+    Patience patience;
+    for (int found = 0;; patience.idle()) {
+      check_host(PMPI_Iprobe(rank, world_.arrival_tag(phase), world_.channel(), &found,
+                             MPI_STATUS_IGNORE));
+      if (found != 0) return;
+      mpi::poll_host();
+    }
+  }
+
+  World& world_;
+  const MemberList& members_;
+  int phases_ = has_time_limit() ? World::kArrivalPhases : 1;
+};
+
+std::vector<std::int64_t> allgather_over(World& world, const MemberList& members, MPI_Comm comm,
+                                         std::span<const std::int64_t> own) {
+  std::vector<std::int64_t> all(own.size() * members.size());
+  const int bytes = static_cast<int>(own.size_bytes());
+  std::optional<Arrival> arrival;
+  if (!kOrdersNonblockingCollectives) arrival.emplace(world, members);
+  if (kOrdersNonblockingCollectives || has_time_limit()) {
+    host_allgather_bytes(own.data(), bytes, all.data(), comm);
+  } else {
+    check_host(PMPI_Allgather(own.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, comm));
+  }
+  if (arrival) arrival->depart();
+  return all;
+}
+
+}  // namespace
+
+AnnouncedTags announce_tags(World& world, const std::vector<int>& ranks,
+                            std::span<const std::int64_t> remarks, const Allgather& allgather,
+                            const Quarantine::Sum& sum) {
+  AnnouncedTags tags{world.reserve_tags(), {}, {}};
+  const auto has_run_out = [&] { return tags.own.index() == TagRange::kNone; };
+  try {
+    std::vector<std::int64_t> own = {tags.own.index(), world.quarantine().due(has_run_out())};
+    own.insert(own.end(), remarks.begin(), remarks.end());
+    const std::vector<std::int64_t> all = allgather(own);
+    std::int64_t most_due = 0;
+    for (auto row = all.begin(); row != all.end(); row += std::ssize(own)) {
+      tags.ranges.push_back(static_cast<int>(row[0]));
+      most_due = std::max(most_due, row[1]);
+      tags.remarks.insert(tags.remarks.end(), row + 2, row + std::ssize(own));
+    }
+    if (most_due == 0) return tags;
+    world.quarantine().review(ranks, most_due, sum);
+    if (std::ranges::count(tags.ranges, TagRange::kNone) == 0) return tags;
+    if (has_run_out()) tags.own = world.reserve_tags();
+    const std::int64_t range = tags.own.index();
+    std::ranges::copy(allgather({&range, 1}), tags.ranges.begin());
+    return tags;
+  } catch (...) {
+    tags.own.retire();  // Others may have heard of it.
+    throw;
+  }
+}
+
+AnnouncedTags announce_tags(World& world, const MemberList& members, MPI_Comm comm) {
+  return announce_tags(
+      world, members.ranks, {},
+      [&](std::span<const std::int64_t> own) { return allgather_over(world, members, comm, own); },
+      [&](std::span<std::uint64_t> values) { host_sum(values, comm); });
+}
+
+}  // namespace icc::core

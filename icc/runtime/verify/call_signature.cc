@@ -1,0 +1,119 @@
+#include "icc/runtime/verify/call_signature.h"
+
+#include <string>
+
+#include "icc/base/report.h"
+#include "icc/runtime/communicator.h"
+
+namespace icc::core {
+namespace {
+
+using std::to_string;
+
+std::string rank_name(int rank) { return "rank " + to_string(rank); }
+
+std::string collective_name(const CallHeader& header) {
+  return std::string(kCollectiveNames[header.collective]);
+}
+
+std::string operation_name(const CallHeader& header) {
+  return std::string(header.operation.data()) +
+         (header.left_to_host != 0 ? " on a type for which MPI does not define it" : "");
+}
+
+std::string contents(const BlockLabel& block) {
+  return to_string(block.bytes) + " bytes of " + block.signature.name.data();
+}
+
+}  // namespace
+
+std::optional<Failure> difference(const CallHeader& rank_0s, const CallHeader& header, int rank) {
+  const auto differ = [&](Code code, const std::string& verb, const std::string& firsts,
+                          const std::string& owns, const std::string& cure) {
+    return Failure(code, "rank 0 " + verb + " " + firsts + " but " + rank_name(rank) + " " + verb +
+                             " " + owns + "; " + cure + " on every rank");
+  };
+  if (rank_0s.collective != header.collective) {
+    return differ(Code::mismatch, "calls", collective_name(rank_0s), collective_name(header),
+                  "make the same calls in the same order");
+  }
+  if (rank_0s.root != header.root) {
+    return differ(Code::root, "passes the root", to_string(rank_0s.root), to_string(header.root),
+                  "pass the same root");
+  }
+  if (operation_name(rank_0s) != operation_name(header)) {
+    return differ(Code::mismatch, "reduces with", operation_name(rank_0s), operation_name(header),
+                  "pass the same operator and datatype");
+  }
+  if (rank_0s.threshold != header.threshold) {
+    return differ(Code::mismatch, "has iCC_g_THRESHOLD", to_string(rank_0s.threshold),
+                  to_string(header.threshold), "set the same value");
+  }
+  return {};
+}
+
+std::optional<Failure> difference(const BlockLabel& sent, int sender, const BlockLabel& expected,
+                                  int receiver) {
+  const auto differ = [&](Code code, const std::string& sents, const std::string& expecteds,
+                          const std::string& cure) {
+    return Failure(code, rank_name(sender) + " sends " + sents + " but " + rank_name(receiver) +
+                             " expects " + expecteds + " from it; " + cure);
+  };
+  if (sent.bytes != expected.bytes) {
+    return differ(Code::unequal_counts, contents(sent), contents(expected),
+                  "make the counts and datatypes agree");
+  }
+  if (sent.bytes == 0) return {};
+  if (sent.signature.hash != expected.signature.hash &&
+      sent.signature.hash != Signature::kMatchesAny &&
+      expected.signature.hash != Signature::kMatchesAny) {
+    return differ(Code::datatype_mismatch, contents(sent), contents(expected),
+                  "pass datatypes with the same sequence of basic types");
+  }
+  if (sent.element_size != expected.element_size) {
+    return differ(Code::datatype_mismatch, "elements of " + to_string(sent.element_size) + " bytes",
+                  "elements of " + to_string(expected.element_size) + " bytes",
+                  "reduce the same datatype on every rank");
+  }
+  return {};
+}
+
+Testimonies::Testimonies(const Communicator& comm, const Testimony& own)
+    : collective_(static_cast<Collective>(own.header.collective)), all_(comm.size(), own) {}
+
+Call Testimonies::allgather() {
+  return {
+      .shape = {.collective = Collective::allgather, .in_place = true, .bytes = sizeof(Testimony)},
+      .output = all_.data()};
+}
+
+std::exception_ptr Testimonies::verdict(int rank) const {
+  std::uint64_t checksum = 0;
+  for (const Testimony& testimony : all_) checksum += testimony.share_of_checksum;
+  if (checksum == 0) return nullptr;
+  const Failure fault = find_fault();
+  if (rank == 0) report(std::string(name_of(collective_)) + ": " + fault.what());
+  return std::make_exception_ptr(ReportedFailure(fault.code(), fault.what()));
+}
+
+Failure Testimonies::find_fault() const {
+  const int size = static_cast<int>(all_.size());
+  for (const Testimony& testimony : all_) {
+    if (testimony.refusal != 0)
+      return {static_cast<Code>(testimony.refusal), testimony.reason.data()};
+  }
+  for (int rank = 1; rank < size; ++rank) {
+    if (auto fault = difference(all_[0].header, all_[rank].header, rank)) return *fault;
+  }
+  const bool collects = collective_ == Collective::gather || collective_ == Collective::reduce;
+  const int root = static_cast<int>(all_[0].header.root);
+  for (int rank = 0; rank < size && !has_uneven_blocks(collective_); ++rank) {
+    const int from = collects ? rank : root;
+    const int to = collects ? root : rank;
+    if (auto fault = difference(all_[from].own_block, from, all_[to].own_block, to)) return *fault;
+  }
+  return {Code::unequal_counts,
+          "the ranks' counts or datatypes do not agree; the blocking form of this call says whose"};
+}
+
+}  // namespace icc::core

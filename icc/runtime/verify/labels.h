@@ -1,0 +1,34 @@
+// What ICC_VERIFY needs to know of a call beyond its Shape: the operator and the type signatures.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "icc/base/type_signature.h"
+#include "icc/ops/builtin.h"
+
+namespace icc::core {
+
+struct Labels {
+  std::string_view operation;
+  bool left_to_host = false;  // The drop-in does not take this operator on this type.
+
+  // Of the input and the output: one, or one for each rank, or none to borrow the other side's.
+  std::array<std::vector<const Signature*>, 2> types;
+
+  void clear() {
+    operation = {};
+    left_to_host = false;
+    for (auto& side : types) side.clear();
+  }
+};
+
+std::string_view operator_label(Operator builtin);
+
+// Functions have different addresses on different ranks, so no more than this can be compared.
+constexpr std::string_view user_operator_label(bool commutative) {
+  return commutative ? "a commutative user operator" : "a non-commutative user operator";
+}
+
+}  // namespace icc::core

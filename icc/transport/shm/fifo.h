@@ -1,0 +1,47 @@
+// What carries one long message between neighbours. It lives in the sender's segment.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "icc/transport/shm/mailbox.h"
+
+namespace icc::core {
+
+struct Pipe {
+  static constexpr std::int64_t kSlotBytes = 32 << 10;
+  static constexpr std::int64_t kBytes = 8 * kSlotBytes;
+
+  void leave() { users.fetch_sub(1, std::memory_order_acq_rel); }
+
+  enum class Answer : std::uint8_t { none, single_copy, slots };
+
+  // The message streams through the slots, which the receiver reduces from where they lie.
+  alignas(kCacheLine) std::atomic<std::int64_t> written;
+  alignas(kCacheLine) std::atomic<std::int64_t> consumed;
+
+  // Or the kernel copies it. Whichever end has time claims the next part.
+  alignas(kCacheLine) std::atomic<Answer> answer;
+  std::uintptr_t destination;
+  std::atomic<std::int64_t> claimed;
+  std::atomic<std::int64_t> settled;
+  std::atomic<bool> copy_failed;
+
+  alignas(kCacheLine) std::atomic<int> users;  // It is free at 0.
+  std::atomic<bool> abandoned;
+
+  alignas(4096) std::array<std::byte, kBytes> slots;
+};
+
+// The body of the letter that announces a long message.
+struct Announcement {
+  static constexpr int kByHost = -1;
+
+  std::int64_t bytes;
+  int pipe;               // Its index, or kByHost.
+  std::uintptr_t source;  // Nonzero offers a single copy.
+};
+
+}  // namespace icc::core

@@ -1,0 +1,92 @@
+// One send or receive between neighbours.
+//
+// A short message is a letter. A long one is announced by a letter and goes through a pipe, by
+// slots or by single copies. If the sender has no pipe free, it announces that the host will carry
+// the message, so a call never waits for another's memory.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <mutex>
+
+#include "icc/transport/outstanding.h"
+#include "icc/transport/payload.h"
+#include "icc/transport/route.h"
+#include "icc/transport/shm/node.h"
+
+namespace icc::core {
+
+// Throws unless the letter holds, or announces, this many bytes.
+void check_length(const Letter& letter, std::int64_t expected, Node& node,
+                  const Envelope& envelope);
+
+// Gives the step's letter to use(Letter), if it has come. That runs under the node's lock, unless
+// it would call the program's own operator.
+template <typename Use>
+bool take_letter(Node& node, const Envelope& envelope, const Step& step, Operands& operands,
+                 Use use) {
+  const bool calls_program = operands.reduction.calls_program && step.action == Action::reduce &&
+                             step.bytes <= node.longest_letter();
+  std::byte* const copy = calls_program ? operands.letter.reserve(node.longest_letter()) : nullptr;
+  std::unique_lock lock(node.mutex());
+  const bool has_come =
+      node.inbox(envelope.neighbour).take(envelope.tag, [&](const Letter& letter) {
+        check_length(letter, step.bytes, node, envelope);
+        if (copy == nullptr) return use(letter);
+        std::ranges::copy(letter.body, copy);
+      });
+  lock.unlock();
+  if (has_come && copy != nullptr) use({envelope.tag, false, {copy, copy + step.bytes}});
+  return has_come;
+}
+
+// Drops the letters that were sent to a communicator in vain, and so frees their pipes.
+void discard_letters(const Route& route, int tags);
+
+class SharedTransfer {
+ public:
+  void prepare(const Payload& payload, const Envelope& envelope, Node& node);
+
+  // Goes no further than `limit`. An idle sender helps with a single copy. Returns whether anything
+  // moved.
+  bool advance(std::int64_t limit, bool idle);
+
+  bool is_letter() const { return bytes_ <= node_->longest_letter(); }
+  std::int64_t done() const { return done_; }
+  bool finished() const { return state_ == State::finished; }
+  bool is_left_to_host() const { return state_ == State::left_to_host; }
+
+  void abandon(Outstanding& outstanding);
+
+ private:
+  enum class State : std::uint8_t {
+    unannounced,
+    offered,
+    copying,
+    streaming,
+    left_to_host,
+    finished
+  };
+
+  bool post_letter(std::int64_t limit);
+  bool receive_letter(std::int64_t limit);
+  Announcement announce();
+  void accept(const Announcement& announcement);
+  bool hear_answer();
+  bool copy(bool idle);
+  bool stream(std::int64_t limit);
+  void finish();
+
+  Payload payload_;
+  Envelope envelope_{};
+  Node* node_ = nullptr;
+  Pipe* pipe_ = nullptr;
+  State state_ = State::finished;
+  bool sending_ = false;
+  std::int64_t bytes_ = 0;
+  std::int64_t done_ = 0;
+  std::int64_t other_end_ = 0;  // How far it was when last seen.
+  std::uintptr_t remote_ = 0;   // Its buffer.
+};
+
+}  // namespace icc::core

@@ -1,0 +1,250 @@
+// Packing and unpacking, against the host's.
+#include "icc/mpi/types/datatype.h"
+
+#include <gtest/gtest.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+#include <vector>
+
+#include "icc/base/failure.h"
+#include "icc/mpi/type_graph.h"
+#include "icc/mpi/types/signature.h"
+#include "tests/mpi/types/random_type.h"
+#include "tests/support/host.h"
+
+namespace icc::core {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+class OpenDatatypes : public testing::Environment {
+  void SetUp() override {
+    MPI_Comm quiet = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_SELF, &quiet);
+    MPI_Comm_set_errhandler(quiet, MPI_ERRORS_RETURN);
+    open_datatypes(quiet);
+  }
+};
+const testing::Environment* const kOpen = testing::AddGlobalTestEnvironment(new OpenDatatypes);
+
+template <typename T>
+std::byte* bytes_of(T* address) {
+  return reinterpret_cast<std::byte*>(address);
+}
+
+MPI_Datatype committed(MPI_Datatype type) {
+  MPI_Type_commit(&type);
+  return type;
+}
+
+// Three elements are moved in random pieces. The middle one is at offset zero.
+void compare_with_host(MPI_Datatype handle, test::RandomTypes& random) {
+  MPI_Aint lower = 0;
+  MPI_Aint extent = 0;
+  MPI_Aint span = 0;
+  int size = 0;
+  MPI_Type_size(handle, &size);
+  MPI_Type_get_extent(handle, &lower, &extent);
+  MPI_Type_get_true_extent(handle, &lower, &span);
+  const Datatype& type = datatype_of(handle);
+  ASSERT_EQ(type.size, size);
+  const MPI_Aint origin = std::abs(extent) - lower + 64;
+  Bytes source(span + 2 * std::abs(extent) + 128);
+  if (source.size() > 200000) return;
+  for (std::byte& byte : source) byte = static_cast<std::byte>(random.between(1, 255));
+
+  Bytes expected_packed(3L * size);
+  Bytes expected_spread(source.size());
+  int position = 0;
+  MPI_Pack(displaced(source.data(), origin - extent), 3, handle, expected_packed.data(), 3 * size,
+           &position, MPI_COMM_SELF);
+  position = 0;
+  MPI_Unpack(expected_packed.data(), 3 * size, &position,
+             displaced(expected_spread.data(), origin - extent), 3, handle, MPI_COMM_SELF);
+
+  Bytes spread(source.size());
+  for (int done = 0, length = 0; done < 3 * size; done += length) {
+    length = random.between(1, std::min(3 * size - done, random.between(0, 1) != 0 ? 9 : 3 * size));
+    Bytes piece(length + 1);
+    type.pack(displaced(source.data(), origin), done - size, length, piece.data());
+    ASSERT_TRUE(std::equal(piece.begin(), piece.end() - 1, expected_packed.begin() + done));
+    ASSERT_TRUE(piece.back() == std::byte{0});
+    type.unpack(displaced(spread.data(), origin), done - size, length, piece.data());
+  }
+  ASSERT_TRUE(spread == expected_spread);
+  if (type.is_packed) {
+    const std::byte* first = type.memory_at(displaced(source.data(), origin)).base - size;
+    ASSERT_TRUE(std::equal(expected_packed.begin(), expected_packed.end(), first));
+  }
+}
+
+TEST(Datatype, RandomTypesMoveLikeTheHosts) {
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    SCOPED_TRACE(seed);
+    test::RandomTypes random(seed);
+    compare_with_host(random.make(static_cast<int>(seed % 4)), random);
+  }
+}
+
+TEST(Datatype, NegativeExtentRunsBackwards) {
+  MPI_Datatype handle = MPI_DATATYPE_NULL;
+  MPI_Type_create_resized(MPI_INT, 0, -4, &handle);
+  std::array values{1, 2, 3};
+  std::array<int, 3> packed{};
+  datatype_of(committed(handle)).pack(bytes_of(&values[2]), 0, 12, bytes_of(packed.data()));
+  EXPECT_EQ(packed, (std::array{3, 2, 1}));
+  MPI_Type_free(&handle);
+}
+
+TEST(Datatype, PackedMeansInOrder) {
+  for (const int first : {0, 1}) {
+    const std::array places{5 + first, 6 - first};
+    MPI_Datatype handle = MPI_DATATYPE_NULL;
+    MPI_Type_create_indexed_block(2, 1, places.data(), MPI_INT, &handle);
+    const Datatype& type = datatype_of(committed(handle));
+    EXPECT_EQ(type.is_packed, first == 0);
+    EXPECT_EQ(type.first_byte, first == 0 ? 20 : 0);
+    MPI_Type_free(&handle);
+  }
+}
+
+TEST(Datatype, EmptyTypeIsPacked) {
+  MPI_Datatype handle = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(0, MPI_DOUBLE_INT, &handle);
+  EXPECT_EQ(datatype_of(committed(handle)).size, 0);
+  EXPECT_TRUE(datatype_of(handle).is_packed);
+  MPI_Type_free(&handle);
+}
+
+TEST(Datatype, SeeksInAHugeVector) {
+  constexpr std::int64_t kCount = 1000000000;
+  MPI_Datatype handle = MPI_DATATYPE_NULL;
+  MPI_Type_vector(kCount, 1, 2, MPI_DOUBLE, &handle);
+  std::array values{1.0, 2.0, 3.0};
+  std::array<double, 2> packed{};
+  datatype_of(committed(handle))
+      .pack(displaced(bytes_of(values.data()), -16 * (kCount - 2)), 8 * (kCount - 2), 16,
+            bytes_of(packed.data()));
+  EXPECT_EQ(packed, (std::array{1.0, 3.0}));
+  MPI_Type_free(&handle);
+}
+
+TEST(Datatype, RefusesNullAndUncommittedTypes) {
+  EXPECT_THROW(datatype_of(MPI_DATATYPE_NULL), Failure);
+  MPI_Datatype handle = MPI_DATATYPE_NULL;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &handle);
+  EXPECT_THROW(datatype_of(handle), Failure);
+  EXPECT_EQ(datatype_of(committed(handle)).size, 8);
+  MPI_Type_free(&handle);
+}
+
+#if MPI_VERSION >= 4
+TEST(Datatype, LargeCountConstructors) {
+  const std::array<MPI_Count, 2> sizes{5, 7};
+  const std::array<MPI_Count, 2> lengths{2, 3};
+  const std::array<MPI_Count, 2> places{1, 4};
+  const std::array<MPI_Count, 2> bytes{8, 40};
+  const std::array<int, 2> ways{MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_BLOCK};
+  const std::array<int, 2> blocks{2, MPI_DISTRIBUTE_DFLT_DARG};
+  const std::array grid{2, 2};
+  const std::array fields{MPI_INT, MPI_DOUBLE};
+  std::array<MPI_Datatype, 5> handles{};
+  MPI_Type_create_hvector_c(3, 2, 24, MPI_INT, &handles[0]);
+  MPI_Type_indexed_c(2, lengths.data(), places.data(), MPI_INT, &handles[1]);
+  MPI_Type_create_struct_c(2, lengths.data(), bytes.data(), fields.data(), &handles[2]);
+  MPI_Type_create_subarray_c(2, sizes.data(), lengths.data(), places.data(), MPI_ORDER_C, MPI_INT,
+                             &handles[3]);
+  MPI_Type_create_darray_c(4, 1, 2, sizes.data(), ways.data(), blocks.data(), grid.data(),
+                           MPI_ORDER_C, MPI_INT, &handles[4]);
+  test::RandomTypes random(1);
+  for (MPI_Datatype& handle : handles) {
+    compare_with_host(committed(handle), random);
+    MPI_Type_free(&handle);
+  }
+}
+#endif
+
+// It frees the first.
+MPI_Datatype pair_of(MPI_Datatype first, MPI_Datatype second, MPI_Aint second_at) {
+  const std::array lengths = {1, 1};
+  const std::array<MPI_Aint, 2> places = {0, second_at};
+  const std::array types = {first, second};
+  MPI_Datatype pair = MPI_DATATYPE_NULL;
+  MPI_Type_create_struct(2, lengths.data(), places.data(), types.data(), &pair);
+  if (find_named(first) == nullptr) MPI_Type_free(&first);
+  return pair;
+}
+
+TEST(LargeDescriptions, ArraysNestToAnyDepth) {
+  const test::NestedType type(MPI_INT, 30'000);
+  EXPECT_TRUE(datatype_of(type.get()).is_packed);
+  EXPECT_EQ(signature_of(type.get()).hash, signature_of(MPI_INT).hash);
+}
+
+TEST(LargeDescriptions, DeepListsPackInAnyPieces) {
+  constexpr int kLevels = 300;
+  MPI_Datatype type = MPI_INT;
+  for (int level = 1; level <= kLevels; ++level) type = pair_of(type, MPI_INT, 8L * level);
+  const Datatype& deep = datatype_of(committed(type));
+  std::vector<int> spread(2 * (2 * kLevels + 1));
+  std::iota(spread.begin(), spread.end(), 0);
+  Bytes expected(2 * deep.size);
+  int position = 0;
+  MPI_Pack(spread.data(), 2, type, expected.data(), 2 * deep.size, &position, MPI_COMM_SELF);
+  Bytes packed(expected.size());
+  std::vector<int> back(spread.size(), -1);
+  for (std::int64_t at = 0; at < std::ssize(packed); at += 37) {
+    const std::int64_t length = std::min<std::int64_t>(37, std::ssize(packed) - at);
+    deep.pack(bytes_of(spread.data()), at, length, &packed[at]);
+    deep.unpack(bytes_of(back.data()), at, length, &packed[at]);
+  }
+  EXPECT_EQ(packed, expected);
+  for (int index = 0; index < std::ssize(back); ++index)
+    ASSERT_EQ(back[index], index % (2 * kLevels + 1) % 2 == 0 ? index : -1);
+  MPI_Type_free(&type);
+}
+
+// There are 2^22 paths through it.
+TEST(LargeDescriptions, APartThatIsNamedTwiceIsDecodedOnce) {
+  MPI_Datatype type = MPI_CHAR;
+  for (int level = 0; level < 22; ++level) type = pair_of(type, type, 1L << level);
+  int decoded = 0;
+  mpi::TypeGraph(type).fold<int>([&](const auto&, auto) { return ++decoded; });
+  EXPECT_EQ(decoded, 23);
+  MPI_Type_free(&type);
+}
+
+TEST(LargeDescriptions, AlternatingPartsShareTheirBlocks) {
+  constexpr int kBlocks = 500;
+  constexpr int kEntries = 1000;
+  std::array<MPI_Datatype, 2> parts{};
+  std::vector<int> places(kBlocks);
+  for (int part = 0; part < 2; ++part) {
+    for (int block = 0; block < kBlocks; ++block) places[block] = 4 * block + (block % 3 == part);
+    MPI_Type_create_indexed_block(kBlocks, 1, places.data(), MPI_CHAR, &parts[part]);
+  }
+  const std::vector<int> lengths(kEntries, 1);
+  std::vector<MPI_Aint> starts;
+  std::vector<MPI_Datatype> types;
+  for (int entry = 0; entry < kEntries; ++entry) {
+    starts.push_back(4L * kBlocks * entry);
+    types.push_back(parts[entry % 2]);
+  }
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_struct(kEntries, lengths.data(), starts.data(), types.data(), &type);
+  committed(type);
+  const auto heap = [] {
+    return static_cast<std::int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd);
+  };
+  const std::int64_t before = heap();
+  EXPECT_EQ(datatype_of(type).size, kBlocks * kEntries);
+  EXPECT_LT(heap() - before, 256 * (2 * kBlocks + kEntries));
+  for (MPI_Datatype each : {type, parts[0], parts[1]}) MPI_Type_free(&each);
+}
+
+}  // namespace
+}  // namespace icc::core
