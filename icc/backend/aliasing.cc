@@ -51,7 +51,7 @@ class Aliasing {
   }
 
   bool are_packed() const {
-    return call_.input.layout == nullptr && call_.output.layout == nullptr;
+    return call_.input.packer == nullptr && call_.output.packer == nullptr;
   }
 
   // Open MPI refuses a reduce, and an allreduce of more than one element.
@@ -126,8 +126,8 @@ class Aliasing {
       const Range block = blocks[index];
       if (block.length == 0) continue;
       std::byte* const to = copy + copied[index].offset;
-      if (input.layout != nullptr) {
-        input.layout->pack(input.base, block.offset, block.length, to);
+      if (input.packer != nullptr) {
+        input.packer->pack(input.base, block.offset, block.length, to);
       } else {
         std::memcpy(to, displaced(input.base, block.offset), block.length);
       }

@@ -16,7 +16,7 @@ namespace icc::core {
 // The send or the receive buffer of a call. The ranges are of packed bytes.
 struct BufferView {
   const void* address;   // As the program gave it.
-  const Datatype* type;  // Null in an alltoallw.
+  const HostType* type;  // Null in an alltoallw.
   Range hull;            // From the first byte of any block to the last.
   Range own;             // This rank's block.
 };
@@ -35,7 +35,7 @@ inline bool overlap(Range first, Range second) {
 }
 
 inline bool may_alias(const Call& call, const BufferView& send, const BufferView& receive) {
-  return call.input.layout != nullptr || call.output.layout != nullptr ||
+  return call.input.packer != nullptr || call.output.packer != nullptr ||
          overlap(addresses_of(call.input, send.hull), addresses_of(call.output, receive.hull));
 }
 

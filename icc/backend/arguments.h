@@ -88,7 +88,7 @@ class Arguments {
                       const HostOperator& op) {
     set_operator(op);
     if (counts == nullptr) refuse_null_array();
-    const Datatype& datatype = use(type);
+    const HostType& datatype = use(type);
     shape_.input_blocks = comm_.blocks<Count, Count>(Side::input, counts, nullptr, datatype.size);
     const Range all{0, shape_.input_blocks.back().end()};
     const BufferView output = take(Side::output, Elements{receive, counts[comm_.rank()], type});
@@ -160,9 +160,9 @@ class Arguments {
   static void label_operator(Labels& labels, const HostOperator& op);
   static void label_type(Labels& labels, Side side, MPI_Datatype type);
 
-  const Datatype& use(MPI_Datatype type) {
-    if (const Datatype* named = find_named(type)) return *named;
-    const Datatype& unnamed = unnamed_datatype(type);
+  const HostType& use(MPI_Datatype type) {
+    if (const HostType* named = find_named(type)) return *named;
+    const HostType& unnamed = unnamed_datatype(type);
     if (comm_.world().is_threaded()) storage_.hold(type);
     return unnamed;
   }
@@ -183,10 +183,10 @@ class Arguments {
     storage_.own_bytes_received = output.own.length;
   }
 
-  static Memory memory(const void* address, const Datatype& type, bool has_data) {
+  static Memory memory(const void* address, const HostType& type, bool has_data) {
     if (address == MPI_IN_PLACE) refuse_buffer("MPI_IN_PLACE is not allowed here; pass an address");
     const Memory found = type.memory_at(address);
-    if (has_data && found.base == nullptr && found.layout == nullptr) {
+    if (has_data && found.base == nullptr && found.packer == nullptr) {
       refuse_buffer("a buffer is null; pass an address");
     }
     return found;
@@ -199,7 +199,7 @@ class Arguments {
 
   // Each of these sets one side of the call.
   BufferView take(Side side, Elements elements) {
-    const Datatype& type = use(elements.type);
+    const HostType& type = use(elements.type);
     const Range bytes{0, bytes_of(elements.count, type.size)};
     buffer(side) = memory(elements.address, type, bytes.length > 0);
     label(side, elements.type);
@@ -216,7 +216,7 @@ class Arguments {
   template <typename Count, typename Displacement>
   BufferView take_blocks(Side side, ListedBlocks<Count, Displacement> listed) {
     if (listed.counts == nullptr || listed.displacements == nullptr) refuse_null_array();
-    const Datatype& type = use(listed.type);
+    const HostType& type = use(listed.type);
     blocks(side) = comm_.blocks(side, listed.counts, listed.displacements, type.size);
     const Range hull = hull_of(blocks(side));
     buffer(side) = memory(listed.address, type, hull.length > 0);

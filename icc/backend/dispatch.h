@@ -46,19 +46,21 @@ int route(Collective collective, MPI_Comm comm, Run run, Host host) {
 template <typename FillIn>
 [[gnu::noinline]] bool check_and_connect(Attachment& attachment, MPI_Comm comm,
                                          Collective collective, FillIn fill_in) {
-  attachment.engine->check_arguments(collective, fill_in);
-  return connect_engine(attachment, comm);
+  attachment.communicator->check_arguments(collective, fill_in);
+  return connect_communicator(attachment, comm);
 }
 
 // describe(Arguments) is for the engine, and host() makes the same call through PMPI.
 template <typename Describe, typename Host>
 int dispatch(Collective collective, MPI_Comm comm, Describe describe, Host host) {
   const auto run = [&](Attachment& attachment) -> std::optional<Reason> {
-    Communicator& engine = *attachment.engine;
-    const auto fill_in = [&](Call& call) { describe(Arguments(engine, attachment.storage, call)); };
-    if (!engine.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
+    Communicator& communicator = *attachment.communicator;
+    const auto fill_in = [&](Call& call) {
+      describe(Arguments(communicator, attachment.storage, call));
+    };
+    if (!communicator.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
       return attachment.reason;
-    engine.run_unless_refused(collective, fill_in);
+    communicator.run_unless_refused(collective, fill_in);
     check_own_block(attachment.storage.own_bytes_sent, attachment.storage.own_bytes_received);
     return {};
   };
@@ -70,19 +72,19 @@ template <typename Describe, typename Host>
 int dispatch(Collective collective, MPI_Comm comm, MPI_Op op, MPI_Datatype type, Describe describe,
              Host host) {
   const auto run = [&](Attachment& attachment) -> std::optional<Reason> {
-    Communicator& engine = *attachment.engine;
-    const HostOperator host_operator(op, type, engine.world().is_threaded());
+    Communicator& communicator = *attachment.communicator;
+    const HostOperator host_operator(op, type, communicator.world().is_threaded());
     const auto fill_in = [&](Call& call) {
-      describe(Arguments(engine, attachment.storage, call), host_operator);
+      describe(Arguments(communicator, attachment.storage, call), host_operator);
     };
-    if (!host_operator.is_taken() && !engine.verifies()) return Reason::operator_and_type;
-    if (!engine.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
+    if (!host_operator.is_taken() && !communicator.verifies()) return Reason::operator_and_type;
+    if (!communicator.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
       return attachment.reason;
     if (!host_operator.is_taken()) {
-      engine.verify(collective, fill_in);  // The other ranks' calls may be taken.
+      communicator.verify(collective, fill_in);  // The other ranks' calls may be taken.
       return Reason::operator_and_type;
     }
-    engine.run_unless_refused(collective, fill_in);
+    communicator.run_unless_refused(collective, fill_in);
     return {};
   };
   return route(collective, comm, run, host);

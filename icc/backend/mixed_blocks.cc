@@ -13,7 +13,7 @@ void MixedBlocks::clear() {
   all_packed_ = true;
 }
 
-void MixedBlocks::add(std::int64_t count, std::int64_t displacement, const Datatype& type) {
+void MixedBlocks::add(std::int64_t count, std::int64_t displacement, const HostType& type) {
   const std::int64_t length = bytes_of(count, type.size);
   blocks_.push_back({&type, length == 0 ? 0 : displacement});
   packed_.push_back({packed_.empty() ? 0 : bytes_of(packed_.back().end(), 1), length});

@@ -11,11 +11,11 @@
 
 namespace icc::core {
 
-// As a Layout, it packs to the blocks one after another.
-class MixedBlocks : public Layout {
+// As a Packer, it packs to the blocks one after another.
+class MixedBlocks : public Packer {
  public:
   void clear();
-  void add(std::int64_t count, std::int64_t displacement, const Datatype& type);
+  void add(std::int64_t count, std::int64_t displacement, const HostType& type);
 
   // Once all blocks are added.
   std::span<const Range> ranges() const { return all_packed_ ? in_memory_ : packed_; }
@@ -30,7 +30,7 @@ class MixedBlocks : public Layout {
 
  private:
   struct Block {
-    const Datatype* type;
+    const HostType* type;
     std::int64_t displacement;
 
     bool operator==(const Block&) const = default;

@@ -94,9 +94,9 @@ bool takes_gpu_buffers(const Settings& switches, MPI_Comm everyone) {
 }
 
 // A job that is about to end need not wait until the failed call's buffers are free.
-void attach_engine(Attachment& attachment, Communicator& engine, MPI_Comm comm) {
-  attachment.engine = &engine;
-  engine.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
+void attach_communicator(Attachment& attachment, Communicator& communicator, MPI_Comm comm) {
+  attachment.communicator = &communicator;
+  communicator.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
     if (ends_the_job_on_error(comm)) raise_on(comm, diagnose(comm, name_of(collective), failure));
   });
 }
@@ -115,7 +115,7 @@ void start_on(MPI_Comm everyone) {
       world = new World(channel.release());
       open_datatypes(world->channel());
       auto* const attachment = new Attachment;
-      attach_engine(*attachment, world->communicator(), MPI_COMM_WORLD);
+      attach_communicator(*attachment, world->communicator(), MPI_COMM_WORLD);
       world_attachment = attachment;
     }
     started = true;
@@ -194,24 +194,25 @@ Target look_up_target(MPI_Comm comm) {
     if (world == nullptr || comm == MPI_COMM_WORLD) return {world_attachment, reason_for_no_world};
     const auto made = std::make_shared<Attachment>();
     made->reason = Reason::other_world;
-    made->owned_engine = Communicator::for_members_of(*world, comm);
-    if (made->owned_engine != nullptr) attach_engine(*made, *made->owned_engine, comm);
+    made->owned_communicator = Communicator::for_members_of(*world, comm);
+    if (made->owned_communicator != nullptr)
+      attach_communicator(*made, *made->owned_communicator, comm);
     value = made;
   }
   auto& attachment = *static_cast<Attachment*>(value.get());
-  if (attachment.engine == nullptr) return {nullptr, attachment.reason};
+  if (attachment.communicator == nullptr) return {nullptr, attachment.reason};
   return {&attachment, {}, world->is_threaded() ? value : nullptr};
 }
 
-bool connect_engine(Attachment& attachment, MPI_Comm comm) {
+bool connect_communicator(Attachment& attachment, MPI_Comm comm) {
   try {
-    attachment.engine->connect(comm);
+    attachment.communicator->connect(comm);
     return true;
   } catch (const Failure& failure) {
     if (failure.code() != Code::limit) throw;
-    attachment.engine = nullptr;
+    attachment.communicator = nullptr;
     attachment.reason = Reason::out_of_tags;
-    attachment.owned_engine.reset();
+    attachment.owned_communicator.reset();
     return false;
   }
 }

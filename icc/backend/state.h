@@ -14,9 +14,9 @@ namespace icc::core {
 
 // What hangs on one of the program's communicators.
 struct Attachment {
-  Communicator* engine = nullptr;
+  Communicator* communicator = nullptr;
   Reason reason{};  // Why there is none.
-  std::unique_ptr<Communicator> owned_engine;
+  std::unique_ptr<Communicator> owned_communicator;
   CallStorage storage;
 };
 
@@ -43,7 +43,7 @@ inline Target target_of(MPI_Comm comm) {
 }
 
 // Collective, before the engine's first call. If it returns false, there is no engine any more.
-bool connect_engine(Attachment& attachment, MPI_Comm comm);
+bool connect_communicator(Attachment& attachment, MPI_Comm comm);
 
 // Before the program sets an attribute. Returns an error that the host has raised, if any.
 int precede_attribute(MPI_Comm comm);

@@ -7,9 +7,9 @@
 namespace icc::core {
 
 // How packed bytes lie in a buffer that has gaps or another order.
-class Layout {
+class Packer {
  public:
-  virtual ~Layout() = default;
+  virtual ~Packer() = default;
 
   // Move the packed bytes [offset, offset + length) out of, or into, the buffer at `base`.
   virtual void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
@@ -28,11 +28,11 @@ Byte* displaced(Byte* base, std::int64_t bytes) {
 struct Memory {
   Memory() = default;
   // NOLINTNEXTLINE(google-explicit-constructor)
-  Memory(const void* address, const Layout* scattered = nullptr)
-      : base(static_cast<std::byte*>(const_cast<void*>(address))), layout(scattered) {}
+  Memory(const void* address, const Packer* scattered = nullptr)
+      : base(static_cast<std::byte*>(const_cast<void*>(address))), packer(scattered) {}
 
   std::byte* base = nullptr;
-  const Layout* layout = nullptr;  // Null if the buffer is packed already.
+  const Packer* packer = nullptr;  // Null if the buffer is packed already.
 };
 
 }  // namespace icc::core

@@ -11,22 +11,23 @@
 
 namespace icc::core {
 
-Census::Census(Communicator& parent, const std::function<void(Ballot&)>& vote)
+CommCreation::CommCreation(Communicator& parent,
+                           const std::function<void(CreationArguments&)>& fill_in)
     : world_(parent.world()) {
-  Ballot mine;
+  CreationArguments mine;
   long status = iCC_g_OK;
   try {
-    vote(mine);
+    fill_in(mine);
   } catch (...) {
     own_failure_ = std::current_exception();
     status = report_exception("making a communicator");
   }
   const std::array<std::int64_t, 4> row = {status, mine.color, mine.key, mine.detail};
-  AnnouncedTags tags = announce_tags(
+  ContextIds tags = exchange_context_ids(
       world_, parent.members().ranks, row,
       [&](std::span<const std::int64_t> own) { return parent.allgather(own); },
       [&](std::span<std::uint64_t> values) { parent.sum(values); });
-  own_tags_ = std::move(tags.own);
+  own_context_id_ = std::move(tags.own);
   const std::int64_t* next = tags.remarks.data();
   const int* range = tags.ranges.data();
   for (const int rank : parent.members().ranks) {
@@ -34,13 +35,13 @@ Census::Census(Communicator& parent, const std::function<void(Ballot&)>& vote)
       verdict_ = static_cast<Code>(next[0]);
       culprit_ = rank;
     }
-    tag_ranges_[rank] = *range++;
-    ballots_[rank] = {next[1], next[2], next[3]};
+    context_ids_[rank] = *range++;
+    arguments_[rank] = {next[1], next[2], next[3]};
     next += row.size();
   }
 }
 
-void Census::throw_if_failed() const {
+void CommCreation::throw_if_failed() const {
   if (own_failure_) std::rethrow_exception(own_failure_);
   if (verdict_ == Code::ok) return;
   fail(verdict_, "the call failed on world rank " + std::to_string(culprit_) + " (" +
@@ -48,15 +49,15 @@ void Census::throw_if_failed() const {
                      "); see iCC_g_Error_detail there");
 }
 
-std::vector<int> Census::with_color(const Group& group, std::int64_t color) const {
+std::vector<int> CommCreation::with_color(const Group& group, std::int64_t color) const {
   std::vector<int> ranks;
   std::ranges::copy_if(group.members.ranks, std::back_inserter(ranks),
-                       [&](int rank) { return ballot(rank).color == color; });
-  std::ranges::stable_sort(ranks, {}, [&](int rank) { return ballot(rank).key; });
+                       [&](int rank) { return arguments_of(rank).color == color; });
+  std::ranges::stable_sort(ranks, {}, [&](int rank) { return arguments_of(rank).key; });
   return ranks;
 }
 
-CommPtr Census::make(GroupRef local, GroupRef remote) {
+CommPtr CommCreation::make(GroupRef local, GroupRef remote) {
   std::vector<int> ranks = local->members.ranks;
   if (remote != nullptr) {
     // Both sides put first the group that starts with the lower world rank.
@@ -64,15 +65,15 @@ CommPtr Census::make(GroupRef local, GroupRef remote) {
     ranks.insert(others.front() < ranks.front() ? ranks.begin() : ranks.end(), others.begin(),
                  others.end());
   }
-  return make_comm(make_engine(std::move(ranks)), std::move(local), std::move(remote));
+  return make_comm(make_communicator(std::move(ranks)), std::move(local), std::move(remote));
 }
 
-std::unique_ptr<Communicator> Census::make_engine(std::vector<int> world_ranks) {
-  std::vector<int> announced;
-  announced.reserve(world_ranks.size());
-  for (const int rank : world_ranks) announced.push_back(tag_range(rank));
+std::unique_ptr<Communicator> CommCreation::make_communicator(std::vector<int> world_ranks) {
+  std::vector<int> context_ids;
+  context_ids.reserve(world_ranks.size());
+  for (const int rank : world_ranks) context_ids.push_back(context_id(rank));
   return std::make_unique<Communicator>(world_, list_members(std::move(world_ranks), world_.rank()),
-                                        std::move(own_tags_), announced);
+                                        std::move(own_context_id_), context_ids);
 }
 
 }  // namespace icc::core

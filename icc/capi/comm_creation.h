@@ -13,40 +13,40 @@
 namespace icc::core {
 
 // What one member asks for. Each constructor gives the fields its own meaning.
-struct Ballot {
+struct CreationArguments {
   std::int64_t color = 0;
   std::int64_t key = 0;
   std::int64_t detail = 0;
 };
 
-class Census {
+class CommCreation {
  public:
-  // Collective. `vote` checks this rank's arguments and fills in its ballot. What it throws is held
-  // back and announced, so that one rank's mistake fails the call on all.
-  Census(Communicator& parent, const std::function<void(Ballot&)>& vote);
+  // Collective. `fill_in` checks this rank's arguments and fills in its arguments. What it throws
+  // is held back and context_ids, so that one rank's mistake fails the call on all.
+  CommCreation(Communicator& parent, const std::function<void(CreationArguments&)>& fill_in);
 
   // The code of the lowest rank that failed, or Code::ok.
   Code verdict() const { return verdict_; }
   void throw_if_failed() const;
 
-  const Ballot& ballot(int world_rank) const { return ballots_.at(world_rank); }
-  int tag_range(int world_rank) const { return tag_ranges_.at(world_rank); }
+  const CreationArguments& arguments_of(int world_rank) const { return arguments_.at(world_rank); }
+  int context_id(int world_rank) const { return context_ids_.at(world_rank); }
 
   // Makes known a process outside the parent.
-  void add_outsider(int world_rank, int tag_range) { tag_ranges_[world_rank] = tag_range; }
+  void add_outsider(int world_rank, int context_id) { context_ids_[world_rank] = context_id; }
 
   // Those members of `group` that asked for `color`, by key and then in the group's order.
   std::vector<int> with_color(const Group& group, std::int64_t color) const;
 
   // Local, and at most one of them once. `remote` is null for an intra-communicator.
   CommPtr make(GroupRef local, GroupRef remote = nullptr);
-  std::unique_ptr<Communicator> make_engine(std::vector<int> world_ranks);
+  std::unique_ptr<Communicator> make_communicator(std::vector<int> world_ranks);
 
  private:
   World& world_;
-  TagRange own_tags_;
-  std::map<int, Ballot> ballots_;  // By world rank, as is the next.
-  std::map<int, int> tag_ranges_;
+  ContextId own_context_id_;
+  std::map<int, CreationArguments> arguments_;  // By world rank, as is the next.
+  std::map<int, int> context_ids_;
   std::exception_ptr own_failure_;
   Code verdict_ = Code::ok;
   int culprit_ = 0;

@@ -26,22 +26,22 @@ Registry& registry() {
   return instance.value;
 }
 
-void open(Comm& comm, Communicator& engine, GroupRef local, GroupRef remote) {
+void open(Comm& comm, Communicator& communicator, GroupRef local, GroupRef remote) {
   comm.inter_flag = remote != nullptr ? TRUE : FALSE;
   comm.source = local->mypos;
   comm.group = remote != nullptr ? remote.get() : local.get();
   comm.local_group = remote != nullptr ? local.get() : nullptr;
-  comm.engine = &engine;
+  comm.communicator = &communicator;
   comm.local = std::move(local);
   comm.remote = std::move(remote);
 }
 
 }  // namespace
 
-CommPtr make_comm(std::unique_ptr<Communicator> engine, GroupRef local, GroupRef remote) {
+CommPtr make_comm(std::unique_ptr<Communicator> communicator, GroupRef local, GroupRef remote) {
   CommPtr comm(new Comm);
-  open(*comm, *engine, std::move(local), std::move(remote));
-  comm->owned_engine = std::move(engine);
+  open(*comm, *communicator, std::move(local), std::move(remote));
+  comm->owned_communicator = std::move(communicator);
   const std::lock_guard lock(registry().mutex);
   registry().comms.insert(comm.get());
   return comm;
@@ -63,12 +63,12 @@ bool is_predefined(const Comm& comm) {
 void open_predefined_communicators(World& world) {
   GroupRef everyone = make_group(world, world.communicator().members().ranks);
   GroupRef alone = make_group(world, {world.rank()});
-  TagRange tags = world.reserve_tags();
-  std::vector<int> announced = {tags.index()};
+  ContextId tags = world.reserve_context_id();
+  std::vector<int> context_ids = {tags.index()};
   Comm& self = self_comm.value;
-  self.owned_engine =
-      std::make_unique<Communicator>(world, alone->members, std::move(tags), std::move(announced));
-  open(self, *self.owned_engine, std::move(alone), nullptr);
+  self.owned_communicator = std::make_unique<Communicator>(world, alone->members, std::move(tags),
+                                                           std::move(context_ids));
+  open(self, *self.owned_communicator, std::move(alone), nullptr);
   open(world_comm.value, world.communicator(), std::move(everyone), nullptr);
 }
 
@@ -83,11 +83,11 @@ void close_communicators() {
   }
 
   // Their pending calls may run the program's operators, so they end outside the lock.
-  std::vector<std::shared_ptr<Communicator>> engines;
+  std::vector<std::shared_ptr<Communicator>> communicators;
   const std::lock_guard lock(registry().mutex);
   for (Comm* comm : registry().comms) {
-    comm->engine = nullptr;
-    engines.push_back(std::move(comm->owned_engine));
+    comm->communicator = nullptr;
+    communicators.push_back(std::move(comm->owned_communicator));
   }
 }
 
@@ -97,7 +97,7 @@ void refuse_comm(iCC_g_Comm handle) {
     fail(Code::comm_null,
          "the communicator is iCC_g_COMM_NULL; pass one that this rank belongs to");
   }
-  if (static_cast<Comm*>(handle)->engine == nullptr) {
+  if (static_cast<Comm*>(handle)->communicator == nullptr) {
     fail(Code::comm_null, "the communicator ended with iCC_g_Finalize; make a new one");
   }
   fail(Code::intercommunicator,

@@ -23,15 +23,15 @@ struct Comm : comm_struct {
   constexpr Comm() : comm_struct{} {}
 
   // That of an inter-communicator spans both groups. Null while the library is not running.
-  Communicator* engine = nullptr;
-  std::shared_ptr<Communicator> owned_engine;  // The World owns that of iCC_g_COMM_WORLD.
+  Communicator* communicator = nullptr;
+  std::shared_ptr<Communicator> owned_communicator;  // The World owns that of iCC_g_COMM_WORLD.
   GroupRef local;
   GroupRef remote;  // Null in an intra-communicator.
   Attributes attributes;
   std::array<CommPtr, 2> lines;  // Its row and its column, once the C++ interface has asked.
 };
 
-CommPtr make_comm(std::unique_ptr<Communicator> engine, GroupRef local, GroupRef remote);
+CommPtr make_comm(std::unique_ptr<Communicator> communicator, GroupRef local, GroupRef remote);
 
 bool is_predefined(const Comm& comm);
 void open_predefined_communicators(World& world);
@@ -44,7 +44,7 @@ void close_communicators();
 
 inline Comm& comm_of(iCC_g_Comm handle) {
   auto* comm = static_cast<Comm*>(handle);
-  if (comm == nullptr || comm->engine == nullptr) refuse_comm(handle);
+  if (comm == nullptr || comm->communicator == nullptr) refuse_comm(handle);
   return *comm;
 }
 

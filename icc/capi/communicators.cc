@@ -32,28 +32,30 @@ void give_group(Group& group, iCC_g_Group* result) {
 
 // Makes the communicator of `local`, all of whom asked for `color`. Across an inter-communicator
 // it faces the remote members that asked likewise, and is null if there are none.
-CommPtr make_part(const Comm& parent, Census& census, GroupRef local, std::int64_t color) {
-  if (parent.remote == nullptr) return census.make(std::move(local));
-  GroupRef remote = make_group(parent.engine->world(), census.with_color(*parent.remote, color));
-  return remote->nlist == 0 ? nullptr : census.make(std::move(local), std::move(remote));
+CommPtr make_part(const Comm& parent, CommCreation& creation, GroupRef local, std::int64_t color) {
+  if (parent.remote == nullptr) return creation.make(std::move(local));
+  GroupRef remote =
+      make_group(parent.communicator->world(), creation.with_color(*parent.remote, color));
+  return remote->nlist == 0 ? nullptr : creation.make(std::move(local), std::move(remote));
 }
 
 void split(const Comm& parent, long color, long key, iCC_g_Comm* result) {
-  Census census(*parent.engine, [&](Ballot& ballot) {
+  CommCreation creation(*parent.communicator, [&](CreationArguments& arguments) {
     required(result, "the result");
     if (color < 0 && color != iCC_g_UNDEFINED) {
       fail(Code::argument,
            "color is " + std::to_string(color) + "; pass 0 or more, or iCC_g_UNDEFINED");
     }
-    ballot = {.color = color, .key = key};
+    arguments = {.color = color, .key = key};
   });
-  census.throw_if_failed();
+  creation.throw_if_failed();
   if (color == iCC_g_UNDEFINED) {
     *result = iCC_g_COMM_NULL;
     return;
   }
-  GroupRef local = make_group(parent.engine->world(), census.with_color(*parent.local, color));
-  *result = make_part(parent, census, std::move(local), color).release();
+  GroupRef local =
+      make_group(parent.communicator->world(), creation.with_color(*parent.local, color));
+  *result = make_part(parent, creation, std::move(local), color).release();
 }
 
 void split_into_lines(iCC_g_Comm handle, bool column, iCC_g_Comm* result) {
@@ -72,12 +74,12 @@ std::int64_t fingerprint(const Group& group) {
 
 // A member of a new group votes with its fingerprint as the color and its size as the detail.
 // Returns how many groups there are.
-std::size_t check_groups_are_complete(const Census& census, const Group& voters) {
+std::size_t check_groups_are_complete(const CommCreation& creation, const Group& members) {
   std::map<std::int64_t, std::int64_t> missing;
-  for (const int rank : voters.members.ranks) {
-    const Ballot& ballot = census.ballot(rank);
-    if (ballot.color == iCC_g_UNDEFINED) continue;
-    --missing.try_emplace(ballot.color, ballot.detail).first->second;
+  for (const int rank : members.members.ranks) {
+    const CreationArguments& arguments = creation.arguments_of(rank);
+    if (arguments.color == iCC_g_UNDEFINED) continue;
+    --missing.try_emplace(arguments.color, arguments.detail).first->second;
   }
   if (std::ranges::any_of(missing, [](const auto& entry) { return entry.second != 0; })) {
     fail(Code::mismatch, "the members of a group passed different groups; pass the same on each");
@@ -86,54 +88,55 @@ std::size_t check_groups_are_complete(const Census& census, const Group& voters)
 }
 
 // The color of the one group that a side of an inter-communicator chose, if it is not empty.
-std::int64_t color_of_side(const Census& census, const Group& side) {
-  if (check_groups_are_complete(census, side) > 1) {
+std::int64_t color_of_side(const CommCreation& creation, const Group& side) {
+  if (check_groups_are_complete(creation, side) > 1) {
     fail(Code::mismatch, "one side passed several groups; pass the same on each of its members");
   }
   for (const int rank : side.members.ranks) {
-    if (census.ballot(rank).color != iCC_g_UNDEFINED) return census.ballot(rank).color;
+    if (creation.arguments_of(rank).color != iCC_g_UNDEFINED)
+      return creation.arguments_of(rank).color;
   }
   return 0;
 }
 
 void create(const Comm& parent, iCC_g_Group handle, iCC_g_Comm* result) {
-  Census census(*parent.engine, [&](Ballot& ballot) {
+  CommCreation creation(*parent.communicator, [&](CreationArguments& arguments) {
     const Group& group = group_of(handle);
     required(result, "the result");
     if (std::ranges::count(positions_in(parent.local->members, group.members.ranks), kNotAMember) !=
         0) {
       fail(Code::membership, "the group has members outside the communicator; pass a subset");
     }
-    ballot = {.color = group.mypos == iCC_g_UNDEFINED ? iCC_g_UNDEFINED : fingerprint(group),
-              .key = group.mypos,
-              .detail = group.nlist};
+    arguments = {.color = group.mypos == iCC_g_UNDEFINED ? iCC_g_UNDEFINED : fingerprint(group),
+                 .key = group.mypos,
+                 .detail = group.nlist};
   });
-  census.throw_if_failed();
+  creation.throw_if_failed();
   std::int64_t remote_color = 0;
   if (parent.remote == nullptr) {
-    check_groups_are_complete(census, *parent.local);
+    check_groups_are_complete(creation, *parent.local);
   } else {
-    color_of_side(census, *parent.local);
-    remote_color = color_of_side(census, *parent.remote);
+    color_of_side(creation, *parent.local);
+    remote_color = color_of_side(creation, *parent.remote);
   }
   Group& group = group_of(handle);
   *result = group.mypos == iCC_g_UNDEFINED
                 ? iCC_g_COMM_NULL
-                : make_part(parent, census, share(group), remote_color).release();
+                : make_part(parent, creation, share(group), remote_color).release();
 }
 
 void duplicate(Comm& parent, iCC_g_Comm* result) {
-  Census census(*parent.engine, [&](Ballot& ballot) {
+  CommCreation creation(*parent.communicator, [&](CreationArguments& arguments) {
     required(result, "the result");
-    ballot.detail = parent.attributes.empty() ? 0 : 1;
+    arguments.detail = parent.attributes.empty() ? 0 : 1;
   });
-  census.throw_if_failed();
-  CommPtr copy =
-      census.make(share(*parent.local), parent.remote != nullptr ? share(*parent.remote) : nullptr);
-  const auto has_attributes = [&](int rank) { return census.ballot(rank).detail != 0; };
-  if (std::ranges::any_of(parent.engine->members().ranks, has_attributes)) {
+  creation.throw_if_failed();
+  CommPtr copy = creation.make(share(*parent.local),
+                               parent.remote != nullptr ? share(*parent.remote) : nullptr);
+  const auto has_attributes = [&](int rank) { return creation.arguments_of(rank).detail != 0; };
+  if (std::ranges::any_of(parent.communicator->members().ranks, has_attributes)) {
     // A copy callback that fails on one rank fails the call on all.
-    Census(*parent.engine, [&](Ballot&) {
+    CommCreation(*parent.communicator, [&](CreationArguments&) {
       parent.attributes.copy(parent, copy->attributes, *copy);
     }).throw_if_failed();
   }
@@ -153,13 +156,15 @@ void adopt(MPI_Comm host_comm, iCC_g_Comm* result) {
     fail(Code::intercommunicator,
          "the communicator is an inter-communicator; join its groups with MPI_Intercomm_merge");
   }
-  std::unique_ptr<Communicator> engine = Communicator::adopt(world, host_comm);
-  if (engine == nullptr) {
+  std::unique_ptr<Communicator> communicator = Communicator::adopt(world, host_comm);
+  if (communicator == nullptr) {
     fail(Code::membership, "the communicator reaches outside MPI_COMM_WORLD; pass one within it");
   }
-  Census(*engine, [&](Ballot&) { required(result, "the result"); }).throw_if_failed();
-  GroupRef group = make_group(world, engine->members().ranks);
-  *result = make_comm(std::move(engine), std::move(group), nullptr).release();
+  CommCreation(*communicator, [&](CreationArguments&) {
+    required(result, "the result");
+  }).throw_if_failed();
+  GroupRef group = make_group(world, communicator->members().ranks);
+  *result = make_comm(std::move(communicator), std::move(group), nullptr).release();
 }
 
 }  // namespace
@@ -198,7 +203,7 @@ long iCC_g_Comm_compare(iCC_g_Comm first, iCC_g_Comm second, long* result) {
 
 long iCC_g_Comm_algorithm(iCC_g_Comm comm, const char** name) {
   return guarded(__func__, [&] {
-    required(name, "name") = intra_comm_of(comm).engine->last_algorithm().data();
+    required(name, "name") = intra_comm_of(comm).communicator->last_algorithm().data();
   });
 }
 

@@ -184,7 +184,7 @@ long iCC_detail_restart(const icc::detail::Call* call, iCC_g_Request handle) {
   return guarded("iCC_g_Start", [&] {
     Request& request = request_of(handle);
     const Communicator::Describer describe = [&](Call& blank) {
-      return builder_of(call)(CallBuilder(*request.engine, blank));
+      return builder_of(call)(CallBuilder(*request.communicator, blank));
     };
     request.restart(&describe);
   });

@@ -33,9 +33,9 @@ using namespace icc::core;
 
 long iCC_g_Exact_sum(void* values, long count, iCC_g_Datatype type, void* result, iCC_g_Comm comm) {
   return guarded(__func__, [&] {
-    Communicator& engine = *intra_comm_of(comm).engine;
+    Communicator& communicator = *intra_comm_of(comm).communicator;
     std::optional<ExactSum> sum;
-    engine.run(Collective::allreduce, [&](Call& call) {
+    communicator.run(Collective::allreduce, [&](Call& call) {
       if (result == nullptr) fail_null("the result");
       if (!sum) sum = own_sum(values, count, type);
       const std::span<std::int64_t> words = sum->words();
@@ -43,7 +43,7 @@ long iCC_g_Exact_sum(void* values, long count, iCC_g_Datatype type, void* result
       call.shape.bytes = static_cast<std::int64_t>(words.size_bytes());
       call.output = words.data();
       call.reduction = reduction_of(iCC_g_ISUM, iCC_g_LONG);
-      if (Labels* labels = engine.labels()) {
+      if (Labels* labels = communicator.labels()) {
         labels->operation =
             type == iCC_g_DOUBLE ? "an exact sum of doubles" : "an exact sum of floats";
       }

@@ -17,16 +17,16 @@ long run_blocking(const char* function, iCC_g_Comm comm, Collective collective, 
                   Build build) {
   return guarded(function, [&] {
     const Comm& handle = intra_comm_of(comm);
-    Communicator& engine = *handle.engine;
+    Communicator& communicator = *handle.communicator;
     // Another thread may free the handles while this one waits.
-    const bool is_threaded = engine.world().is_threaded();
-    const auto kept_engine = is_threaded ? handle.owned_engine : nullptr;
+    const bool is_threaded = communicator.world().is_threaded();
+    const auto kept_communicator = is_threaded ? handle.owned_communicator : nullptr;
     const auto kept_operator = is_threaded ? keep_alive(op) : nullptr;
     OwnBlockMove move_own_block;
-    engine.run(collective, [&](Call& call) {
-      move_own_block = build(CallBuilder(engine, call));
+    communicator.run(collective, [&](Call& call) {
+      move_own_block = build(CallBuilder(communicator, call));
       // In a rehearsal nothing may move.
-      if (!moves_own_block_last(collective) && engine.labels() == nullptr) move_own_block();
+      if (!moves_own_block_last(collective) && communicator.labels() == nullptr) move_own_block();
     });
     if (moves_own_block_last(collective)) move_own_block();
   });
@@ -36,7 +36,9 @@ long run_blocking(const char* function, iCC_g_Comm comm, Collective collective, 
 template <typename Build>
 long run_with_request(const char* function, decltype(start_request) make, iCC_g_Comm comm,
                       Collective collective, iCC_g_Op op, Build build, iCC_g_Request* request) {
-  const auto describe = [&](Call& call) { return build(CallBuilder(*comm_of(comm).engine, call)); };
+  const auto describe = [&](Call& call) {
+    return build(CallBuilder(*comm_of(comm).communicator, call));
+  };
   return guarded(function, [&] { make(comm, {collective, op, std::cref(describe)}, request); });
 }
 

@@ -9,6 +9,7 @@
 #include "icc/cpp/bridge.h"
 #include "icc/ops/builtin.h"
 #include "icc/ops/logical.h"
+#include "icc/ops/names.h"
 #include "icc/ops/user.h"
 
 long iCC_g_F_TRUE = 1;

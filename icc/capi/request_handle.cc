@@ -36,24 +36,26 @@ RequestPtr make_request(Request::Kind kind, iCC_g_Op op) {
 
 void Request::wait() {
   if (!std::exchange(is_active, false)) return;
-  if (operation.is_pending()) engine->backlog().wait(operation);
+  if (operation.is_pending()) communicator->backlog().wait(operation);
   if (operation.failure) std::rethrow_exception(std::exchange(operation.failure, nullptr));
 }
 
-bool Request::is_over() { return !operation.is_pending() || engine->backlog().test(operation); }
+bool Request::is_over() {
+  return !operation.is_pending() || communicator->backlog().test(operation);
+}
 
 void Request::restart(const Communicator::Describer* describe) {
   if (kind != Kind::persistent) {
     fail(Code::argument, "the request is not persistent; start only those from an _init function");
   }
-  if (engine == nullptr) {
+  if (communicator == nullptr) {
     fail(Code::no_initialization, "the request ended with iCC_g_Finalize; make a new one");
   }
   if (is_active) {
-    engine->refuse_start(
+    communicator->refuse_start(
         {Code::argument, "the request has been started already; wait for it first"});
   }
-  engine->restart(operation, describe);
+  communicator->restart(operation, describe);
   is_active = true;
 }
 
@@ -61,9 +63,9 @@ void start_request(iCC_g_Comm handle, const Invocation& invocation, iCC_g_Reques
   if (result != nullptr) *result = iCC_g_REQUEST_NULL;
   const Comm& comm = intra_comm_of(handle);
   RequestPtr request = make_request(Request::Kind::once, invocation.op);
-  request->engine = comm.engine;
-  request->kept_engine = comm.owned_engine;
-  comm.engine->start(request->operation, invocation.collective, [&](Call& call) {
+  request->communicator = comm.communicator;
+  request->kept_communicator = comm.owned_communicator;
+  comm.communicator->start(request->operation, invocation.collective, [&](Call& call) {
     required(result, "the request");
     return invocation.describe(call);
   });
@@ -75,16 +77,16 @@ void start_request(iCC_g_Comm handle, const Invocation& invocation, iCC_g_Reques
 void make_persistent_request(iCC_g_Comm handle, const Invocation& invocation,
                              iCC_g_Request* result) {
   if (result != nullptr) *result = iCC_g_REQUEST_NULL;
-  Communicator& parent = *intra_comm_of(handle).engine;
+  Communicator& parent = *intra_comm_of(handle).communicator;
   RequestPtr request = make_request(Request::Kind::persistent, invocation.op);
   parent.verify(invocation.collective, invocation.describe);
-  Census census(parent, [&](Ballot&) {
+  CommCreation creation(parent, [&](CreationArguments&) {
     required(result, "the request");
     parent.prepare(request->operation, invocation.collective, invocation.describe);
   });
-  census.throw_if_failed();
-  request->kept_engine = census.make_engine(parent.members().ranks);
-  request->engine = request->kept_engine.get();
+  creation.throw_if_failed();
+  request->kept_communicator = creation.make_communicator(parent.members().ranks);
+  request->communicator = request->kept_communicator.get();
   *result = request.release();
 }
 
@@ -103,17 +105,18 @@ void free_request(Request& request) noexcept {
   request.kind = Request::Kind::freed;
   request.is_active = false;
   request.operation.plan.reset();
-  request.operation.testimonies.reset();
-  request.engine = nullptr;
-  request.kept_engine.reset();
+  request.operation.signatures.reset();
+  request.communicator = nullptr;
+  request.kept_communicator.reset();
   request.kept_operator.reset();
   requests().give_back(request);
 }
 
 void close_requests() {
   for (const auto& request : requests().all()) {
-    if (request->engine != nullptr) std::exchange(request->engine, nullptr)->backlog().drain();
-    request->kept_engine.reset();
+    if (request->communicator != nullptr)
+      std::exchange(request->communicator, nullptr)->backlog().drain();
+    request->kept_communicator.reset();
   }
 }
 

@@ -24,10 +24,10 @@ struct Request : request_struct {
   Kind kind = Kind::freed;
   bool is_active = false;  // Started, and its outcome not yet collected.
   Operation operation;
-  Communicator* engine = nullptr;  // Null once the library has stopped.
+  Communicator* communicator = nullptr;  // Null once the library has stopped.
 
   // The program may free its handles to these while the call is pending.
-  std::shared_ptr<Communicator> kept_engine;
+  std::shared_ptr<Communicator> kept_communicator;
   std::shared_ptr<const void> kept_operator;
 };
 

@@ -22,9 +22,10 @@ void iCC_detail_yield() { offer_core(Clock::now(), nullptr); }
 // program's could match. So the parent is our channel.
 long iCC_detail_host_comm(iCC_g_Comm comm, void* made) {
   return guarded("iCC_g_Comm", [&] {
-    const Communicator& engine = *intra_comm_of(comm).engine;
-    *static_cast<MPI_Comm*>(made) = host_subcomm(engine.world().channel(), engine.members().ranks,
-                                                 engine.world().creation_tag());
+    const Communicator& communicator = *intra_comm_of(comm).communicator;
+    *static_cast<MPI_Comm*>(made) =
+        host_subcomm(communicator.world().channel(), communicator.members().ranks,
+                     communicator.world().creation_tag());
   });
 }
 

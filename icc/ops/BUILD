@@ -17,6 +17,7 @@ icc_library(
         "copy.h",
         "exact_sum.h",
         "logical.h",
+        "names.h",
         "reduction.h",
         "user.h",
     ],

@@ -19,7 +19,8 @@ bool is_over(const Operation& operation) { return operation.execution == nullptr
 
 void describe(Stall& stall, const Operation& operation) {
   if (is_over(operation)) return;
-  if (const BriefPlan* brief = operation.brief()) return brief->describe(stall, operation.position);
+  if (const FastPath* fast_path = operation.fast_path())
+    return fast_path->describe(stall, operation.position);
   operation.execution->describe(stall);
 }
 
@@ -39,7 +40,7 @@ bool is_time_out(const std::exception_ptr& failure) {
 void Backlog::add(Operation& operation) noexcept {
   operation.next = nullptr;
   operation.failure = nullptr;
-  operation.patience = Patience(&comm_.first_route_, Patience::Caller::tests);
+  operation.waiter = Waiter(&comm_.first_route_, Waiter::Caller::tests);
   operation.pending.store(true, std::memory_order_relaxed);
   const Progress::Lock lock;
   if (operation.role != Role::call) ++checks_;
@@ -54,7 +55,7 @@ bool Backlog::advance() noexcept {
   int running = 0;
   for (Operation* next = first_; next != nullptr && running < kMostRunning && !failure_;) {
     Operation& operation = *next;
-    if (operation.role == Role::fence && &operation != first_) break;
+    if (operation.role == Role::epoch_check && &operation != first_) break;
     try {
       if (!operation.is_claimed) moved |= advance(operation);
     } catch (...) {
@@ -77,24 +78,24 @@ bool Backlog::advance() noexcept {
 
 bool Backlog::advance(Operation& operation) {
   if (operation.execution == nullptr) {
-    if (operation.role == Role::call && operation.testimonies != nullptr) {
+    if (operation.role == Role::call && operation.signatures != nullptr) {
       // All ranks reach the same verdict and none sends, so the communicator stays usable.
-      operation.failure = operation.testimonies->verdict(comm_.rank());
+      operation.failure = operation.signatures->verdict(comm_.rank());
       if (operation.failure) return true;
     }
     begin(operation);
   }
   Execution& execution = *operation.execution;
-  const BriefPlan* const brief = operation.brief();
+  const FastPath* const fast_path = operation.fast_path();
   bool moved = false;
   {
     std::optional<Progress::Claim> claim;
     if (operation.call.reduction.calls_program) claim.emplace(operation.is_claimed);
-    moved = brief != nullptr ? brief->advance(comm_.route_of(operation.number),
-                                              execution.operands(), operation.position)
-                             : execution.advance();
+    moved = fast_path != nullptr ? fast_path->advance(comm_.route_of(operation.number),
+                                                      execution.operands(), operation.position)
+                                 : execution.advance();
   }
-  if (brief != nullptr ? brief->is_end(operation.position) : execution.finished())
+  if (fast_path != nullptr ? fast_path->is_end(operation.position) : execution.finished())
     conclude(operation);
   return moved;
 }
@@ -105,7 +106,7 @@ void Backlog::begin(Operation& operation) {
   Execution& execution = comm_.world().executions().borrow();
   execution.bind(call.input, call.output, call.reduction);
   operation.position = {};
-  if (operation.brief() == nullptr)
+  if (operation.fast_path() == nullptr)
     execution.start(operation.plan->plan, comm_.route_of(operation.number));
   operation.execution = &execution;
 }
@@ -113,7 +114,7 @@ void Backlog::begin(Operation& operation) {
 void Backlog::conclude(Operation& operation) {
   comm_.world().executions().give_back(*std::exchange(operation.execution, nullptr));
   if (moves_own_block_last(operation.call.shape.collective)) operation.move_own_block();
-  if (operation.role == Role::fence) Communicator::check_histories(operation.checksum);
+  if (operation.role == Role::epoch_check) Communicator::check_histories(operation.checksum);
 }
 
 void Backlog::fail(const std::exception_ptr& failure) noexcept {
@@ -159,7 +160,7 @@ void Backlog::remove(Operation& operation) noexcept {
   *link = operation.next;
   if (*link == nullptr) end_ = link;
   if (operation.role == Role::call) {
-    operation.testimonies.reset();
+    operation.signatures.reset();
     operation.pending.store(false, std::memory_order_release);
     return;
   }
@@ -177,8 +178,9 @@ void Backlog::give_up() noexcept {
     } catch (Stall& stall) {
       describe(stall, *first_);
       comm_.rethrow_with_report(*first_->plan, first_->call.shape.collective, first_->number,
-                                first_->role == Role::gate ? first_->testimonies->collective()
-                                                           : std::optional<Collective>());
+                                first_->role == Role::verification
+                                    ? first_->signatures->collective()
+                                    : std::optional<Collective>());
     }
   } catch (...) {
     fail(std::current_exception());
@@ -209,10 +211,10 @@ void Backlog::fail_blocking_call(Execution* execution, const std::exception_ptr&
   drain();
 }
 
-bool Backlog::idle(Patience& patience) noexcept {
-  if (comm_.is_broken()) patience.stop_watching();
+bool Backlog::idle(Waiter& waiter) noexcept {
+  if (comm_.is_broken()) waiter.stop_watching();
   try {
-    return patience.idle();
+    return waiter.idle();
   } catch (...) {
     give_up();
     return false;
@@ -221,7 +223,7 @@ bool Backlog::idle(Patience& patience) noexcept {
 
 template <typename Done>
 void Backlog::wait_until(Done done) noexcept {
-  for (Patience patience(&comm_.first_route_); !done();) idle(patience);
+  for (Waiter waiter(&comm_.first_route_); !done();) idle(waiter);
 }
 
 void Backlog::wait(const Operation& operation) noexcept {
@@ -229,7 +231,7 @@ void Backlog::wait(const Operation& operation) noexcept {
 }
 
 bool Backlog::test(Operation& operation) noexcept {
-  while (operation.is_pending() && idle(operation.patience)) {
+  while (operation.is_pending() && idle(operation.waiter)) {
   }
   return !operation.is_pending();
 }

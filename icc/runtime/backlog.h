@@ -25,13 +25,14 @@ class Backlog {
 
   bool is_busy() const { return busy_.load(std::memory_order_acquire); }
 
-  // Never waits for another rank. A gate or a fence goes back to the World's pool when it is over.
+  // Never waits for another rank. A verification or an epoch check goes back to the World's pool
+  // when it is over.
   void add(Operation& operation) noexcept;
 
   // A failure, such as a time-out, is left in the operations.
   void wait(const Operation& operation) noexcept;
   bool test(Operation& operation) noexcept;
-  void wait_for_checks() noexcept;  // The gates and the fences.
+  void wait_for_checks() noexcept;  // The verifications and the epoch checks.
   void drain() noexcept;
 
   // Around a blocking call that is made while this is busy. The first throws if a call has failed.
@@ -46,7 +47,7 @@ class Backlog {
 
   template <typename Done>
   void wait_until(Done done) noexcept;
-  bool idle(Patience& patience) noexcept;
+  bool idle(Waiter& waiter) noexcept;
   void give_up() noexcept;
 
   // These need the progress lock. Advancing lets go of it while the program's own operator may run.

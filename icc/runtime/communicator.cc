@@ -25,7 +25,7 @@ constexpr std::int64_t kOwnPlan = std::numeric_limits<std::int64_t>::min();
 constexpr std::int64_t kMaxElementBytes = 1 << 30;
 
 // The sender of a message adds its hash, and the receiver subtracts it.
-std::uint64_t balance_of(const Plan& plan, int rank) {
+std::uint64_t balance_of(const CallPlan& plan, int rank) {
   std::uint64_t balance = 0;
   for (const Schedule& schedule : plan.schedules) {
     for (std::size_t lane = 0; lane < schedule.lanes.size(); ++lane) {
@@ -72,14 +72,14 @@ Communicator::Communicator(World& world, MemberList members)
       members_(std::move(members)),
       calls_per_epoch_(world.tags().calls_per_range()) {}
 
-Communicator::Communicator(World& world, MemberList members, TagRange own,
-                           const std::vector<int>& announced)
+Communicator::Communicator(World& world, MemberList members, ContextId own,
+                           const std::vector<int>& context_ids)
     : Communicator(world, std::move(members)) {
-  connect(std::move(own), announced);
+  connect(std::move(own), context_ids);
 }
 
-void Communicator::connect(TagRange own, const std::vector<int>& announced) {
-  if (std::ranges::count(announced, TagRange::kNone) > 0) {
+void Communicator::connect(ContextId own, const std::vector<int>& context_ids) {
+  if (std::ranges::count(context_ids, ContextId::kNone) > 0) {
     throw Failure(Code::limit, "a rank has reached the limit of " +
                                    std::to_string(world_.tags().ranges()) +
                                    " communicators; free some first");
@@ -88,8 +88,9 @@ void Communicator::connect(TagRange own, const std::vector<int>& announced) {
   addresses_.reserve(size());
   for (int index = 0; index < size(); ++index) {
     const int rank = members_.ranks[index];
-    addresses_.push_back({rank, world_.neighbour(rank), world_.tags().first_tag(announced[index])});
-    id_ = scramble(scramble(id_, rank), announced[index]);
+    addresses_.push_back(
+        {rank, world_.local_rank(rank), world_.tags().first_tag(context_ids[index])});
+    id_ = scramble(scramble(id_, rank), context_ids[index]);
   }
   first_route_ = route_of(0);
 }
@@ -102,7 +103,7 @@ Communicator::~Communicator() {
   backlog_.drain();
   if (is_broken()) {
     discard_notices(first_route_);
-    discard_letters(first_route_, world_.tags().tags_per_range());
+    discard_packets(first_route_, world_.tags().tags_per_range());
   }
   world_.quarantine().add(std::move(tags_), members_, id_, share_of_checksum());
 }
@@ -116,7 +117,7 @@ std::unique_ptr<Communicator> Communicator::for_members_of(World& world, MPI_Com
 void Communicator::connect(MPI_Comm comm) {
   broken_ = true;  // Should this fail, a second attempt would meet the others' first.
   try {
-    AnnouncedTags tags = announce_tags(world_, members_, comm);
+    ContextIds tags = exchange_context_ids(world_, members_, comm);
     connect(std::move(tags.own), tags.ranges);
   } catch (const Stall& stall) {
     report_stall(stall, "the first collective", members_, "", world_.settings().timeout_seconds);
@@ -230,14 +231,14 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
     policy.threshold = threshold;
     policy.machine.through_slots &= !kSimulated;
   }
-  policy.machine.crowded = world_.is_crowded();
+  policy.machine.oversubscribed = world_.is_oversubscribed();
   const Choice choice = choose(shape, *grid_, policy);
   if (!choice.warning.empty() && rank() == 0) world_.warn_once(choice.warning);
 
   auto cached = std::make_shared<CachedPlan>(shape, threshold);
   cached->plan = make_plan(choice.winner, shape, *grid_, rank(), policy.chunk_bytes);
   cached->predicted_seconds = choice.winner.seconds;
-  cached->brief = BriefPlan::from(cached->plan, first_route_);
+  cached->fast_path = FastPath::from(cached->plan, first_route_);
   const std::int64_t shared = shared_bytes(shape, size(), kEverything);
   cached->bytes = shared > 0 ? shared : own_bytes(shape);
   cached->fingerprint =
@@ -255,8 +256,8 @@ void Communicator::execute(const CachedPlan& cached, const Call& call, int numbe
       backlog_.begin_blocking_call();
     execution = &world_.executions().borrow();
     execution->bind(call.input, call.output, call.reduction);
-    if (cached.brief && execution->operands().is_packed()) {
-      cached.brief->run(route, execution->operands(), execution->outstanding());
+    if (cached.fast_path && execution->operands().is_packed()) {
+      cached.fast_path->run(route, execution->operands(), execution->outstanding());
     } else {
       execution->start(cached.plan, route);
       execution->run();

@@ -32,7 +32,8 @@ namespace icc::core {
 class Communicator {
  public:
   // `announced` holds the index of each member's tag range.
-  Communicator(World& world, MemberList members, TagRange own, const std::vector<int>& announced);
+  Communicator(World& world, MemberList members, ContextId own,
+               const std::vector<int>& context_ids);
   Communicator(World& world, MemberList members);  // It makes no call until it is connected.
   ~Communicator();
   Communicator(const Communicator&) = delete;
@@ -208,7 +209,7 @@ class Communicator {
 
   template <typename Ready>
   void launch(Operation& operation, Ready make_ready);
-  void start_gate(Operation& guarded, Collective collective, const Describer& describe);
+  void start_verification(Operation& guarded, Collective collective, const Describer& describe);
   int number_without_waiting();
 
   int next_number() {
@@ -220,7 +221,7 @@ class Communicator {
   }
 
   bool is_broken() const { return broken_.load(std::memory_order_relaxed); }
-  void connect(TagRange own, const std::vector<int>& announced);
+  void connect(ContextId own, const std::vector<int>& context_ids);
   void end_epoch();
   std::uint64_t share_of_checksum() const;
   Call compare_histories(std::uint64_t& checksum) const;
@@ -250,7 +251,7 @@ class Communicator {
 
   World& world_;
   MemberList members_;
-  TagRange tags_;
+  ContextId tags_;
   std::uint64_t id_ = 0;  // The same on all members, and no other communicator's.
   std::vector<Address> addresses_;
   std::optional<Grid> grid_;

@@ -57,8 +57,8 @@ class Arrival {
   }
 
   void await(int rank, int phase) const {
-    Patience patience;
-    for (int found = 0;; patience.idle()) {
+    Waiter waiter;
+    for (int found = 0;; waiter.idle()) {
       check_host(PMPI_Iprobe(rank, world_.arrival_tag(phase), world_.channel(), &found,
                              MPI_STATUS_IGNORE));
       if (found != 0) return;
@@ -88,11 +88,11 @@ std::vector<std::int64_t> allgather_over(World& world, const MemberList& members
 
 }  // namespace
 
-AnnouncedTags announce_tags(World& world, const std::vector<int>& ranks,
-                            std::span<const std::int64_t> remarks, const Allgather& allgather,
-                            const Quarantine::Sum& sum) {
-  AnnouncedTags tags{world.reserve_tags(), {}, {}};
-  const auto has_run_out = [&] { return tags.own.index() == TagRange::kNone; };
+ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
+                                std::span<const std::int64_t> remarks, const Allgather& allgather,
+                                const Quarantine::Sum& sum) {
+  ContextIds tags{world.reserve_context_id(), {}, {}};
+  const auto has_run_out = [&] { return tags.own.index() == ContextId::kNone; };
   try {
     std::vector<std::int64_t> own = {tags.own.index(), world.quarantine().due(has_run_out())};
     own.insert(own.end(), remarks.begin(), remarks.end());
@@ -105,8 +105,8 @@ AnnouncedTags announce_tags(World& world, const std::vector<int>& ranks,
     }
     if (most_due == 0) return tags;
     world.quarantine().review(ranks, most_due, sum);
-    if (std::ranges::count(tags.ranges, TagRange::kNone) == 0) return tags;
-    if (has_run_out()) tags.own = world.reserve_tags();
+    if (std::ranges::count(tags.ranges, ContextId::kNone) == 0) return tags;
+    if (has_run_out()) tags.own = world.reserve_context_id();
     const std::int64_t range = tags.own.index();
     std::ranges::copy(allgather({&range, 1}), tags.ranges.begin());
     return tags;
@@ -116,8 +116,8 @@ AnnouncedTags announce_tags(World& world, const std::vector<int>& ranks,
   }
 }
 
-AnnouncedTags announce_tags(World& world, const MemberList& members, MPI_Comm comm) {
-  return announce_tags(
+ContextIds exchange_context_ids(World& world, const MemberList& members, MPI_Comm comm) {
+  return exchange_context_ids(
       world, members.ranks, {},
       [&](std::span<const std::int64_t> own) { return allgather_over(world, members, comm, own); },
       [&](std::span<std::uint64_t> values) { host_sum(values, comm); });

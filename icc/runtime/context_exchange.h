@@ -16,20 +16,20 @@ namespace icc::core {
 
 class World;
 
-struct AnnouncedTags {
-  TagRange own;
-  std::vector<int> ranges;            // Each rank's. TagRange::kNone if it has run out.
+struct ContextIds {
+  ContextId own;
+  std::vector<int> ranges;            // Each rank's. ContextId::kNone if it has run out.
   std::vector<std::int64_t> remarks;  // Each rank's, one after another.
 };
 
 // Collective over `ranks`, by means of the two collectives given. `remarks` travel along.
 using Allgather = std::function<std::vector<std::int64_t>(std::span<const std::int64_t>)>;
-AnnouncedTags announce_tags(World& world, const std::vector<int>& ranks,
-                            std::span<const std::int64_t> remarks, const Allgather& allgather,
-                            const Quarantine::Sum& sum);
+ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
+                                std::span<const std::int64_t> remarks, const Allgather& allgather,
+                                const Quarantine::Sum& sum);
 
 // The same among the members of one of the program's communicators, at a point where all of them
 // make a blocking collective call on it.
-AnnouncedTags announce_tags(World& world, const MemberList& members, MPI_Comm comm);
+ContextIds exchange_context_ids(World& world, const MemberList& members, MPI_Comm comm);
 
 }  // namespace icc::core

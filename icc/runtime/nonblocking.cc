@@ -9,7 +9,7 @@ namespace icc::core {
 
 void Communicator::start(Operation& operation, Collective collective, const Describer& describe) {
   if (verifies_) [[unlikely]] {
-    start_gate(operation, collective, describe);
+    start_verification(operation, collective, describe);
   }
   launch(operation, [&] { prepare(operation, collective, describe); });
 }
@@ -52,8 +52,8 @@ void Communicator::launch(Operation& operation, Ready make_ready) {
     record(0);
     throw;
   }
-  // A gate compares the call more closely, and one that it stops must leave no trace.
-  if (operation.testimonies != nullptr) {
+  // A verification compares the call more closely, and one that it stops must leave no trace.
+  if (operation.signatures != nullptr) {
     record(0);
   } else {
     record(*operation.plan);
@@ -68,32 +68,32 @@ void Communicator::launch(Operation& operation, Ready make_ready) {
 int Communicator::number_without_waiting() {
   if (is_broken()) throw_broken();
   if (next_number_ == calls_per_epoch_) {
-    Operation& fence = world_.checks().borrow();
-    fence.role = Operation::Role::fence;
-    fence.number = 0;
-    fence.call = compare_histories(fence.checksum);
-    fence.plan = plan_for(fence.call, Caller::library);
-    backlog_.add(fence);
+    Operation& epoch_check = world_.checks().borrow();
+    epoch_check.role = Operation::Role::epoch_check;
+    epoch_check.number = 0;
+    epoch_check.call = compare_histories(epoch_check.checksum);
+    epoch_check.plan = plan_for(epoch_check.call, Caller::library);
+    backlog_.add(epoch_check);
     next_number_ = 1;
   }
   return next_number_++;
 }
 
 // A blocking call's verification is a dialogue. This one must do with a single exchange.
-void Communicator::start_gate(Operation& guarded, Collective collective,
-                              const Describer& describe) {
+void Communicator::start_verification(Operation& guarded, Collective collective,
+                                      const Describer& describe) {
   Call call{{.collective = collective}};
   const std::exception_ptr refusal = rehearse(call, describe);
-  const auto testimonies =
-      std::make_shared<Testimonies>(*this, Verifier(*this, call.shape, labels_).testify(refusal));
+  const auto signatures = std::make_shared<CallSignatures>(
+      *this, Verifier(*this, call.shape, labels_).signature(refusal));
   const int number = number_without_waiting();
-  Operation& gate = world_.checks().borrow();
-  gate.role = Operation::Role::gate;
-  gate.number = number;
-  gate.testimonies = guarded.testimonies = testimonies;
-  gate.call = testimonies->allgather();
-  gate.plan = plan_for(gate.call, Caller::library);
-  backlog_.add(gate);
+  Operation& verification = world_.checks().borrow();
+  verification.role = Operation::Role::verification;
+  verification.number = number;
+  verification.signatures = guarded.signatures = signatures;
+  verification.call = signatures->allgather();
+  verification.plan = plan_for(verification.call, Caller::library);
+  backlog_.add(verification);
 }
 
 }  // namespace icc::core

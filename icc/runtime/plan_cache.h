@@ -31,8 +31,8 @@ class CachedPlan {
     return shape_ == shape && threshold_ == threshold;
   }
 
-  Plan plan;
-  std::optional<BriefPlan> brief;
+  CallPlan plan;
+  std::optional<FastPath> fast_path;
   double predicted_seconds = 0;
   std::int64_t bytes = 0;         // Of the whole vector, as far as this rank knows it.
   std::uint64_t fingerprint = 0;  // Equal on all ranks that make the same call.

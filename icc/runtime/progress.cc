@@ -19,7 +19,7 @@ constinit std::atomic<pthread_t> latest_starter{};
 constinit thread_local int passings = 0;
 constinit thread_local int pauses = 0;
 
-// An atomic exchange waits for the letters just written to reach the other core.
+// An atomic exchange waits for the packets just written to reach the other core.
 bool try_lock() {
   if (locked.load(std::memory_order_relaxed)) return false;
   if (has_threads) return !locked.exchange(true, std::memory_order_acquire);
@@ -56,7 +56,7 @@ void Progress::Lock::enlist(Backlog& backlog) const {
     backlog.next_busy_->previous_busy_ = &backlog;
     return;
   }
-  Patience::set_background(advance);
+  Waiter::set_background(advance);
   if (!has_threads) return;
   ++rings;
   rings.notify_all();
@@ -92,7 +92,7 @@ std::uint64_t Progress::advance() noexcept {
     busy_backlogs.store(busy_backlogs - 1, std::memory_order_relaxed);
     backlog.busy_.store(false, std::memory_order_release);  // Its owner may now destroy it.
   }
-  if (first_busy == nullptr) Patience::set_background(nullptr);
+  if (first_busy == nullptr) Waiter::set_background(nullptr);
   const std::uint64_t count = moves.load(std::memory_order_relaxed) + (moved ? 1 : 0);
   moves.store(count, std::memory_order_relaxed);
   unlock();

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "icc/transport/patience.h"
+#include "icc/transport/waiter.h"
 
 namespace icc::core {
 
@@ -47,7 +47,7 @@ class Progress {
 
   static void expect_threads(bool expected);  // Before any call is pending.
 
-  static bool is_busy() { return Patience::has_background(); }
+  static bool is_busy() { return Waiter::has_background(); }
 
   // Gives each pending call a turn, unless another thread is doing so. Returns a count that grows
   // whenever any thread moves one.

@@ -19,7 +19,7 @@ constexpr std::uint64_t kMostBuckets = 1 << 16;
 
 }  // namespace
 
-void Quarantine::add(TagRange tags, const MemberList& members, std::uint64_t id,
+void Quarantine::add(ContextId tags, const MemberList& members, std::uint64_t id,
                      std::uint64_t share) noexcept {
   const std::scoped_lock lock(mutex_);
   sum_of_shares_ += share;

@@ -21,7 +21,7 @@ class Quarantine {
  public:
   // All members give the same `id`, which no other communicator has. Their shares add up to zero
   // if they made the same calls and received every message.
-  void add(TagRange tags, const MemberList& members, std::uint64_t id,
+  void add(ContextId tags, const MemberList& members, std::uint64_t id,
            std::uint64_t share) noexcept;
 
   // How many ranges this rank holds, if they are worth a review. Otherwise 0.
@@ -36,7 +36,7 @@ class Quarantine {
 
  private:
   struct Entry {
-    TagRange tags;
+    ContextId tags;
     std::uint64_t id;
     std::uint64_t presence;  // These add up to zero once all members have freed it.
     std::uint64_t share;

@@ -39,7 +39,7 @@ void report_stall(const Stall& stall, const std::string& call, const MemberList&
   }
   text
       << "; check that all ranks make this call (ICC_VERIFY=1 compares them), or raise ICC_TIMEOUT";
-  if (!stall.is_hearsay) {
+  if (!stall.was_notified) {
     report(text.str());
     if (route != nullptr) notify_others(Notice::time_out, *route);
   }

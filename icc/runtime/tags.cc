@@ -15,7 +15,7 @@ constexpr int kRangesWanted = 1 << 17;
 
 }  // namespace
 
-TagRange::~TagRange() {
+ContextId::~ContextId() {
   if (space_ != nullptr) space_->release(index_);
 }
 
@@ -28,9 +28,9 @@ TagSpace::TagSpace(int highest_tag) {
 
 int TagSpace::first_tag(int range) const { return range * calls_per_range_ * kMaxLanes; }
 
-TagRange TagSpace::reserve() {
+ContextId TagSpace::reserve() {
   const std::scoped_lock lock(mutex_);
-  if (released_.empty()) return unused_ < ranges_ ? TagRange(*this, unused_++) : TagRange();
+  if (released_.empty()) return unused_ < ranges_ ? ContextId(*this, unused_++) : ContextId();
   const int range = released_.back();
   released_.pop_back();
   return {*this, range};

@@ -9,19 +9,19 @@ namespace icc::core {
 
 class TagSpace;
 
-class TagRange {
+class ContextId {
  public:
   static constexpr int kNone = -1;
 
-  TagRange() = default;
-  TagRange(TagSpace& space, int index) : space_(&space), index_(index) {}
-  TagRange(TagRange&& other) noexcept { *this = std::move(other); }
-  TagRange& operator=(TagRange&& other) noexcept {
+  ContextId() = default;
+  ContextId(TagSpace& space, int index) : space_(&space), index_(index) {}
+  ContextId(ContextId&& other) noexcept { *this = std::move(other); }
+  ContextId& operator=(ContextId&& other) noexcept {
     std::swap(space_, other.space_);
     std::swap(index_, other.index_);
     return *this;
   }
-  ~TagRange();
+  ~ContextId();
 
   int index() const { return index_; }
 
@@ -43,10 +43,10 @@ class TagSpace {
   int ranges() const { return ranges_; }
   int first_tag(int range) const;
 
-  TagRange reserve();  // Its index is kNone if all are taken.
+  ContextId reserve();  // Its index is kNone if all are taken.
 
  private:
-  friend class TagRange;
+  friend class ContextId;
   void release(int range) noexcept;
 
   int calls_per_range_;

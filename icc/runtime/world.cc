@@ -87,7 +87,7 @@ World::World() : World(mpi::private_world()) {
 World::World(MPI_Comm channel)
     : channel_(channel),
       settings_(shared_settings(channel_.get())),
-      nodes_(meet_neighbours()),
+      nodes_(find_local_peers()),
       topology_(reporting_once(channel,
                                [&] {
                                  if (settings_.topology.network == Network::nodes) return nodes_;
@@ -103,8 +103,8 @@ World::World(MPI_Comm channel)
   std::iota(ranks.begin(), ranks.end(), 0);
   // The first ranges are the same on every rank, and need no announcing.
   communicator_ = std::make_unique<Communicator>(*this, MemberList{std::move(ranks), rank()},
-                                                 reserve_tags(), std::vector<int>(size(), 0));
-  own_tags_ = reserve_tags();
+                                                 reserve_context_id(), std::vector<int>(size(), 0));
+  own_context_id_ = reserve_context_id();
   set_time_limit(settings_.timeout_seconds);
 }
 
@@ -117,36 +117,36 @@ World::~World() {
 }
 
 // Finds the nodes, and connects this one's shared memory.
-Topology World::meet_neighbours() {
+Topology World::find_local_peers() {
   if (kSimulated && settings_.topology.network != Network::nodes)
     return {Network::nodes, size(), 1};
   MPI_Comm split = MPI_COMM_NULL;
   check_host(PMPI_Comm_split_type(channel(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
-  const OwnedComm neighbours(split);
+  const OwnedComm local_peers(split);
   const Affinity affinity = Affinity::of_this_process();
-  const bool crowded =
-      !kSimulated && core::is_crowded(affinity, host_allgather(affinity, channel()));
-  set_crowded(crowded);
+  const bool oversubscribed =
+      !kSimulated && core::is_oversubscribed(affinity, host_allgather(affinity, channel()));
+  set_oversubscribed(oversubscribed);
   if (settings_.wants_shared_memory())
-    node_ = Node::connect(neighbours, settings_.single_copy_bytes);
-  if (!kSimulated && settings_.log && neighbours.size() > 1 && neighbours.rank() == 0) {
-    report("the " + std::to_string(neighbours.size()) + " ranks on world rank " +
+    node_ = Node::connect(local_peers, settings_.single_copy_bytes);
+  if (!kSimulated && settings_.log && local_peers.size() > 1 && local_peers.rank() == 0) {
+    report("the " + std::to_string(local_peers.size()) + " ranks on world rank " +
            std::to_string(rank()) + "'s node use " + describe_transport(node_.get(), settings_));
   }
   struct Report {
     int leader;
-    int crowded;
+    int oversubscribed;
   };
-  const Report own{translate_ranks(neighbours.get(), channel()).front(), crowded ? 1 : 0};
+  const Report own{translate_ranks(local_peers.get(), channel()).front(), oversubscribed ? 1 : 0};
   std::vector<int> leaders;
   for (const Report& each : host_allgather(own, channel())) {
     leaders.push_back(each.leader);
-    crowded_ |= each.crowded != 0;
+    oversubscribed_ |= each.oversubscribed != 0;
   }
   return Topology::of_nodes(leaders);
 }
 
-int World::neighbour(int other) const {
+int World::local_rank(int other) const {
   return nodes_.row_of(other) == nodes_.row_of(rank()) ? nodes_.column_of(other) : kOnAnotherNode;
 }
 

@@ -45,7 +45,7 @@ class World {
   int size() const { return channel_.size(); }
   const Topology& topology() const { return topology_; }
   const Settings& settings() const { return settings_; }
-  int neighbour(int other) const;  // See Address.
+  int local_rank(int other) const;  // See Address.
   Communicator& communicator() { return *communicator_; }
 
   // From now on these two settings are read from the caller's variables.
@@ -56,32 +56,34 @@ class World {
   std::int64_t threshold() const { return *threshold_; }
   bool logs() const { return *log_ != 0; }
 
-  TagRange reserve_tags() { return tags_.reserve(); }
+  ContextId reserve_context_id() { return tags_.reserve(); }
   const TagSpace& tags() const { return tags_; }
   Quarantine& quarantine() { return quarantine_; }
   static constexpr int kArrivalPhases = 15;  // The shortest range has one tag more.
-  int arrival_tag(int phase) const { return tags_.first_tag(own_tags_.index()) + phase; }
+  int arrival_tag(int phase) const { return tags_.first_tag(own_context_id_.index()) + phase; }
   int creation_tag() const { return arrival_tag(kArrivalPhases); }
   bool is_threaded() const { return is_threaded_; }
   bool is_in_forked_child() const { return getpid() != pid_; }  // Which has no shared memory.
   Node* node() const { return node_.get(); }                    // Null without shared memory.
-  bool is_crowded() const { return crowded_; }  // Whether any rank is short of a core.
+  bool is_oversubscribed() const {
+    return oversubscribed_;
+  }  // Whether any rank is short of a core.
   MPI_Comm channel() const { return channel_.get(); }
   Pool<Execution>& executions() { return executions_; }
-  Pool<Operation>& checks() { return checks_; }  // The gates and fences of backlogs.
+  Pool<Operation>& checks() { return checks_; }  // The verifications and epoch checks of backlogs.
 
   Statistics& statistics() { return statistics_; }
   void finish();  // Near the end of the program. Prints the statistics, if they are wanted.
   void warn_once(const std::string& message);
 
  private:
-  Topology meet_neighbours();
+  Topology find_local_peers();
 
   OwnedComm channel_;  // Carries all of the library's traffic, and none of the user's.
   pid_t pid_ = getpid();
   bool is_threaded_ = host_is_threaded();
   Settings settings_;
-  bool crowded_ = false;
+  bool oversubscribed_ = false;
   std::unique_ptr<Node> node_;
   Topology nodes_;     // As found,
   Topology topology_;  // and as the algorithms are to see it.
@@ -90,7 +92,7 @@ class World {
   const long* threshold_ = &own_threshold_;
   const long* log_ = &own_log_;
   TagSpace tags_;
-  TagRange own_tags_;  // For messages of no communicator.
+  ContextId own_context_id_;  // For messages of no communicator.
   Quarantine quarantine_;
   Pool<Execution> executions_;
   Pool<Operation> checks_;

@@ -16,8 +16,8 @@ struct Machine {
   double node_latency = 0.5e-6;  // The same two between ranks of one node.
   double node_bandwidth = 25e9;
   double reduce_rate = 50e9;
-  bool crowded = false;        // Ranks take turns on the cores.
-  bool through_slots = false;  // Within a node, both ends' processors copy each message.
+  bool oversubscribed = false;  // Ranks take turns on the cores.
+  bool through_slots = false;   // Within a node, both ends' processors copy each message.
 };
 
 // Seconds, by the resource that is busy, so that colours can be seen to overlap or collide.

@@ -75,7 +75,7 @@ struct Schedule {
   std::int64_t stride = 0;  // How far input and output move on at each repeat.
 };
 
-struct Plan {
+struct CallPlan {
   std::vector<Schedule> schedules;  // One after another.
   std::string_view algorithm;       // Its name in the catalogue.
   std::string composition;

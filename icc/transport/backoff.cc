@@ -63,7 +63,7 @@ bool is_core_wanted(Clock::time_point now, Node* node) {
 
 }  // namespace
 
-void set_oversubscribed(bool oversubscribed) { is_oversubscribed = oversubscribed; }
+void set_always_yielding(bool oversubscribed) { is_oversubscribed = oversubscribed; }
 
 Clock::time_point offer_core(Clock::time_point now, Node* node) {
   if (!is_oversubscribed.load(std::memory_order_relaxed) && !is_core_wanted(now, node)) return now;

@@ -14,7 +14,7 @@ class Node;
 using Clock = std::chrono::steady_clock;
 
 // With more ranks than cores, spinning only keeps the awaited rank from running.
-void set_oversubscribed(bool oversubscribed);
+void set_always_yielding(bool oversubscribed);
 
 // Yields, unless that would only give a time slice to a busy thread. Returns when it got the core
 // back.

@@ -7,7 +7,7 @@
 
 namespace icc::core {
 
-void Execution::start(const Plan& plan, const Route& route) {
+void Execution::start(const CallPlan& plan, const Route& route) {
   std::int64_t scratch_bytes = 0;
   for (const Schedule& schedule : plan.schedules) {
     scratch_bytes = std::max(scratch_bytes, schedule.scratch_bytes);
@@ -105,14 +105,14 @@ bool Execution::advance() {
 }
 
 void Execution::run() {
-  Patience patience(&route_);
+  Waiter waiter(&route_);
   while (!finished()) {
     if (advance()) {
-      patience.reset();
+      waiter.reset();
     } else if constexpr (kSimulated) {
       sleep_until_a_request_completes();
     } else {
-      wait(patience);
+      wait(waiter);
     }
   }
 }
@@ -126,9 +126,9 @@ void Execution::for_each_unfinished(Visit visit) {
   }
 }
 
-void Execution::wait(Patience& patience) {
+void Execution::wait(Waiter& waiter) {
   try {
-    patience.idle();
+    waiter.idle();
   } catch (Stall& stall) {
     describe(stall);
     throw;
@@ -148,16 +148,16 @@ void Execution::describe(Stall& stall) {
 
 void Execution::sleep_until_a_request_completes() {
   std::vector<MPI_Request> requests;
-  std::vector<HostTransfer*> owners;
+  std::vector<P2pTransfer*> owners;
   for_each_unfinished([&](Transfer& transfer) {
-    HostTransfer& message = transfer.host();
+    P2pTransfer& message = transfer.p2p();
     requests.insert(requests.end(), message.requests().begin(), message.requests().end());
     owners.push_back(&message);
   });
   int index = 0;
   MPI_Status status;
   check_host(PMPI_Waitany(static_cast<int>(requests.size()), requests.data(), &index, &status));
-  owners.at(index / HostTransfer::kWindow)->completed(index % HostTransfer::kWindow, status);
+  owners.at(index / P2pTransfer::kWindow)->completed(index % P2pTransfer::kWindow, status);
 }
 
 void Execution::abandon() {

@@ -11,11 +11,11 @@
 #include "icc/base/arena.h"
 #include "icc/schedule/schedule.h"
 #include "icc/transport/outstanding.h"
-#include "icc/transport/patience.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
 #include "icc/transport/stall.h"
 #include "icc/transport/transfer.h"
+#include "icc/transport/waiter.h"
 
 namespace icc::core {
 
@@ -28,7 +28,7 @@ class Execution {
   }
   Operands& operands() { return operands_; }
 
-  void start(const Plan& plan, const Route& route);  // The plan must outlive the run.
+  void start(const CallPlan& plan, const Route& route);  // The plan must outlive the run.
 
   // Does what can be done without waiting, and returns whether there was anything.
   bool advance();
@@ -58,7 +58,7 @@ class Execution {
   void next_schedule();
   void start_round(Runner& runner, int lane_index);
   bool advance_round(Runner& runner) const;
-  void wait(Patience& patience);
+  void wait(Waiter& waiter);
   void sleep_until_a_request_completes();
 
   template <typename Visit>

@@ -1,4 +1,4 @@
-// A short cut for plans of a few short messages, where Execution's bookkeeping would cost as much
+// A fast path for plans of a few short messages, where Execution's bookkeeping would cost as much
 // as the messages do. Both send the same messages, so one rank may take it and another not.
 #pragma once
 
@@ -14,11 +14,11 @@
 
 namespace icc::core {
 
-class BriefPlan {
+class FastPath {
  public:
   // None unless the plan is one lane, once, of short contiguous messages, with no pipeline. It
   // serves any route with the same members, whatever its tags.
-  static std::optional<BriefPlan> from(const Plan& plan, const Route& route);
+  static std::optional<FastPath> from(const CallPlan& plan, const Route& route);
 
   // For packed buffers. It blocks. If it fails, it leaves its messages in `outstanding`.
   void run(const Route& route, Operands& operands, Outstanding& outstanding) const;
@@ -26,7 +26,7 @@ class BriefPlan {
   // Unless it needs the host, it can also run bit by bit, as Execution does.
   struct Position {
     std::size_t round = 0;
-    std::size_t half = 0;  // Counts the starts of the round's errands, and then their ends.
+    std::size_t half = 0;  // Counts the starts of the round's steps, and then their ends.
   };
   bool needs_host() const { return needs_host_; }
   bool advance(const Route& route, Operands& operands, Position& position) const;
@@ -35,12 +35,11 @@ class BriefPlan {
 
  private:
   // A step with everything looked up. A copy has one for each piece.
-  struct Errand {
-    Step step;
+  struct BoundStep : Step {
     Envelope envelope;
     Place from;
     Place to;
-    bool is_letter;
+    bool is_eager;
     bool bounces;
   };
 
@@ -50,7 +49,7 @@ class BriefPlan {
 
   bool add_rounds(const Lane& lane, const Route& route);
 
-  std::vector<std::vector<Errand>> rounds_;
+  std::vector<std::vector<BoundStep>> rounds_;
   std::int64_t scratch_bytes_ = 0;
   bool needs_host_ = false;
 };

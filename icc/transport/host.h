@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "icc/transport/patience.h"
+#include "icc/transport/waiter.h"
 
 namespace icc::core {
 
@@ -43,7 +43,7 @@ inline void host_wait(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNO
   if constexpr (kSimulated) {
     check_host(PMPI_Wait(&request, status));
   } else {
-    for (Patience patience(route); !host_test(request, status);) patience.idle();
+    for (Waiter waiter(route); !host_test(request, status);) waiter.idle();
   }
 }
 

@@ -15,9 +15,9 @@ bool has_ended(MPI_Request request) {
 }
 
 bool has_died(const Route& route, int world_rank) {
-  const int neighbour =
-      std::ranges::find(route.addresses, world_rank, &Address::world_rank)->neighbour;
-  return route.node != nullptr && neighbour != kOnAnotherNode && route.node->has_died(neighbour);
+  const int local_rank =
+      std::ranges::find(route.addresses, world_rank, &Address::world_rank)->local_rank;
+  return route.node != nullptr && local_rank != kOnAnotherNode && route.node->has_died(local_rank);
 }
 
 }  // namespace
@@ -33,8 +33,8 @@ void Outstanding::add_send(MPI_Request& request, int world_rank) {
   sends_.push_back({std::exchange(request, MPI_REQUEST_NULL), world_rank});
 }
 
-void Outstanding::add_single_copy(Pipe& pipe, std::int64_t bytes, int neighbour) {
-  single_copies_.push_back({&pipe, bytes, neighbour});
+void Outstanding::add_single_copy(Fifo& fifo, std::int64_t bytes, int local_rank) {
+  single_copies_.push_back({&fifo, bytes, local_rank});
 }
 
 bool Outstanding::has_receives() {
@@ -51,11 +51,11 @@ bool Outstanding::has_any(const Route& route) {
     return true;
   });
   std::erase_if(single_copies_, [&](const SingleCopy& copy) {
-    if (copy.pipe->settled.load(std::memory_order_acquire) < copy.bytes &&
-        !route.node->has_died(copy.neighbour)) {
+    if (copy.fifo->settled.load(std::memory_order_acquire) < copy.bytes &&
+        !route.node->has_died(copy.local_rank)) {
       return false;
     }
-    copy.pipe->leave();
+    copy.fifo->leave();
     return true;
   });
   return has_receives() || !sends_.empty() || !single_copies_.empty();

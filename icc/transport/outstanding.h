@@ -21,8 +21,8 @@ class Outstanding {
   void add_receive(MPI_Request& request);
   void add_send(MPI_Request& request, int world_rank);
 
-  // This end leaves the pipe once the first `bytes` are settled.
-  void add_single_copy(Pipe& pipe, std::int64_t bytes, int neighbour);
+  // This end leaves the FIFO once the first `bytes` are settled.
+  void add_single_copy(Fifo& fifo, std::int64_t bytes, int local_rank);
 
   // These two poll.
   bool has_receives();
@@ -34,9 +34,9 @@ class Outstanding {
     int world_rank;
   };
   struct SingleCopy {
-    Pipe* pipe;
+    Fifo* fifo;
     std::int64_t bytes;
-    int neighbour;
+    int local_rank;
   };
 
   std::vector<MPI_Request> receives_;

@@ -19,7 +19,7 @@ Affinity Affinity::of_this_process() {
   return own;
 }
 
-bool is_crowded(const Affinity& own, std::span<const Affinity> all) {
+bool is_oversubscribed(const Affinity& own, std::span<const Affinity> all) {
   cpu_set_t cores = own.cores;
   int rivals = 0;
   for (const Affinity& other : all) {

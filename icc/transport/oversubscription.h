@@ -16,6 +16,6 @@ struct Affinity {
   cpu_set_t cores;
 };
 
-bool is_crowded(const Affinity& own, std::span<const Affinity> all);  // `own` is among them.
+bool is_oversubscribed(const Affinity& own, std::span<const Affinity> all);  // `own` is among them.
 
 }  // namespace icc::core

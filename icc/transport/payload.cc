@@ -12,10 +12,10 @@ constexpr std::int64_t kStagingBytes = 16 << 10;
 void load(const Operands& operands, Place place, std::int64_t length, std::byte* packed) {
   const auto index = static_cast<int>(place.buffer);
   const Memory& memory = operands.buffers[index];
-  if (memory.layout == nullptr) {
+  if (memory.packer == nullptr) {
     copy_bytes(packed, operands.address(place), length);
   } else {
-    memory.layout->pack(memory.base, operands.shifts[index] + place.offset, length, packed);
+    memory.packer->pack(memory.base, operands.shifts[index] + place.offset, length, packed);
   }
 }
 
@@ -23,8 +23,8 @@ void store(const Operands& operands, Place place, std::int64_t length, const std
            bool bypass_cache = false) {
   const auto index = static_cast<int>(place.buffer);
   const Memory& memory = operands.buffers[index];
-  if (memory.layout != nullptr) {
-    memory.layout->unpack(memory.base, operands.shifts[index] + place.offset, length, packed);
+  if (memory.packer != nullptr) {
+    memory.packer->unpack(memory.base, operands.shifts[index] + place.offset, length, packed);
   } else {
     copy_bytes(operands.address(place), packed, length, bypass_cache);
   }

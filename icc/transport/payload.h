@@ -21,14 +21,14 @@ struct Operands {
   Reduction reduction;
   Arena scratch;
   Arena staging;  // For buffers with a layout.
-  Arena letter;   // For one that the program's own operator is to reduce.
+  Arena packet;   // For one that the program's own operator is to reduce.
 
-  bool is_packed() const { return buffers[0].layout == nullptr && buffers[1].layout == nullptr; }
+  bool is_packed() const { return buffers[0].packer == nullptr && buffers[1].packer == nullptr; }
 
   // Null if the buffer has a layout.
   std::byte* address(Place place) const {
     const auto index = static_cast<int>(place.buffer);
-    if (buffers[index].layout != nullptr) return nullptr;
+    if (buffers[index].packer != nullptr) return nullptr;
     return displaced(buffers[index].base, shifts[index] + place.offset);
   }
 };

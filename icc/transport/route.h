@@ -21,14 +21,14 @@ inline constexpr int kRevokeTag = 3;
 // How to reach one member of a communicator.
 struct Address {
   int world_rank;
-  int neighbour;  // Its index among this node's ranks, or kOnAnotherNode.
-  int first_tag;  // Of the range on which it receives.
+  int local_rank;  // Its index among this node's ranks, or kOnAnotherNode.
+  int first_tag;   // Of the range on which it receives.
 };
 
 struct Envelope {
   MPI_Comm comm;
   int peer;  // A world rank.
-  int neighbour;
+  int local_rank;
   int tag;
 };
 
@@ -40,7 +40,7 @@ struct Route {
   int call_tag;
 
   bool shares_memory_with(const Envelope& envelope) const {
-    return node != nullptr && envelope.neighbour != kOnAnotherNode;
+    return node != nullptr && envelope.local_rank != kOnAnotherNode;
   }
 
   int tag(const Step& step, int lane) const {
@@ -49,7 +49,7 @@ struct Route {
 
   Envelope envelope(const Step& step, int lane) const {
     const Address& peer = addresses[step.peer];
-    return {comm, peer.world_rank, peer.neighbour, tag(step, lane)};
+    return {comm, peer.world_rank, peer.local_rank, tag(step, lane)};
   }
 };
 

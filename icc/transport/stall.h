@@ -8,13 +8,13 @@
 namespace icc::core {
 
 struct Stall : Failure {
-  explicit Stall(bool hearsay)
+  explicit Stall(bool notified)
       : Failure(Code::timeout,
                 "another rank did not join in within ICC_TIMEOUT; check that all ranks make the "
                 "same calls in the same order"),
-        is_hearsay(hearsay) {}
+        was_notified(notified) {}
 
-  bool is_hearsay;  // Another rank timed out first, and has reported it.
+  bool was_notified;  // Another rank timed out first, and has reported it.
   int step = 0;
   int steps = 0;
   std::vector<int> awaited;  // World ranks.

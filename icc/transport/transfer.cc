@@ -7,7 +7,7 @@ namespace {
 
 // A long local copy pauses this often to keep the round's messages moving.
 constexpr std::int64_t kSliceBesideHost = 512 << 10;
-constexpr std::int64_t kSliceBesidePipes = Pipe::kSlotBytes;
+constexpr std::int64_t kSliceBesideFifos = Fifo::kSlotBytes;
 
 // Here both ends are busy anyway, and the source is best read before it moves to the other's cache.
 constexpr std::int64_t kSliceInExchange = 4 << 20;
@@ -25,22 +25,22 @@ void Transfer::prepare(const Payload& payload, const Route& route, int lane,
     local_ = payload;
     slice_ = route.node == nullptr ? kSliceBesideHost
              : step_->exchanges    ? kSliceInExchange
-                                   : kSliceBesidePipes;
+                                   : kSliceBesideFifos;
     return;
   }
   const Envelope envelope = route.envelope(*step_, lane);
-  way_ = route.shares_memory_with(envelope) ? Way::shared : Way::host;
-  if (way_ == Way::shared) shared_.prepare(payload, envelope, *route.node);
-  if (way_ == Way::host || !shared_.is_letter()) {
-    bounce_bytes += Arena::aligned(host_.prepare(payload, envelope));
+  way_ = route.shares_memory_with(envelope) ? Way::shm : Way::p2p;
+  if (way_ == Way::shm) shm_.prepare(payload, envelope, *route.node);
+  if (way_ == Way::p2p || !shm_.is_eager()) {
+    bounce_bytes += Arena::aligned(p2p_.prepare(payload, envelope));
   }
 }
 
 void Transfer::start(std::byte* bounce) {
-  host_.attach(displaced(bounce, bounce_offset_));
+  p2p_.attach(displaced(bounce, bounce_offset_));
   const std::int64_t limit = step_->trails_end > 0 ? 0 : step_->bytes;
-  if (way_ == Way::host) {
-    host_.post(limit);
+  if (way_ == Way::p2p) {
+    p2p_.post(limit);
   } else if (way_ == Way::local || step_->action == Action::send) {
     advance(limit, false);
   }
@@ -56,21 +56,21 @@ bool Transfer::advance(std::int64_t limit, bool idle) {
     local_.copy(slice);
     done_ = slice.end();
     finished_ = done_ == step_->bytes;
-  } else if (way_ == Way::shared) {
-    if (!shared_.advance(limit, idle)) return false;
-    follow(shared_);
-    if (shared_.is_left_to_host()) way_ = Way::host;
+  } else if (way_ == Way::shm) {
+    if (!shm_.advance(limit, idle)) return false;
+    follow(shm_);
+    if (shm_.is_left_to_host()) way_ = Way::p2p;
   } else {
-    if (!host_.advance(limit)) return false;
-    follow(host_);
+    if (!p2p_.advance(limit)) return false;
+    follow(p2p_);
   }
   return true;
 }
 
 bool Transfer::abandon(Outstanding& outstanding) {
   finished_ = true;
-  if (way_ == Way::shared) shared_.abandon(outstanding);
-  return way_ == Way::host && host_.abandon(outstanding);
+  if (way_ == Way::shm) shm_.abandon(outstanding);
+  return way_ == Way::p2p && p2p_.abandon(outstanding);
 }
 
 }  // namespace icc::core

@@ -27,11 +27,11 @@ class Transfer {
   std::int64_t done() const { return done_; }
   bool finished() const { return finished_; }
 
-  HostTransfer& host() { return host_; }
-  bool abandon(Outstanding& outstanding);  // As HostTransfer's.
+  P2pTransfer& p2p() { return p2p_; }
+  bool abandon(Outstanding& outstanding);  // As P2pTransfer's.
 
  private:
-  enum class Way : std::uint8_t { local, shared, host };
+  enum class Way : std::uint8_t { local, shm, p2p };
 
   const Step* step_ = nullptr;
   Way way_ = Way::local;
@@ -40,8 +40,8 @@ class Transfer {
   std::int64_t bounce_offset_ = 0;
   Payload local_;
   std::int64_t slice_ = 0;
-  SharedTransfer shared_;
-  HostTransfer host_;
+  ShmTransfer shm_;
+  P2pTransfer p2p_;
 };
 
 }  // namespace icc::core

@@ -15,7 +15,7 @@ using Communicators = Interface;
 // The members of a new communicator, which is then freed.
 Longs take(iCC_g_Comm& comm) {
   if (comm == iCC_g_COMM_NULL) return {};
-  Longs ranks = roll_call(comm);
+  Longs ranks = liveness_check(comm);
   EXPECT_EQ(ranks, members(comm->group));
   long value = -1;
   EXPECT_OK(iCC_g_Comm_size(comm, &value));

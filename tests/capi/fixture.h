@@ -28,7 +28,7 @@ std::vector<T> counting(long length, long first = 0) {
 inline Longs members(iCC_g_Group group) { return {group->list, group->list + group->nlist}; }
 
 // The world ranks of a communicator, found by using it.
-inline Longs roll_call(iCC_g_Comm comm) {
+inline Longs liveness_check(iCC_g_Comm comm) {
   long mine = world_rank();
   Longs all(comm->group->nlist, -1);
   EXPECT_OK(iCC_g_Allgather(&mine, 1, iCC_g_LONG, all.data(), 1, iCC_g_LONG, comm));
@@ -39,7 +39,7 @@ inline Longs roll_call(iCC_g_Comm comm) {
 class Interface : public testing::Test {
  protected:
   void SetUp() override { ASSERT_OK(iCC_g_Group_init()); }
-  void TearDown() override { EXPECT_EQ(roll_call(world), counting<long>(size)); }
+  void TearDown() override { EXPECT_EQ(liveness_check(world), counting<long>(size)); }
 
   template <typename Predicate>
   Longs ranks_where(Predicate wanted) const {

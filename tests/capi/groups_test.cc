@@ -25,7 +25,7 @@ TEST_F(Groups, PredefinedHandles) {
   EXPECT_EQ(world->inter_flag, FALSE);
   EXPECT_EQ(world->local_group, iCC_g_GROUP_NULL);
   EXPECT_EQ(members(iCC_g_COMM_SELF->group), Longs{rank});
-  EXPECT_EQ(roll_call(iCC_g_COMM_SELF), Longs{rank});
+  EXPECT_EQ(liveness_check(iCC_g_COMM_SELF), Longs{rank});
   EXPECT_EQ(iCC_g_GROUP_EMPTY->nlist, 0);
   EXPECT_EQ(iCC_g_GROUP_EMPTY->mypos, iCC_g_UNDEFINED);
   EXPECT_EQ(group_of({}), iCC_g_GROUP_EMPTY);

@@ -93,14 +93,14 @@ TEST(Choice, AGroupUsesTheShapeThatItHas) {
   EXPECT_EQ(composition({0, 1, 2, 8, 9}, "multicolour"), "none");
 }
 
-TEST(Plan, EdgeDisjointTreesShareNoLink) {
+TEST(CallPlan, EdgeDisjointTreesShareNoLink) {
   const Grid grid(Topology(Network::mesh, 4, 5), all_ranks(20));
   for (const int root : all_ranks(20)) {
     const Shape shape{.collective = bcast, .root = root, .bytes = 1 << 20};
     const Candidate trees = choose(shape, grid, {.rules = {{.algorithm = "mesh_trees"}}}).winner;
     std::set<std::pair<int, int>> links;
     for (const int rank : all_ranks(20)) {
-      const Plan plan = make_plan(trees, shape, grid, rank, kChunkBytes);
+      const CallPlan plan = make_plan(trees, shape, grid, rank, kChunkBytes);
       for (const Lane& lane : plan.schedules[0].lanes) {
         for (const Step& step : lane.steps) {
           EXPECT_EQ(std::abs(step.peer / 5 - rank / 5) + std::abs(step.peer % 5 - rank % 5), 1);
@@ -112,12 +112,12 @@ TEST(Plan, EdgeDisjointTreesShareNoLink) {
   }
 }
 
-TEST(Plan, ScratchOfALongReductionIsOneChunk) {
+TEST(CallPlan, ScratchOfALongReductionIsOneChunk) {
   for (const int ranks : {2, 3, 7, 64}) {
     const Grid grid(Topology::flat(ranks), all_ranks(ranks));
     const Shape shape{.collective = reduce, .element_size = 8, .bytes = std::int64_t{5} << 30};
     for (const Candidate& candidate : candidates(shape, grid, {})) {
-      const Plan plan = make_plan(candidate, shape, grid, ranks / 2, kChunkBytes);
+      const CallPlan plan = make_plan(candidate, shape, grid, ranks / 2, kChunkBytes);
       ASSERT_EQ(plan.schedules.size(), 1U);
       EXPECT_LE(plan.schedules[0].scratch_bytes, kChunkBytes);
       EXPECT_EQ(plan.schedules[0].repeats * plan.schedules[0].stride, shape.bytes);

@@ -110,7 +110,7 @@ bool has_one_vector(Collective collective) {
 
 Proof prove(const Calls& calls, const Grid& grid, const Candidate& candidate,
             std::int64_t chunk_bytes) {
-  std::vector<Plan> plans(grid.size());
+  std::vector<CallPlan> plans(grid.size());
   for (int rank = 0; rank < grid.size(); ++rank) {
     plans[rank] = make_plan(candidate, calls.shapes()[rank], grid, rank, chunk_bytes);
   }

@@ -192,10 +192,10 @@ TEST(Tags, AStrayMessageDoesNotReachTheNextWorld) {
 
 TEST(Tags, RunOutAndComeBack) {
   TagSpace space(32767);
-  std::vector<TagRange> held(space.ranges());
-  for (TagRange& range : held) range = space.reserve();
+  std::vector<ContextId> held(space.ranges());
+  for (ContextId& range : held) range = space.reserve();
   EXPECT_EQ(space.first_tag(held.back().index()) + space.calls_per_range() * kMaxLanes, 32768);
-  EXPECT_EQ(space.reserve().index(), TagRange::kNone);
+  EXPECT_EQ(space.reserve().index(), ContextId::kNone);
   held[5].retire();
   held[5] = {};
   held[9] = {};

@@ -33,7 +33,7 @@ struct Subject {
   }
 
   Calls calls;
-  std::vector<Plan> plans;
+  std::vector<CallPlan> plans;
 };
 
 TEST(Checker, SendsThatNeedABuffer) {
@@ -50,7 +50,7 @@ TEST(Checker, AMissingContribution) {
 
 TEST(Checker, AContributionCountedTwice) {
   Subject subject({allreduce, 2, 4, 0, true}, "doubling");
-  for (Plan& plan : subject.plans) plan.schedules.push_back(plan.schedules[0]);
+  for (CallPlan& plan : subject.plans) plan.schedules.push_back(plan.schedules[0]);
   subject.expect_flaw("counted twice");
 }
 

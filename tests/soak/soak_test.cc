@@ -75,17 +75,17 @@ struct Team {
 
 // Collective over the world.
 Team form_team(World& world, const std::vector<int>& ranks) {
-  TagRange tags = world.reserve_tags();
+  ContextId tags = world.reserve_context_id();
   const std::array<std::int64_t, 1> own{tags.index()};
   const std::vector<std::int64_t> everyones = world.communicator().allgather(own);
   std::vector<int> announced(ranks.size());
-  std::ranges::transform(ranks, announced.begin(),
+  std::ranges::transform(ranks, context_ids.begin(),
                          [&](int rank) { return static_cast<int>(everyones[rank]); });
   MemberList members = list_members(ranks, world.rank());
   Team team{members.size(), nullptr};
   if (members.position != kNotAMember) {
     team.comm =
-        std::make_unique<Communicator>(world, std::move(members), std::move(tags), announced);
+        std::make_unique<Communicator>(world, std::move(members), std::move(tags), context_ids);
   }
   return team;
 }

@@ -41,27 +41,28 @@ TEST(SharedMemory, TakesAtMost4MiBARank) {
   for (int ranks = 2; ranks <= Node::kMostRanks; ++ranks) {
     const Node node(0, ranks, 0);
     EXPECT_LE(node.bytes_per_rank(), 4 << 20) << ranks;
-    EXPECT_GE(node.longest_letter(), std::int64_t{sizeof(Announcement)});
+    EXPECT_GE(node.eager_limit(), std::int64_t{sizeof(RendezvousRequest)});
   }
 }
 
 TEST(SharedMemory, HasNoNameAndNoOtherUserMayOpenIt) {
-  Segment segment = Segment::create(4096);
-  const Segment::Handle handle = segment.handle();
+  SharedFile segment = SharedFile::create(4096);
+  const SharedFile::Handle handle = segment.handle();
   struct stat status {};
   ASSERT_EQ(fstat(handle.descriptor, &status), 0);
   EXPECT_EQ(status.st_nlink, 0U);
   EXPECT_EQ(status.st_mode & 0777, 0600U);
-  EXPECT_TRUE(Segment::open(handle, 4096).is_valid());
+  EXPECT_TRUE(SharedFile::open(handle, 4096).is_valid());
   segment.seal();
-  EXPECT_FALSE(Segment::open(handle, 4096).is_valid());
+  EXPECT_FALSE(SharedFile::open(handle, 4096).is_valid());
 }
 
 TEST(SharedMemory, WithNoPipeFreeTheHostCarriesLongMessages) {
   const auto world = world_with({});
   int taken = 0;
-  while (world->rank() % 2 == 1 && world->node()->take_pipe() != Announcement::kByHost) ++taken;
-  EXPECT_EQ(taken, world->rank() % 2 * Node::kPipes);
+  while (world->rank() % 2 == 1 && world->node()->take_fifo() != RendezvousRequest::kByHost)
+    ++taken;
+  EXPECT_EQ(taken, world->rank() % 2 * Node::kFifos);
   expect_right_answers(*world);
 }
 
@@ -70,16 +71,16 @@ TEST(SharedMemory, AFullMailboxOfAnotherCallBlocksNothing) {
   constexpr int kOtherTag = 30'000;
   const int next = (world->rank() + 1) % world->size();
   const int previous = (world->rank() + world->size() - 1) % world->size();
-  Outbox& outbox = world->node()->outbox(next);
+  RingWriter& writer = world->node()->writer(next);
   int posted = 0;
-  for (; outbox.has_room_for(1); ++posted) {
-    outbox.post(kOtherTag, false, 1, [&](std::byte* body) { *body = std::byte(posted); });
+  for (; writer.has_room_for(1); ++posted) {
+    writer.post(kOtherTag, false, 1, [&](std::byte* body) { *body = std::byte(posted); });
   }
   test::host_sum(0);
   expect_right_answers(*world);
   int taken = 0;
-  while (world->node()->inbox(previous).take(
-      kOtherTag, [&](const Letter& letter) { EXPECT_EQ(letter.body[0], std::byte(taken)); })) {
+  while (world->node()->reader(previous).take(
+      kOtherTag, [&](const Packet& packet) { EXPECT_EQ(packet.body[0], std::byte(taken)); })) {
     ++taken;
   }
   EXPECT_EQ(taken, posted);

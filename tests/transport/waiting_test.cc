@@ -70,8 +70,8 @@ Affinity on(std::size_t kernel, std::initializer_list<int> cores) {
 
 TEST(Crowding, CountsTheRanksOfOneKernelWhateverTheirNodes) {
   const Affinity own = on(1, {0, 1});
-  EXPECT_FALSE(is_crowded(own, std::vector{own, own, on(2, {0, 1}), on(1, {2})}));
-  EXPECT_TRUE(is_crowded(own, std::vector{own, own, on(1, {1})}));
+  EXPECT_FALSE(is_oversubscribed(own, std::vector{own, own, on(2, {0, 1}), on(1, {2})}));
+  EXPECT_TRUE(is_oversubscribed(own, std::vector{own, own, on(1, {1})}));
 }
 
 }  // namespace

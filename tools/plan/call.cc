@@ -122,7 +122,7 @@ Shape Call::shape() const {
 
 Choice Call::choose() const { return core::choose(shape(), grid_, policy_); }
 
-Plan Call::plan(const Candidate& chosen, int rank) const {
+CallPlan Call::plan(const Candidate& chosen, int rank) const {
   Shape own = shape();
   if (rank == own.root && own.collective == scatterv) own.input_blocks = blocks_;
   if (rank == own.root && own.collective == gatherv) own.output_blocks = blocks_;

@@ -23,7 +23,7 @@ class Call {
   core::Shape shape() const;
 
   core::Choice choose() const;
-  core::Plan plan(const core::Candidate& chosen, int rank) const;
+  core::CallPlan plan(const core::Candidate& chosen, int rank) const;
 
   // For example "bcast of 1 MiB from rank 0 on mesh:4x4 (16 ranks)".
   std::string title() const;

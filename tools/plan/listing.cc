@@ -41,7 +41,7 @@ std::int64_t bytes_of(const std::vector<Item>& items) {
   return static_cast<std::int64_t>(items.capacity() * sizeof(Item));
 }
 
-std::int64_t bytes_of(const Plan& plan) {
+std::int64_t bytes_of(const CallPlan& plan) {
   std::int64_t bytes = bytes_of(plan.schedules) + std::ssize(plan.composition);
   for (const Schedule& schedule : plan.schedules) {
     bytes += bytes_of(schedule.lanes);
@@ -87,7 +87,7 @@ void print_timing(const Call& call, std::ostream& out) {
     std::array<double, kRepeats> times{};
     for (double& seconds : times) {
       const Clock::time_point start = Clock::now();
-      const Plan plan = call.plan(call.choose().winner, rank);
+      const CallPlan plan = call.plan(call.choose().winner, rank);
       seconds = std::chrono::duration<double>(Clock::now() - start).count();
       largest = std::max(largest, bytes_of(plan));
     }

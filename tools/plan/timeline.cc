@@ -93,7 +93,7 @@ void play(std::vector<Player> players, int lane, std::int64_t repeats, Timeline&
 }  // namespace
 
 Timeline timeline_of(const Call& call, const Candidate& chosen) {
-  std::vector<Plan> plans;
+  std::vector<CallPlan> plans;
   for (int rank = 0; rank < call.ranks(); ++rank) {
     for (Schedule& schedule : plans.emplace_back(call.plan(chosen, rank)).schedules) {
       // Addresses play no part here, and are half of the memory.
@@ -107,7 +107,7 @@ Timeline timeline_of(const Call& call, const Candidate& chosen) {
     timeline.chunks += repeats;
     for (int lane = 0; lane < kMaxLanes; ++lane) {
       std::vector<Player> players;
-      for (const Plan& plan : plans) {
+      for (const CallPlan& plan : plans) {
         const std::vector<Lane>& lanes = plan.schedules.at(index).lanes;
         players.emplace_back(lane < std::ssize(lanes) ? lanes[lane] : idle);
       }

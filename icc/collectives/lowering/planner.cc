@@ -9,9 +9,9 @@
 
 namespace icc::core {
 
-Plan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid, int rank,
-               std::int64_t chunk_bytes) {
-  Plan plan{{}, chosen.algorithm->name, describe(chosen.recipe, shape.collective)};
+CallPlan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid, int rank,
+                   std::int64_t chunk_bytes) {
+  CallPlan plan{{}, chosen.algorithm->name, describe(chosen.recipe, shape.collective)};
   for (const Chunks& chunks : chunks_of(shape, grid.size(), *chosen.algorithm, chunk_bytes)) {
     Frame frame = frame_of(shape, rank, grid.size(), chunks.first);
     const std::vector<Script> lanes = compose(chosen.recipe, grid, rank, shape, frame);

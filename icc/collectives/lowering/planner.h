@@ -10,7 +10,7 @@
 
 namespace icc::core {
 
-Plan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid, int rank,
-               std::int64_t chunk_bytes);
+CallPlan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid, int rank,
+                   std::int64_t chunk_bytes);
 
 }  // namespace icc::core

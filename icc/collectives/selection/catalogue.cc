@@ -74,7 +74,7 @@ constexpr CollectiveSet kVectors = {bcast, reduce, allreduce};
 constexpr CollectiveSet kBlocks = {allgather, allgatherv, reduce_scatter, reduce_scatter_block};
 constexpr Length kShort = Length::short_vector;
 constexpr Length kLong = Length::long_vector;
-constexpr Length kTurns = Length::short_when_crowded;
+constexpr Length kTurns = Length::short_when_oversubscribed;
 constexpr Length kBoth = Length::both;
 
 // clang-format off

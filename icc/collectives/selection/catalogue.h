@@ -17,7 +17,7 @@ enum class Order : std::uint8_t {
   fixed,  // The brackets too depend on the rank count alone.
 };
 
-enum class Length : std::uint8_t { short_vector, long_vector, both, short_when_crowded };
+enum class Length : std::uint8_t { short_vector, long_vector, both, short_when_oversubscribed };
 
 class CollectiveSet {
  public:

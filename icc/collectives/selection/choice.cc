@@ -78,8 +78,8 @@ class Chooser {
 
   std::optional<Candidate> first_short() const {
     for (const Algorithm& algorithm : catalogue()) {
-      const bool saves_turns = algorithm.length == Length::short_when_crowded &&
-                               policy_.machine.crowded && grid_.size() > 2;
+      const bool saves_turns = algorithm.length == Length::short_when_oversubscribed &&
+                               policy_.machine.oversubscribed && grid_.size() > 2;
       if (!saves_turns && !is_for(algorithm, Length::short_vector)) continue;
       if (auto candidate = consider(algorithm)) return candidate;
     }

@@ -16,15 +16,15 @@ int cache_key = MPI_KEYVAL_INVALID;
 std::mutex cache_mutex;
 
 int forget(MPI_Datatype /*type*/, int /*key*/, void* datatype, void* /*state*/) {
-  delete static_cast<Datatype*>(datatype);
+  delete static_cast<HostType*>(datatype);
   return MPI_SUCCESS;
 }
 
-const Datatype* find_cached(MPI_Datatype type) {
+const HostType* find_cached(MPI_Datatype type) {
   void* datatype = nullptr;
   int found = 0;
   PMPI_Type_get_attr(type, cache_key, &datatype, &found);
-  return found != 0 ? static_cast<const Datatype*>(datatype) : nullptr;
+  return found != 0 ? static_cast<const HostType*>(datatype) : nullptr;
 }
 
 // MPI has no query for this, but the hosts refuse to pack a type that is not.
@@ -39,7 +39,7 @@ bool is_committed(MPI_Datatype type) {
 
 constinit NamedTable named_table;
 
-Datatype::Datatype(MPI_Datatype type, Meaning meant) : meaning(meant) {
+HostType::HostType(MPI_Datatype type, Meaning meant) : meaning(meant) {
   const TypeMap element = mpi::is_predefined(type) ? predefined_type_map(type, meaning, lists_)
                                                    : type_map_of(type, lists_);
   size = element.size();
@@ -53,12 +53,12 @@ Datatype::Datatype(MPI_Datatype type, Meaning meant) : meaning(meant) {
   if (is_packed) first_byte = array_.displacement;
 }
 
-void Datatype::pack(const std::byte* base, std::int64_t offset, std::int64_t length,
+void HostType::pack(const std::byte* base, std::int64_t offset, std::int64_t length,
                     std::byte* packed) const {
   pack_type_map(array_, base, offset, length, packed);
 }
 
-void Datatype::unpack(std::byte* base, std::int64_t offset, std::int64_t length,
+void HostType::unpack(std::byte* base, std::int64_t offset, std::int64_t length,
                       const std::byte* packed) const {
   unpack_type_map(array_, base, offset, length, packed);
 }
@@ -70,19 +70,19 @@ void open_datatypes(MPI_Comm quiet) {
     NamedTable::Slot& slot = named_table.slot_for(handle);
     if (slot.datatype != nullptr) continue;
     // Never deleted, since a program may call a collective from an exit handler.
-    slot = {handle, new Datatype(handle, meaning)};
+    slot = {handle, new HostType(handle, meaning)};
   }
 }
 
-const Datatype& unnamed_datatype(MPI_Datatype type) {
+const HostType& unnamed_datatype(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{}) {
     throw Failure(Code::datatype_null, "the datatype is null; pass a predefined or committed one");
   }
-  if (const Datatype* cached = find_cached(type)) return *cached;
+  if (const HostType* cached = find_cached(type)) return *cached;
   if (!is_committed(type)) {
     throw Failure(Code::datatype_null, "the datatype is not committed; call MPI_Type_commit first");
   }
-  auto decoded = std::make_unique<Datatype>(type, meaning_of(type));
+  auto decoded = std::make_unique<HostType>(type, meaning_of(type));
   MPI_Count host_size = 0;
   PMPI_Type_size_x(type, &host_size);
   if (host_size != decoded->size) {
@@ -93,7 +93,7 @@ const Datatype& unnamed_datatype(MPI_Datatype type) {
 
   // Setting the attribute twice would delete what another thread is using.
   const std::lock_guard lock(cache_mutex);
-  if (const Datatype* cached = find_cached(type)) return *cached;
+  if (const HostType* cached = find_cached(type)) return *cached;
   if (PMPI_Type_set_attr(type, cache_key, decoded.get()) != MPI_SUCCESS) {
     throw Failure(Code::transport,
                   "the host MPI cannot set a datatype attribute; free some memory");

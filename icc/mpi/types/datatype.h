@@ -15,10 +15,10 @@
 
 namespace icc::core {
 
-// As a Layout it describes an endless array of the type, so an offset may be negative.
-class Datatype final : public Layout {
+// As a Packer it describes an endless array of the type, so an offset may be negative.
+class HostType final : public Packer {
  public:
-  Datatype(MPI_Datatype type, Meaning meant);
+  HostType(MPI_Datatype type, Meaning meant);
 
   std::int64_t size = 0;  // Of one element, packed.
 
@@ -53,7 +53,7 @@ class NamedTable {
  public:
   struct Slot {
     MPI_Datatype handle{};
-    const Datatype* datatype = nullptr;
+    const HostType* datatype = nullptr;
   };
 
   // The handle's slot, or the empty one where it would go.
@@ -80,17 +80,17 @@ class NamedTable {
 extern NamedTable named_table;
 
 // Null unless the type is one of named_types().
-inline const Datatype* find_named(MPI_Datatype type) { return named_table.slot_for(type).datatype; }
+inline const HostType* find_named(MPI_Datatype type) { return named_table.slot_for(type).datatype; }
 
 // Decodes the type on first use, and keeps the result on one of its attributes.
-const Datatype& unnamed_datatype(MPI_Datatype type);
+const HostType& unnamed_datatype(MPI_Datatype type);
 
 // Once, before the rest. `quiet` is a communicator that returns its errors.
 void open_datatypes(MPI_Comm quiet);
 
 // Lasts as long as the type does. Throws Code::datatype_null for a null or uncommitted one.
-inline const Datatype& datatype_of(MPI_Datatype type) {
-  const Datatype* named = find_named(type);
+inline const HostType& host_type_of(MPI_Datatype type) {
+  const HostType* named = find_named(type);
   return named != nullptr ? *named : unnamed_datatype(type);
 }
 

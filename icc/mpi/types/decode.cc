@@ -143,7 +143,7 @@ TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists
 }
 
 Meaning meaning_of(MPI_Datatype type) {
-  if (const Datatype* named = find_named(type)) return named->meaning;
+  if (const HostType* named = find_named(type)) return named->meaning;
   if (!mpi::is_predefined(type)) return {};
   if (const std::vector<MPI_Datatype> pair = mpi::value_and_index_of(type); !pair.empty()) {
     return {meaning_of(pair[0]).value, meaning_of(pair[1]).value};

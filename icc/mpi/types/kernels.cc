@@ -111,11 +111,11 @@ std::optional<Element> element_of(Number number) {
   }
 }
 
-// The context is the pair's Datatype.
+// The context is the pair's HostType.
 template <typename Value, Operator kOp>
 void location_kernel(const std::byte* left, const std::byte* right, std::byte* out,
                      std::int64_t count, const void* context) {
-  const auto& pair = *static_cast<const Datatype*>(context);
+  const auto& pair = *static_cast<const HostType*>(context);
   const Number index = pair.meaning.index;
   const bool is_padded = pair.size != pair.meaning.value.size + index.size;
   const std::int64_t index_offset = is_padded ? pair.meaning.aligned_index_offset() : sizeof(Value);
@@ -221,7 +221,7 @@ Reduction number_reduction(Operator op, Number number) {
           .exact = op != Operator::sum && op != Operator::prod};
 }
 
-Reduction location_reduction(Operator op, const Datatype& pair) {
+Reduction location_reduction(Operator op, const HostType& pair) {
   if (!element_of(pair.meaning.index)) return {};
   const Number value = pair.meaning.value;
   return {.kernel = op == Operator::min ? location_kernel_for<Operator::min>(value)

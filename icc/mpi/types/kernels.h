@@ -14,6 +14,6 @@ Reduction number_reduction(Operator op, Number number);
 
 // MPI_MINLOC for Operator::min and MPI_MAXLOC for Operator::max, with a null kernel as above. A NaN
 // beats any number; equal values, and two NaNs, give the lower index. It points at `pair`.
-Reduction location_reduction(Operator op, const Datatype& pair);
+Reduction location_reduction(Operator op, const HostType& pair);
 
 }  // namespace icc::core

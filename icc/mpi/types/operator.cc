@@ -5,6 +5,7 @@
 
 #include "icc/base/failure.h"
 #include "icc/mpi/types/kernels.h"
+#include "icc/ops/names.h"
 
 namespace icc::core {
 namespace {
@@ -39,7 +40,7 @@ void HostOperator::choose(bool has_threads) {
     throw Failure(Code::op_null,
                   "the operator is null; pass a predefined one or one from MPI_Op_create");
   }
-  datatype_ = &datatype_of(type_);
+  datatype_ = &host_type_of(type_);
   const Meaning& meaning = datatype_->meaning;
   bool commutative = true;
   if (const std::optional<Operator> op = number_operator(op_)) {
@@ -91,7 +92,7 @@ void HostOperator::reduce_packed(const void* in, void* inout, std::int64_t count
                                  const void* context) {
   const auto& self = *static_cast<const HostOperator*>(context);
   if (self.operands_ == nullptr) return self.call_host(in, inout, count);
-  const Datatype& type = *self.datatype_;
+  const HostType& type = *self.datatype_;
   std::byte* left = self.operands_->in.base();
   std::byte* right = self.operands_->inout.base();
   const std::int64_t capacity = self.operands_->in.capacity();

@@ -51,7 +51,7 @@ class HostOperator {
 
   MPI_Op op_;
   MPI_Datatype type_;
-  const Datatype* datatype_ = nullptr;
+  const HostType* datatype_ = nullptr;
   Reduction reduction_;
   UserOperator user_;
   std::unique_ptr<Operands> operands_;  // Null if packed elements have the type's own layout.

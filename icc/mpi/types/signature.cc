@@ -84,7 +84,7 @@ std::string name_of_type(MPI_Datatype type, std::uint64_t hash) {
 }  // namespace
 
 const Signature& signature_of(MPI_Datatype type) {
-  const Datatype& datatype = datatype_of(type);
+  const HostType& datatype = host_type_of(type);
   std::call_once(datatype.signature_known, [&] {
     const std::uint64_t hash = sequence_of(type).hash();
     datatype.signature = {hash, short_name(name_of_type(type, hash))};

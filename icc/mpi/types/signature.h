@@ -7,7 +7,7 @@
 
 namespace icc::core {
 
-// Worked out on first use, and lasts as long as the type does. Throws as datatype_of does.
+// Worked out on first use, and lasts as long as the type does. Throws as host_type_of does.
 const Signature& signature_of(MPI_Datatype type);
 
 }  // namespace icc::core

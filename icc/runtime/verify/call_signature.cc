@@ -78,29 +78,30 @@ std::optional<Failure> difference(const BlockLabel& sent, int sender, const Bloc
   return {};
 }
 
-Testimonies::Testimonies(const Communicator& comm, const Testimony& own)
+CallSignatures::CallSignatures(const Communicator& comm, const CallSignature& own)
     : collective_(static_cast<Collective>(own.header.collective)), all_(comm.size(), own) {}
 
-Call Testimonies::allgather() {
-  return {
-      .shape = {.collective = Collective::allgather, .in_place = true, .bytes = sizeof(Testimony)},
-      .output = all_.data()};
+Call CallSignatures::allgather() {
+  return {.shape = {.collective = Collective::allgather,
+                    .in_place = true,
+                    .bytes = sizeof(CallSignature)},
+          .output = all_.data()};
 }
 
-std::exception_ptr Testimonies::verdict(int rank) const {
+std::exception_ptr CallSignatures::verdict(int rank) const {
   std::uint64_t checksum = 0;
-  for (const Testimony& testimony : all_) checksum += testimony.share_of_checksum;
+  for (const CallSignature& signature : all_) checksum += signature.share_of_checksum;
   if (checksum == 0) return nullptr;
   const Failure fault = find_fault();
   if (rank == 0) report(std::string(name_of(collective_)) + ": " + fault.what());
   return std::make_exception_ptr(ReportedFailure(fault.code(), fault.what()));
 }
 
-Failure Testimonies::find_fault() const {
+Failure CallSignatures::find_fault() const {
   const int size = static_cast<int>(all_.size());
-  for (const Testimony& testimony : all_) {
-    if (testimony.refusal != 0)
-      return {static_cast<Code>(testimony.refusal), testimony.reason.data()};
+  for (const CallSignature& signature : all_) {
+    if (signature.refusal != 0)
+      return {static_cast<Code>(signature.refusal), signature.reason.data()};
   }
   for (int rank = 1; rank < size; ++rank) {
     if (auto fault = difference(all_[0].header, all_[rank].header, rank)) return *fault;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "icc/base/failure.h"
 #include "icc/runtime/call.h"
 #include "icc/runtime/verify/labels.h"
 
@@ -35,7 +36,7 @@ std::optional<Failure> difference(const BlockLabel& sent, int sender, const Bloc
                                   int receiver);
 
 // All that one rank says of a non-blocking call.
-struct Testimony {
+struct CallSignature {
   CallHeader header{};
   BlockLabel own_block;
   std::uint64_t share_of_checksum = 0;
@@ -43,9 +44,9 @@ struct Testimony {
   std::array<char, 256> reason{};
 };
 
-class Testimonies {
+class CallSignatures {
  public:
-  Testimonies(const Communicator& comm, const Testimony& own);
+  CallSignatures(const Communicator& comm, const CallSignature& own);
 
   Collective collective() const { return collective_; }
   Call allgather();
@@ -57,7 +58,7 @@ class Testimonies {
   Failure find_fault() const;
 
   Collective collective_;
-  std::vector<Testimony> all_;
+  std::vector<CallSignature> all_;
 };
 
 }  // namespace icc::core

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "icc/base/type_signature.h"
-#include "icc/ops/builtin.h"
 
 namespace icc::core {
 
@@ -23,12 +22,5 @@ struct Labels {
     for (auto& side : types) side.clear();
   }
 };
-
-std::string_view operator_label(Operator builtin);
-
-// Functions have different addresses on different ranks, so no more than this can be compared.
-constexpr std::string_view user_operator_label(bool commutative) {
-  return commutative ? "a commutative user operator" : "a non-commutative user operator";
-}
 
 }  // namespace icc::core

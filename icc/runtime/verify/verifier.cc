@@ -8,6 +8,7 @@
 
 #include "icc/base/hash.h"
 #include "icc/base/report.h"
+#include "icc/ops/builtin.h"
 
 namespace icc::core {
 namespace {
@@ -27,33 +28,6 @@ std::optional<Failure> finding_of(const std::exception_ptr& refusal, int rank) {
 }
 
 }  // namespace
-
-std::string_view operator_label(Operator builtin) {
-  using enum Operator;
-  switch (builtin) {
-    case sum:
-      return "sum";
-    case prod:
-      return "product";
-    case min:
-      return "minimum";
-    case max:
-      return "maximum";
-    case land:
-      return "logical and";
-    case lor:
-      return "logical or";
-    case lxor:
-      return "logical xor";
-    case band:
-      return "bitwise and";
-    case bor:
-      return "bitwise or";
-    case bxor:
-      return "bitwise xor";
-  }
-  return {};
-}
 
 // A reduction counts as flowing between all ranks, since all must agree on its vector.
 bool Verifier::flows(int from, int to) const {
@@ -130,18 +104,18 @@ void Verifier::compare(const std::exception_ptr& refusal) {
   raise_first(compare_blocks());
 }
 
-Testimony Verifier::testify(const std::exception_ptr& refusal) const {
-  Testimony testimony;
-  testimony.header = header();
+CallSignature Verifier::signature(const std::exception_ptr& refusal) const {
+  CallSignature signature;
+  signature.header = header();
   if (const std::optional<Failure> finding = finding_of(refusal, comm_.rank())) {
-    testimony.share_of_checksum = scramble(0, comm_.rank());
-    testimony.refusal = static_cast<std::int64_t>(finding->code());
-    std::string_view(finding->what()).copy(testimony.reason.data(), testimony.reason.size() - 1);
+    signature.share_of_checksum = scramble(0, comm_.rank());
+    signature.refusal = static_cast<std::int64_t>(finding->code());
+    std::string_view(finding->what()).copy(signature.reason.data(), signature.reason.size() - 1);
   } else {
-    testimony.share_of_checksum = share_of_checksum();
-    testimony.own_block = block_with(Side::input, comm_.rank());
+    signature.share_of_checksum = share_of_checksum();
+    signature.own_block = block_with(Side::input, comm_.rank());
   }
-  return testimony;
+  return signature;
 }
 
 CallHeader Verifier::header() const {

@@ -20,7 +20,7 @@ class Verifier {
   // what this rank's own arguments caused, if anything.
   void compare(const std::exception_ptr& refusal);
 
-  Testimony testify(const std::exception_ptr& refusal) const;  // Local.
+  CallSignature signature(const std::exception_ptr& refusal) const;  // Local.
 
  private:
   using Side = Communicator::Side;

@@ -55,7 +55,7 @@ void check_output(int rank, const Shape& shape, const Contract& contract,
 }
 
 // No rank may leave a barrier before all have entered it.
-void check_barrier(std::span<const Plan> plans) {
+void check_barrier(std::span<const CallPlan> plans) {
   const int ranks = static_cast<int>(plans.size());
   std::vector<std::vector<bool>> heard(ranks, std::vector<bool>(ranks));
   for (int rank = 0; rank < ranks; ++rank) heard[rank][rank] = true;
@@ -79,7 +79,7 @@ void check_barrier(std::span<const Plan> plans) {
   }
 }
 
-int count_sends(const Plan& plan) {
+int count_sends(const CallPlan& plan) {
   std::int64_t sends = 0;
   for (const Schedule& schedule : plan.schedules) {
     for (const Lane& lane : schedule.lanes) {
@@ -91,7 +91,7 @@ int count_sends(const Plan& plan) {
 
 }  // namespace
 
-Proof check(std::span<const Shape> shapes, std::span<const Plan> plans) {
+Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans) {
   const int ranks = static_cast<int>(shapes.size());
   const Shape& first = shapes.front();
   Proof proof;

@@ -26,6 +26,6 @@ struct Proof {
 };
 
 // Takes each rank's call and plan. Throws the first Flaw that it finds.
-Proof check(std::span<const Shape> shapes, std::span<const Plan> plans);
+Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans);
 
 }  // namespace icc::core

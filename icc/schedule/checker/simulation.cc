@@ -14,7 +14,7 @@ namespace {
 // A whole message moves at once here. A transport that cuts it into segments only has more freedom.
 class Simulation {
  public:
-  Simulation(std::span<const Plan> plans, std::int64_t element_size,
+  Simulation(std::span<const CallPlan> plans, std::int64_t element_size,
              std::span<SymbolBuffers> buffers, Terms& terms)
       : plans_(plans), element_size_(element_size), buffers_(buffers), terms_(terms) {}
 
@@ -194,7 +194,7 @@ class Simulation {
     }
   }
 
-  std::span<const Plan> plans_;
+  std::span<const CallPlan> plans_;
   std::int64_t element_size_;
   std::span<SymbolBuffers> buffers_;
   Terms& terms_;
@@ -205,7 +205,7 @@ class Simulation {
 
 }  // namespace
 
-void simulate(std::span<const Plan> plans, std::int64_t element_size,
+void simulate(std::span<const CallPlan> plans, std::int64_t element_size,
               std::span<SymbolBuffers> buffers, Terms& terms) {
   Simulation(plans, element_size, buffers, terms).run();
 }

@@ -10,7 +10,7 @@
 namespace icc::core {
 
 // Throws a Flaw on a deadlock, or on any step that cannot be right.
-void simulate(std::span<const Plan> plans, std::int64_t element_size,
+void simulate(std::span<const CallPlan> plans, std::int64_t element_size,
               std::span<SymbolBuffers> buffers, Terms& terms);
 
 }  // namespace icc::core

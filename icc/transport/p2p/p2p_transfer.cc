@@ -26,14 +26,14 @@ constexpr std::int64_t kSegmentsPerHandshake = 64;
 std::int64_t segment_for(const Payload& payload, const Envelope& envelope) {
   const Step& step = payload.step();
   if (step.segment > 0) return step.segment;
-  if (envelope.neighbour >= 0 && step.bytes <= HostTransfer::kWindow * kEagerBytes)
+  if (envelope.local_rank >= 0 && step.bytes <= P2pTransfer::kWindow * kEagerBytes)
     return kEagerBytes;
   return payload.is_of_reduction() ? kReductionSegmentBytes : kSegmentBytes;
 }
 
 }  // namespace
 
-std::int64_t HostTransfer::prepare(const Payload& payload, const Envelope& envelope) {
+std::int64_t P2pTransfer::prepare(const Payload& payload, const Envelope& envelope) {
   const Step& step = payload.step();
   payload_ = payload;
   envelope_ = envelope;
@@ -61,7 +61,7 @@ std::int64_t HostTransfer::prepare(const Payload& payload, const Envelope& envel
   return bounces ? window_ * segment_ : 0;
 }
 
-void HostTransfer::post(std::int64_t limit) {
+void P2pTransfer::post(std::int64_t limit) {
   for (; posted_ < segments_ && posted_ - retired_ < window_; ++posted_) {
     const Range next = part(posted_);
     if (!sending_) {
@@ -74,20 +74,20 @@ void HostTransfer::post(std::int64_t limit) {
   }
 }
 
-void HostTransfer::post_send(Range part, int slot) {
+void P2pTransfer::post_send(Range part, int slot) {
   const std::byte* data = always_bounces_ ? nullptr : payload_.source(part);
   if (data == nullptr) {
     data = bounce(slot);
     payload_.read(part, bounce(slot));
   }
-  const bool is_paced = payload_.step().paced && envelope_.neighbour == kOnAnotherNode;
+  const bool is_paced = payload_.step().paced && envelope_.local_rank == kOnAnotherNode;
   const auto send =
       is_paced || (posted_ + 1) % kSegmentsPerHandshake == 0 ? PMPI_Issend : PMPI_Isend;
   check_host(send(data, static_cast<int>(part.length), MPI_BYTE, envelope_.peer, envelope_.tag,
                   envelope_.comm, &requests_[slot]));
 }
 
-void HostTransfer::post_receive(Range part, int slot) {
+void P2pTransfer::post_receive(Range part, int slot) {
   std::byte* const direct = always_bounces_ ? nullptr : payload_.destination(part);
   bounced_[slot] = direct == nullptr;
   lengths_[slot] = static_cast<int>(part.length);
@@ -95,12 +95,12 @@ void HostTransfer::post_receive(Range part, int slot) {
                         envelope_.peer, envelope_.tag, envelope_.comm, &requests_[slot]));
 }
 
-void HostTransfer::completed(int slot, const MPI_Status& status) {
+void P2pTransfer::completed(int slot, const MPI_Status& status) {
   requests_[slot] = MPI_REQUEST_NULL;
   if (!sending_) check_length(status, lengths_[slot]);
 }
 
-bool HostTransfer::is_complete(int slot) {
+bool P2pTransfer::is_complete(int slot) {
   if (requests_[slot] == MPI_REQUEST_NULL) return true;
   MPI_Status status;
   if (kSimulated || !host_test(requests_[slot], &status)) return false;
@@ -108,7 +108,7 @@ bool HostTransfer::is_complete(int slot) {
   return true;
 }
 
-bool HostTransfer::advance(std::int64_t limit) {
+bool P2pTransfer::advance(std::int64_t limit) {
   const std::int64_t before = posted_ + retired_;
   if (retired_ < posted_ && is_complete(slot_of(retired_))) {
     const Range oldest = part(retired_);
@@ -123,7 +123,7 @@ bool HostTransfer::advance(std::int64_t limit) {
   return posted_ + retired_ != before;
 }
 
-bool HostTransfer::abandon(Outstanding& outstanding) {
+bool P2pTransfer::abandon(Outstanding& outstanding) {
   for (MPI_Request& request : requests_) {
     if (may_detach_) {
       host_detach(request, sending_);

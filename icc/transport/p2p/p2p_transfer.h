@@ -14,7 +14,7 @@
 
 namespace icc::core {
 
-class HostTransfer {
+class P2pTransfer {
  public:
   static constexpr int kWindow = 4;  // The most segments under way at once.
 

@@ -1,4 +1,4 @@
-// What carries one long message between neighbours. It lives in the sender's segment.
+// What carries one long message between local peers. It lives in the sender's shared file.
 #pragma once
 
 #include <array>
@@ -6,11 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "icc/transport/shm/mailbox.h"
+#include "icc/transport/shm/ring.h"
 
 namespace icc::core {
 
-struct Pipe {
+struct Fifo {
   static constexpr std::int64_t kSlotBytes = 32 << 10;
   static constexpr std::int64_t kBytes = 8 * kSlotBytes;
 
@@ -35,12 +35,12 @@ struct Pipe {
   alignas(4096) std::array<std::byte, kBytes> slots;
 };
 
-// The body of the letter that announces a long message.
-struct Announcement {
+// The body of the packet that announces a long message.
+struct RendezvousRequest {
   static constexpr int kByHost = -1;
 
   std::int64_t bytes;
-  int pipe;               // Its index, or kByHost.
+  int fifo;               // Its index, or kByHost.
   std::uintptr_t source;  // Nonzero offers a single copy.
 };
 

@@ -19,9 +19,9 @@ std::uint64_t random_secret() {
 
 }  // namespace
 
-// What a rank tells its neighbours.
-struct Node::Card {
-  Segment::Handle handle;
+// What a rank tells its local peers.
+struct Node::Endpoint {
+  SharedFile::Handle handle;
   std::uint64_t secret;
   std::uintptr_t address_of_secret;
 };
@@ -30,26 +30,27 @@ Node::Node(int rank, int size, std::int64_t single_copy_bytes)
     : rank_(rank),
       ring_bytes_(
           static_cast<std::int64_t>(std::min(kLongestRing, std::bit_floor(kAllRingsBytes / size)))),
-      longest_letter_(Ring::longest_body(ring_bytes_)),
+      eager_limit_(Ring::longest_body(ring_bytes_)),
       single_copy_bytes_(single_copy_bytes),
       secret_(random_secret()),
       mutex_(host_is_threaded()),
-      segments_(size) {}
+      files_(size) {}
 
 std::unique_ptr<Node> Node::connect(const OwnedComm& ranks, std::int64_t single_copy_bytes) {
   if (kSimulated || ranks.size() == 1 || ranks.size() > kMostRanks) return nullptr;
   auto node = std::make_unique<Node>(ranks.rank(), ranks.size(), single_copy_bytes);
-  Segment& own = node->segments_[ranks.rank()] = Segment::create(node->bytes_per_rank());
-  const std::vector<Card> cards = host_allgather(
-      Card{own.handle(), node->secret_, reinterpret_cast<std::uintptr_t>(&node->secret_)},
+  SharedFile& own = node->files_[ranks.rank()] = SharedFile::create(node->bytes_per_rank());
+  const std::vector<Endpoint> endpoints = host_allgather(
+      Endpoint{own.handle(), node->secret_, reinterpret_cast<std::uintptr_t>(&node->secret_)},
       ranks.get());
 
   enum class Reach : std::uint8_t { nothing, memory, single_copies };
   Reach reach = Reach::nothing;
-  if (own.is_valid() && node->open_neighbours(cards)) {
+  if (own.is_valid() && node->open_local_peers(endpoints)) {
     // With single copies off, not even the trial is made: a system-call filter may punish it.
     const bool wanted = single_copy_bytes < std::numeric_limits<std::int64_t>::max();
-    reach = wanted && node->can_copy_with_neighbours(cards) ? Reach::single_copies : Reach::memory;
+    reach =
+        wanted && node->can_copy_with_local_peers(endpoints) ? Reach::single_copies : Reach::memory;
   }
   reach = std::ranges::min(host_allgather(reach, ranks.get()));
   own.seal();
@@ -60,26 +61,26 @@ std::unique_ptr<Node> Node::connect(const OwnedComm& ranks, std::int64_t single_
 
 std::int64_t Node::bytes_per_rank() const {
   return static_cast<std::int64_t>(sizeof(Commons)) +
-         std::ssize(segments_) * Ring::footprint(ring_bytes_);
+         std::ssize(files_) * Ring::footprint(ring_bytes_);
 }
 
 std::byte* Node::ring(int from, int to) const {
-  return segments_[to].memory() + sizeof(Commons) + from * Ring::footprint(ring_bytes_);
+  return files_[to].memory() + sizeof(Commons) + from * Ring::footprint(ring_bytes_);
 }
 
-bool Node::open_neighbours(const std::vector<Card>& cards) {
-  for (int other = 0; other < std::ssize(cards); ++other) {
-    if (other != rank_) segments_[other] = Segment::open(cards[other].handle, bytes_per_rank());
-    if (!segments_[other].is_valid()) return false;
-    outboxes_.emplace_back(ring(rank_, other), ring_bytes_, cards[other].secret);
-    inboxes_.emplace_back(ring(other, rank_), ring_bytes_, secret_);
+bool Node::open_local_peers(const std::vector<Endpoint>& endpoints) {
+  for (int other = 0; other < std::ssize(endpoints); ++other) {
+    if (other != rank_) files_[other] = SharedFile::open(endpoints[other].handle, bytes_per_rank());
+    if (!files_[other].is_valid()) return false;
+    writers_.emplace_back(ring(rank_, other), ring_bytes_, endpoints[other].secret);
+    readers_.emplace_back(ring(other, rank_), ring_bytes_, secret_);
   }
   return true;
 }
 
-// One neighbour stands for all: a copy that fails later goes through the slots after all.
-bool Node::can_copy_with_neighbours(const std::vector<Card>& cards) const {
-  const Card& next = cards[(rank_ + 1) % cards.size()];
+// One local peer stands for all: a copy that fails later goes through the slots after all.
+bool Node::can_copy_with_local_peers(const std::vector<Endpoint>& endpoints) const {
+  const Endpoint& next = endpoints[(rank_ + 1) % endpoints.size()];
   std::uint64_t found = 0;
   return read_process(next.handle.pid, next.address_of_secret, reinterpret_cast<std::byte*>(&found),
                       sizeof found) &&
@@ -87,33 +88,33 @@ bool Node::can_copy_with_neighbours(const std::vector<Card>& cards) const {
 }
 
 // Always the first that is free, so that few pages are ever touched.
-int Node::take_pipe() {
-  for (int index = 0; index < kPipes; ++index) {
-    Pipe& free = pipe(rank_, index);
+int Node::take_fifo() {
+  for (int index = 0; index < kFifos; ++index) {
+    Fifo& free = fifo(rank_, index);
     if (free.users.load(std::memory_order_acquire) != 0) continue;
     for (auto* counter : {&free.written, &free.consumed, &free.claimed, &free.settled}) {
       counter->store(0, std::memory_order_relaxed);
     }
-    free.answer.store(Pipe::Answer::none, std::memory_order_relaxed);
+    free.answer.store(Fifo::Answer::none, std::memory_order_relaxed);
     free.copy_failed.store(false, std::memory_order_relaxed);
     free.abandoned.store(false, std::memory_order_relaxed);
     free.users.store(2, std::memory_order_relaxed);
     return index;
   }
-  return Announcement::kByHost;
+  return RendezvousRequest::kByHost;
 }
 
-void Node::set_all_aside() {
+void Node::queue_all_unexpected() {
   const std::scoped_lock lock(mutex_);
-  for (Inbox& each : inboxes_) each.set_all_aside();
+  for (RingReader& each : readers_) each.queue_all_unexpected();
 }
 
 void Node::leave() {
-  if (segments_[rank_].is_valid()) commons(rank_).has_left = true;
+  if (files_[rank_].is_valid()) commons(rank_).has_left = true;
 }
 
-bool Node::has_died(int neighbour) const {
-  return !process_is_alive(pid(neighbour)) && !commons(neighbour).has_left;
+bool Node::has_died(int local_rank) const {
+  return !process_is_alive(pid(local_rank)) && !commons(local_rank).has_left;
 }
 
 void Node::announce_cpu(int cpu) {
@@ -123,7 +124,7 @@ void Node::announce_cpu(int cpu) {
 
 bool Node::shares_cpu() const {
   const int own = commons(rank_).cpu.load(std::memory_order_relaxed);
-  for (int other = 0; other < std::ssize(segments_); ++other) {
+  for (int other = 0; other < std::ssize(files_); ++other) {
     if (other != rank_ && commons(other).cpu.load(std::memory_order_relaxed) == own) return true;
   }
   return false;

@@ -30,40 +30,40 @@ iovec span_of(std::uintptr_t address, std::int64_t bytes) {
 
 }  // namespace
 
-Segment Segment::create(std::size_t bytes) {
-  Segment segment;
-  if (!may_create_file_of(bytes)) return segment;
+SharedFile SharedFile::create(std::size_t bytes) {
+  SharedFile file;
+  if (!may_create_file_of(bytes)) return file;
   const int descriptor =
       ::open("/dev/shm", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  segment.handle_.descriptor = descriptor;
+  file.handle_.descriptor = descriptor;
   struct stat status {};
   if (descriptor < 0 || posix_fallocate(descriptor, 0, static_cast<off_t>(bytes)) != 0 ||
       fstat(descriptor, &status) != 0) {
     return {};
   }
-  segment.handle_ = {getpid(), descriptor, status.st_dev, status.st_ino};
-  segment.map(descriptor, bytes);
-  return segment;
+  file.handle_ = {getpid(), descriptor, status.st_dev, status.st_ino};
+  file.map(descriptor, bytes);
+  return file;
 }
 
-Segment Segment::open(const Handle& handle, std::size_t bytes) {
-  Segment segment;
+SharedFile SharedFile::open(const Handle& handle, std::size_t bytes) {
+  SharedFile file;
   const std::string path =
       "/proc/" + std::to_string(handle.pid) + "/fd/" + std::to_string(handle.descriptor);
   // In another container, the same process id may be somebody else's.
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || status.st_dev != handle.device ||
       status.st_ino != handle.inode) {
-    return segment;
+    return file;
   }
-  segment.handle_ = handle;
-  segment.handle_.descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
-  if (segment.handle_.descriptor >= 0) segment.map(segment.handle_.descriptor, bytes);
-  segment.seal();
-  return segment;
+  file.handle_ = handle;
+  file.handle_.descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (file.handle_.descriptor >= 0) file.map(file.handle_.descriptor, bytes);
+  file.seal();
+  return file;
 }
 
-void Segment::map(int descriptor, std::size_t bytes) {
+void SharedFile::map(int descriptor, std::size_t bytes) {
   void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
   if (memory == MAP_FAILED) return;
   madvise(memory, bytes, MADV_DONTFORK);  // A child that outlives the job would keep it.
@@ -71,21 +71,21 @@ void Segment::map(int descriptor, std::size_t bytes) {
   bytes_ = bytes;
 }
 
-Segment::Segment(Segment&& other) noexcept { *this = std::move(other); }
+SharedFile::SharedFile(SharedFile&& other) noexcept { *this = std::move(other); }
 
-Segment& Segment::operator=(Segment&& other) noexcept {
+SharedFile& SharedFile::operator=(SharedFile&& other) noexcept {
   std::swap(memory_, other.memory_);
   std::swap(bytes_, other.bytes_);
   std::swap(handle_, other.handle_);
   return *this;
 }
 
-Segment::~Segment() {
+SharedFile::~SharedFile() {
   seal();
   if (is_valid()) munmap(memory_, bytes_);
 }
 
-void Segment::seal() {
+void SharedFile::seal() {
   if (handle_.descriptor >= 0) close(std::exchange(handle_.descriptor, -1));
 }
 

@@ -1,7 +1,7 @@
 // One rank's shared memory.
 //
 // It is a file in /dev/shm that never has a name, so nothing is left behind however the job ends.
-// Neighbours open it through /proc, which the kernel allows only to the same user.
+// Local peers open it through /proc, which the kernel allows only to the same user.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +9,9 @@
 
 namespace icc::core {
 
-class Segment {
+class SharedFile {
  public:
-  // Where a neighbour finds it.
+  // Where a local peer finds it.
   struct Handle {
     int pid = 0;
     int descriptor = -1;
@@ -19,15 +19,15 @@ class Segment {
     std::uint64_t inode = 0;
   };
 
-  // Both give an invalid segment if anything stands in the way. The memory is zero, and all of it
-  // is allocated, so that a full /dev/shm cannot raise a signal later.
-  static Segment create(std::size_t bytes);
-  static Segment open(const Handle& handle, std::size_t bytes);
+  // Both give an invalid shared file if anything stands in the way. The memory is zero, and all of
+  // it is allocated, so that a full /dev/shm cannot raise a signal later.
+  static SharedFile create(std::size_t bytes);
+  static SharedFile open(const Handle& handle, std::size_t bytes);
 
-  Segment() = default;
-  Segment(Segment&& other) noexcept;
-  Segment& operator=(Segment&& other) noexcept;
-  ~Segment();
+  SharedFile() = default;
+  SharedFile(SharedFile&& other) noexcept;
+  SharedFile& operator=(SharedFile&& other) noexcept;
+  ~SharedFile();
 
   bool is_valid() const { return memory_ != nullptr; }
   std::byte* memory() const { return memory_; }

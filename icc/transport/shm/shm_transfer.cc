@@ -17,104 +17,104 @@ constexpr std::int64_t kLeastSlotPart = 4 << 10;
 constexpr std::int64_t kLeastCopyPart = 32 << 10;
 constexpr std::int64_t kMostCopyPart = 1 << 20;
 
-Announcement announcement_in(const Letter& letter) {
-  Announcement announcement{};
-  std::memcpy(&announcement, letter.body.data(), sizeof announcement);
-  return announcement;
+RendezvousRequest request_in(const Packet& packet) {
+  RendezvousRequest request{};
+  std::memcpy(&request, packet.body.data(), sizeof request);
+  return request;
 }
 
-void decline(const Letter& letter, Node& node, int neighbour) {
-  if (!letter.announces || announcement_in(letter).pipe == Announcement::kByHost) return;
-  Pipe& pipe = node.pipe(neighbour, announcement_in(letter).pipe);
-  pipe.abandoned = true;
-  pipe.leave();
+void decline(const Packet& packet, Node& node, int local_rank) {
+  if (!packet.is_rendezvous || request_in(packet).fifo == RendezvousRequest::kByHost) return;
+  Fifo& fifo = node.fifo(local_rank, request_in(packet).fifo);
+  fifo.abandoned = true;
+  fifo.leave();
 }
 
 }  // namespace
 
-void check_length(const Letter& letter, std::int64_t expected, Node& node,
+void check_length(const Packet& packet, std::int64_t expected, Node& node,
                   const Envelope& envelope) {
   const std::int64_t sent =
-      letter.announces ? announcement_in(letter).bytes : std::ssize(letter.body);
+      packet.is_rendezvous ? request_in(packet).bytes : std::ssize(packet.body);
   if (sent == expected) return;
-  decline(letter, node, envelope.neighbour);
+  decline(packet, node, envelope.local_rank);
   throw Failure(Code::unequal_counts,
                 "world rank " + std::to_string(envelope.peer) + " sent " + std::to_string(sent) +
                     " bytes where this rank expected " + std::to_string(expected) +
                     "; pass matching counts on all ranks");
 }
 
-void discard_letters(const Route& route, int tags) {
+void discard_packets(const Route& route, int tags) {
   if (route.node == nullptr) return;
   const int first = route.addresses[route.rank].first_tag;
   const std::scoped_lock lock(route.node->mutex());
   for (const Address& member : route.addresses) {
-    if (member.neighbour == kOnAnotherNode) continue;
-    route.node->inbox(member.neighbour).take_all(first, first + tags, [&](const Letter& letter) {
-      decline(letter, *route.node, member.neighbour);
+    if (member.local_rank == kOnAnotherNode) continue;
+    route.node->reader(member.local_rank).take_all(first, first + tags, [&](const Packet& packet) {
+      decline(packet, *route.node, member.local_rank);
     });
   }
 }
 
-void SharedTransfer::prepare(const Payload& payload, const Envelope& envelope, Node& node) {
+void ShmTransfer::prepare(const Payload& payload, const Envelope& envelope, Node& node) {
   payload_ = payload;
   envelope_ = envelope;
   node_ = &node;
-  pipe_ = nullptr;
-  state_ = State::unannounced;
+  fifo_ = nullptr;
+  state_ = State::unmatched;
   sending_ = payload.step().action == Action::send;
   bytes_ = payload.step().bytes;
   done_ = other_end_ = 0;
 }
 
-bool SharedTransfer::advance(std::int64_t limit, bool idle) {
+bool ShmTransfer::advance(std::int64_t limit, bool idle) {
   bool moved = false;
-  if (state_ == State::unannounced) moved = sending_ ? post_letter(limit) : receive_letter(limit);
+  if (state_ == State::unmatched) moved = sending_ ? post_packet(limit) : receive_packet(limit);
   if (state_ == State::offered) moved |= hear_answer();
   if (state_ == State::copying) moved |= copy(idle);
   if (state_ == State::streaming) moved |= stream(limit);
-  if (!moved && idle && pipe_ != nullptr && pipe_->abandoned.load(std::memory_order_relaxed)) {
+  if (!moved && idle && fifo_ != nullptr && fifo_->abandoned.load(std::memory_order_relaxed)) {
     throw_revoked(envelope_.peer);
   }
   return moved;
 }
 
-bool SharedTransfer::post_letter(std::int64_t limit) {
-  if (is_letter() && limit < bytes_) return false;
+bool ShmTransfer::post_packet(std::int64_t limit) {
+  if (is_eager() && limit < bytes_) return false;
   const std::scoped_lock lock(node_->mutex());
-  Outbox& outbox = node_->outbox(envelope_.neighbour);
-  const std::int64_t length = is_letter() ? bytes_ : sizeof(Announcement);
-  if (!outbox.has_room_for(length)) return false;
-  outbox.post(envelope_.tag, !is_letter(), length, [&](std::byte* body) {
-    if (is_letter()) {
+  RingWriter& writer = node_->writer(envelope_.local_rank);
+  const std::int64_t length = is_eager() ? bytes_ : sizeof(RendezvousRequest);
+  if (!writer.has_room_for(length)) return false;
+  writer.post(envelope_.tag, !is_eager(), length, [&](std::byte* body) {
+    if (is_eager()) {
       payload_.read({0, bytes_}, body);
       finish();
     } else {
-      const Announcement announcement = announce();
-      std::memcpy(body, &announcement, sizeof announcement);
+      const RendezvousRequest request = request_rendezvous();
+      std::memcpy(body, &request, sizeof request);
     }
   });
   return true;
 }
 
-bool SharedTransfer::receive_letter(std::int64_t limit) {
-  if (is_letter() && limit < bytes_) return false;
-  return take_letter(*node_, envelope_, payload_.step(), payload_.operands(),
-                     [&](const Letter& letter) {
-                       if (letter.announces) return accept(announcement_in(letter));
-                       payload_.deliver({0, bytes_}, letter.body.data());
+bool ShmTransfer::receive_packet(std::int64_t limit) {
+  if (is_eager() && limit < bytes_) return false;
+  return take_packet(*node_, envelope_, payload_.step(), payload_.operands(),
+                     [&](const Packet& packet) {
+                       if (packet.is_rendezvous) return accept(request_in(packet));
+                       payload_.deliver({0, bytes_}, packet.body.data());
                        finish();
                      });
 }
 
-Announcement SharedTransfer::announce() {
+RendezvousRequest ShmTransfer::request_rendezvous() {
   const int index =
-      payload_.grain() > Pipe::kSlotBytes ? Announcement::kByHost : node_->take_pipe();
-  if (index == Announcement::kByHost) {
+      payload_.grain() > Fifo::kSlotBytes ? RendezvousRequest::kByHost : node_->take_fifo();
+  if (index == RendezvousRequest::kByHost) {
     state_ = State::left_to_host;
     return {bytes_, index, 0};
   }
-  pipe_ = &node_->pipe(node_->rank(), index);
+  fifo_ = &node_->fifo(node_->rank(), index);
   // A reduction is best made from the slots, and a pipeline must move bit by bit.
   const Step& step = payload_.step();
   const bool stands_alone = step.segment == 0 && step.trails_end == 0 && !step.trailed;
@@ -125,53 +125,53 @@ Announcement SharedTransfer::announce() {
   return {bytes_, index, reinterpret_cast<std::uintptr_t>(source)};
 }
 
-void SharedTransfer::accept(const Announcement& announcement) {
-  if (announcement.pipe == Announcement::kByHost) {
+void ShmTransfer::accept(const RendezvousRequest& request) {
+  if (request.fifo == RendezvousRequest::kByHost) {
     state_ = State::left_to_host;
     return;
   }
-  pipe_ = &node_->pipe(envelope_.neighbour, announcement.pipe);
+  fifo_ = &node_->fifo(envelope_.local_rank, request.fifo);
   state_ = State::streaming;
-  if (announcement.source == 0) return;
+  if (request.source == 0) return;
   const bool is_plain =
       payload_.step().action == Action::receive && payload_.step().trails_end == 0;
   std::byte* const destination = is_plain ? payload_.destination({0, bytes_}) : nullptr;
   if (destination != nullptr) state_ = State::copying;
-  remote_ = announcement.source;
-  pipe_->destination = reinterpret_cast<std::uintptr_t>(destination);
-  pipe_->answer.store(destination != nullptr ? Pipe::Answer::single_copy : Pipe::Answer::slots,
+  remote_ = request.source;
+  fifo_->destination = reinterpret_cast<std::uintptr_t>(destination);
+  fifo_->answer.store(destination != nullptr ? Fifo::Answer::single_copy : Fifo::Answer::slots,
                       std::memory_order_release);
 }
 
-bool SharedTransfer::hear_answer() {
-  const Pipe::Answer answer = pipe_->answer.load(std::memory_order_acquire);
-  if (answer == Pipe::Answer::none) return false;
-  remote_ = pipe_->destination;
-  state_ = answer == Pipe::Answer::single_copy ? State::copying : State::streaming;
+bool ShmTransfer::hear_answer() {
+  const Fifo::Answer answer = fifo_->answer.load(std::memory_order_acquire);
+  if (answer == Fifo::Answer::none) return false;
+  remote_ = fifo_->destination;
+  state_ = answer == Fifo::Answer::single_copy ? State::copying : State::streaming;
   return true;
 }
 
-bool SharedTransfer::copy(bool idle) {
+bool ShmTransfer::copy(bool idle) {
   bool moved = false;
-  if ((idle || !sending_) && pipe_->claimed.load(std::memory_order_relaxed) < bytes_) {
+  if ((idle || !sending_) && fifo_->claimed.load(std::memory_order_relaxed) < bytes_) {
     // In an exchange the sender is as busy as the receiver, and more parts would be more calls.
     const std::int64_t most = payload_.step().exchanges
                                   ? kMostCopyPart
                                   : std::clamp(bytes_ / 4, kLeastCopyPart, kMostCopyPart);
-    const std::int64_t offset = pipe_->claimed.fetch_add(most);
+    const std::int64_t offset = fifo_->claimed.fetch_add(most);
     if (offset < bytes_) {
       const Range part{offset, std::min(most, bytes_ - offset)};
-      const int pid = node_->pid(envelope_.neighbour);
+      const int pid = node_->pid(envelope_.local_rank);
       const bool copied =
           sending_ ? write_process(pid, payload_.source(part), remote_ + offset, part.length)
                    : read_process(pid, remote_ + offset, payload_.destination(part), part.length);
-      if (!copied) pipe_->copy_failed = true;
-      pipe_->settled.fetch_add(part.length);
+      if (!copied) fifo_->copy_failed = true;
+      fifo_->settled.fetch_add(part.length);
       moved = true;
     }
   }
-  if (pipe_->settled.load(std::memory_order_acquire) < bytes_) return moved;
-  if (pipe_->copy_failed) {
+  if (fifo_->settled.load(std::memory_order_acquire) < bytes_) return moved;
+  if (fifo_->copy_failed) {
     state_ = State::streaming;
   } else {
     finish();
@@ -179,44 +179,44 @@ bool SharedTransfer::copy(bool idle) {
   return true;
 }
 
-bool SharedTransfer::stream(std::int64_t limit) {
+bool ShmTransfer::stream(std::int64_t limit) {
   const std::int64_t grain = payload_.grain();
-  const std::int64_t capacity = Pipe::kBytes / grain * grain;
+  const std::int64_t capacity = Fifo::kBytes / grain * grain;
   const std::int64_t slack = sending_ ? capacity : 0;
   if (other_end_ + slack <= done_) {
-    other_end_ = (sending_ ? pipe_->consumed : pipe_->written).load(std::memory_order_acquire);
+    other_end_ = (sending_ ? fifo_->consumed : fifo_->written).load(std::memory_order_acquire);
   }
   const std::int64_t most =
-      std::max(grain, std::clamp(bytes_ / 4, kLeastSlotPart, Pipe::kSlotBytes) / grain * grain);
+      std::max(grain, std::clamp(bytes_ / 4, kLeastSlotPart, Fifo::kSlotBytes) / grain * grain);
   const std::int64_t slot = done_ % capacity;
   const Range part{done_,
                    std::min({limit - done_, other_end_ + slack - done_, capacity - slot, most})};
   if (part.length <= 0) return false;
   if (sending_) {
-    payload_.read(part, &pipe_->slots[slot]);
+    payload_.read(part, &fifo_->slots[slot]);
   } else {
-    payload_.deliver(part, &pipe_->slots[slot]);
+    payload_.deliver(part, &fifo_->slots[slot]);
   }
   done_ = part.end();
-  (sending_ ? pipe_->written : pipe_->consumed).store(done_, std::memory_order_release);
+  (sending_ ? fifo_->written : fifo_->consumed).store(done_, std::memory_order_release);
   if (done_ == bytes_) finish();
   return true;
 }
 
-void SharedTransfer::finish() {
-  if (pipe_ != nullptr) std::exchange(pipe_, nullptr)->leave();
+void ShmTransfer::finish() {
+  if (fifo_ != nullptr) std::exchange(fifo_, nullptr)->leave();
   done_ = bytes_;
   state_ = State::finished;
 }
 
 // Claiming what is left keeps the other end out of this one's buffer, once the part that it may be
 // copying is settled.
-void SharedTransfer::abandon(Outstanding& outstanding) {
-  if (pipe_ == nullptr) return;
-  pipe_->copy_failed = true;
-  pipe_->abandoned = true;
-  pipe_->settled += std::max<std::int64_t>(0, bytes_ - pipe_->claimed.fetch_add(bytes_));
-  outstanding.add_single_copy(*std::exchange(pipe_, nullptr), bytes_, envelope_.neighbour);
+void ShmTransfer::abandon(Outstanding& outstanding) {
+  if (fifo_ == nullptr) return;
+  fifo_->copy_failed = true;
+  fifo_->abandoned = true;
+  fifo_->settled += std::max<std::int64_t>(0, bytes_ - fifo_->claimed.fetch_add(bytes_));
+  outstanding.add_single_copy(*std::exchange(fifo_, nullptr), bytes_, envelope_.local_rank);
 }
 
 }  // namespace icc::core

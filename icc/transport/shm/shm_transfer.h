@@ -1,7 +1,7 @@
-// One send or receive between neighbours.
+// One send or receive between local peers.
 //
-// A short message is a letter. A long one is announced by a letter and goes through a pipe, by
-// slots or by single copies. If the sender has no pipe free, it announces that the host will carry
+// A short message is a packet. A long one is context_ids by a packet and goes through a FIFO, by
+// slots or by single copies. If the sender has no FIFO free, it announces that the host will carry
 // the message, so a call never waits for another's memory.
 #pragma once
 
@@ -16,34 +16,34 @@
 
 namespace icc::core {
 
-// Throws unless the letter holds, or announces, this many bytes.
-void check_length(const Letter& letter, std::int64_t expected, Node& node,
+// Throws unless the packet holds, or announces, this many bytes.
+void check_length(const Packet& packet, std::int64_t expected, Node& node,
                   const Envelope& envelope);
 
-// Gives the step's letter to use(Letter), if it has come. That runs under the node's lock, unless
+// Gives the step's packet to use(Packet), if it has come. That runs under the node's lock, unless
 // it would call the program's own operator.
 template <typename Use>
-bool take_letter(Node& node, const Envelope& envelope, const Step& step, Operands& operands,
+bool take_packet(Node& node, const Envelope& envelope, const Step& step, Operands& operands,
                  Use use) {
   const bool calls_program = operands.reduction.calls_program && step.action == Action::reduce &&
-                             step.bytes <= node.longest_letter();
-  std::byte* const copy = calls_program ? operands.letter.reserve(node.longest_letter()) : nullptr;
+                             step.bytes <= node.eager_limit();
+  std::byte* const copy = calls_program ? operands.packet.reserve(node.eager_limit()) : nullptr;
   std::unique_lock lock(node.mutex());
   const bool has_come =
-      node.inbox(envelope.neighbour).take(envelope.tag, [&](const Letter& letter) {
-        check_length(letter, step.bytes, node, envelope);
-        if (copy == nullptr) return use(letter);
-        std::ranges::copy(letter.body, copy);
+      node.reader(envelope.local_rank).take(envelope.tag, [&](const Packet& packet) {
+        check_length(packet, step.bytes, node, envelope);
+        if (copy == nullptr) return use(packet);
+        std::ranges::copy(packet.body, copy);
       });
   lock.unlock();
   if (has_come && copy != nullptr) use({envelope.tag, false, {copy, copy + step.bytes}});
   return has_come;
 }
 
-// Drops the letters that were sent to a communicator in vain, and so frees their pipes.
-void discard_letters(const Route& route, int tags);
+// Drops the packets that were sent to a communicator in vain, and so frees their FIFOs.
+void discard_packets(const Route& route, int tags);
 
-class SharedTransfer {
+class ShmTransfer {
  public:
   void prepare(const Payload& payload, const Envelope& envelope, Node& node);
 
@@ -51,7 +51,7 @@ class SharedTransfer {
   // moved.
   bool advance(std::int64_t limit, bool idle);
 
-  bool is_letter() const { return bytes_ <= node_->longest_letter(); }
+  bool is_eager() const { return bytes_ <= node_->eager_limit(); }
   std::int64_t done() const { return done_; }
   bool finished() const { return state_ == State::finished; }
   bool is_left_to_host() const { return state_ == State::left_to_host; }
@@ -60,7 +60,7 @@ class SharedTransfer {
 
  private:
   enum class State : std::uint8_t {
-    unannounced,
+    unmatched,
     offered,
     copying,
     streaming,
@@ -68,10 +68,10 @@ class SharedTransfer {
     finished
   };
 
-  bool post_letter(std::int64_t limit);
-  bool receive_letter(std::int64_t limit);
-  Announcement announce();
-  void accept(const Announcement& announcement);
+  bool post_packet(std::int64_t limit);
+  bool receive_packet(std::int64_t limit);
+  RendezvousRequest request_rendezvous();
+  void accept(const RendezvousRequest& request);
   bool hear_answer();
   bool copy(bool idle);
   bool stream(std::int64_t limit);
@@ -80,7 +80,7 @@ class SharedTransfer {
   Payload payload_;
   Envelope envelope_{};
   Node* node_ = nullptr;
-  Pipe* pipe_ = nullptr;
+  Fifo* fifo_ = nullptr;
   State state_ = State::finished;
   bool sending_ = false;
   std::int64_t bytes_ = 0;

@@ -6,40 +6,40 @@
 
 namespace icc::core {
 
-Pigeonholes::Hole& Pigeonholes::hole_for(int tag) {
+UnexpectedQueue::Bin& UnexpectedQueue::bin_for(int tag) {
   const std::uint64_t hash = static_cast<std::uint64_t>(tag) * 0x9e3779b97f4a7c15 >> 32;
-  return holes_[hash & (holes_.size() - 1)];
+  return bins_[hash & (bins_.size() - 1)];
 }
 
-void Pigeonholes::grow() {
+void UnexpectedQueue::grow() {
   constexpr std::size_t kFewest = 16;
-  for (Hole& old : std::exchange(holes_, std::vector<Hole>(std::max(kFewest, 2 * holes_.size())))) {
+  for (Bin& old : std::exchange(bins_, std::vector<Bin>(std::max(kFewest, 2 * bins_.size())))) {
     while (!old.empty()) {
-      Hole& hole = hole_for(old.front().tag);
-      hole.splice(hole.end(), old, old.begin());
+      Bin& bin = bin_for(old.front().tag);
+      bin.splice(bin.end(), old, old.begin());
     }
   }
 }
 
-void Pigeonholes::put(const Letter& letter) {
-  if (count_ == holes_.size()) grow();
+void UnexpectedQueue::put(const Packet& packet) {
+  if (count_ == bins_.size()) grow();
   if (spare_.empty()) spare_.emplace_back();
   Kept& kept = spare_.front();
-  kept.tag = letter.tag;
-  kept.announces = letter.announces;
-  kept.body.assign(letter.body.begin(), letter.body.end());
-  Hole& hole = hole_for(letter.tag);
-  hole.splice(hole.end(), spare_, spare_.begin());
+  kept.tag = packet.tag;
+  kept.is_rendezvous = packet.is_rendezvous;
+  kept.body.assign(packet.body.begin(), packet.body.end());
+  Bin& bin = bin_for(packet.tag);
+  bin.splice(bin.end(), spare_, spare_.begin());
   ++count_;
 }
 
-std::optional<Letter> Pigeonholes::take(int tag) {
-  Hole& hole = hole_for(tag);
-  const auto kept = std::ranges::find(hole, tag, &Kept::tag);
-  if (kept == hole.end()) return {};
-  spare_.splice(spare_.begin(), hole, kept);
+std::optional<Packet> UnexpectedQueue::take(int tag) {
+  Bin& bin = bin_for(tag);
+  const auto kept = std::ranges::find(bin, tag, &Kept::tag);
+  if (kept == bin.end()) return {};
+  spare_.splice(spare_.begin(), bin, kept);
   --count_;
-  return Letter{tag, kept->announces, kept->body};
+  return Packet{tag, kept->is_rendezvous, kept->body};
 }
 
 }  // namespace icc::core

@@ -1,4 +1,4 @@
-// Copies of letters that came before they were wanted, found by tag in constant time.
+// Copies of packets that came before they were wanted, found by tag in constant time.
 #pragma once
 
 #include <cstddef>
@@ -9,35 +9,35 @@
 
 namespace icc::core {
 
-struct Letter {
+struct Packet {
   int tag;
-  bool announces;
+  bool is_rendezvous;
   std::span<const std::byte> body;
 };
 
 // It keeps its memory, so that a warm call allocates nothing.
-class Pigeonholes {
+class UnexpectedQueue {
  public:
   bool empty() const { return count_ == 0; }
 
-  void put(const Letter& letter);
+  void put(const Packet& packet);
 
-  // The oldest with this tag. Its body lasts until the next put(). There must be some letter.
-  std::optional<Letter> take(int tag);
+  // The oldest with this tag. Its body lasts until the next put(). There must be some packet.
+  std::optional<Packet> take(int tag);
 
  private:
   struct Kept {
     int tag;
-    bool announces;
+    bool is_rendezvous;
     std::vector<std::byte> body;
   };
-  using Hole = std::list<Kept>;  // Oldest first.
+  using Bin = std::list<Kept>;  // Oldest first.
 
-  Hole& hole_for(int tag);
+  Bin& bin_for(int tag);
   void grow();
 
-  std::vector<Hole> holes_;
-  Hole spare_;
+  std::vector<Bin> bins_;
+  Bin spare_;
   std::size_t count_ = 0;
 };
 

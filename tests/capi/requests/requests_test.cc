@@ -127,7 +127,7 @@ TEST_F(Requests, OneCommunicatorsDataDoesNotBlockAnothers) {
   if (rank == 0) {
     ASSERT_OK(start());
   }
-  EXPECT_EQ(roll_call(other), counting<long>(size));
+  EXPECT_EQ(liveness_check(other), counting<long>(size));
   if (rank == 1) {
     ASSERT_OK(start());
   }

@@ -50,7 +50,7 @@ void compare_with_host(MPI_Datatype handle, test::RandomTypes& random) {
   MPI_Type_size(handle, &size);
   MPI_Type_get_extent(handle, &lower, &extent);
   MPI_Type_get_true_extent(handle, &lower, &span);
-  const Datatype& type = datatype_of(handle);
+  const HostType& type = host_type_of(handle);
   ASSERT_EQ(type.size, size);
   const MPI_Aint origin = std::abs(extent) - lower + 64;
   Bytes source(span + 2 * std::abs(extent) + 128);
@@ -82,7 +82,7 @@ void compare_with_host(MPI_Datatype handle, test::RandomTypes& random) {
   }
 }
 
-TEST(Datatype, RandomTypesMoveLikeTheHosts) {
+TEST(HostType, RandomTypesMoveLikeTheHosts) {
   for (unsigned seed = 0; seed < 3000; ++seed) {
     SCOPED_TRACE(seed);
     test::RandomTypes random(seed);
@@ -90,60 +90,60 @@ TEST(Datatype, RandomTypesMoveLikeTheHosts) {
   }
 }
 
-TEST(Datatype, NegativeExtentRunsBackwards) {
+TEST(HostType, NegativeExtentRunsBackwards) {
   MPI_Datatype handle = MPI_DATATYPE_NULL;
   MPI_Type_create_resized(MPI_INT, 0, -4, &handle);
   std::array values{1, 2, 3};
   std::array<int, 3> packed{};
-  datatype_of(committed(handle)).pack(bytes_of(&values[2]), 0, 12, bytes_of(packed.data()));
+  host_type_of(committed(handle)).pack(bytes_of(&values[2]), 0, 12, bytes_of(packed.data()));
   EXPECT_EQ(packed, (std::array{3, 2, 1}));
   MPI_Type_free(&handle);
 }
 
-TEST(Datatype, PackedMeansInOrder) {
+TEST(HostType, PackedMeansInOrder) {
   for (const int first : {0, 1}) {
     const std::array places{5 + first, 6 - first};
     MPI_Datatype handle = MPI_DATATYPE_NULL;
     MPI_Type_create_indexed_block(2, 1, places.data(), MPI_INT, &handle);
-    const Datatype& type = datatype_of(committed(handle));
+    const HostType& type = host_type_of(committed(handle));
     EXPECT_EQ(type.is_packed, first == 0);
     EXPECT_EQ(type.first_byte, first == 0 ? 20 : 0);
     MPI_Type_free(&handle);
   }
 }
 
-TEST(Datatype, EmptyTypeIsPacked) {
+TEST(HostType, EmptyTypeIsPacked) {
   MPI_Datatype handle = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(0, MPI_DOUBLE_INT, &handle);
-  EXPECT_EQ(datatype_of(committed(handle)).size, 0);
-  EXPECT_TRUE(datatype_of(handle).is_packed);
+  EXPECT_EQ(host_type_of(committed(handle)).size, 0);
+  EXPECT_TRUE(host_type_of(handle).is_packed);
   MPI_Type_free(&handle);
 }
 
-TEST(Datatype, SeeksInAHugeVector) {
+TEST(HostType, SeeksInAHugeVector) {
   constexpr std::int64_t kCount = 1000000000;
   MPI_Datatype handle = MPI_DATATYPE_NULL;
   MPI_Type_vector(kCount, 1, 2, MPI_DOUBLE, &handle);
   std::array values{1.0, 2.0, 3.0};
   std::array<double, 2> packed{};
-  datatype_of(committed(handle))
+  host_type_of(committed(handle))
       .pack(displaced(bytes_of(values.data()), -16 * (kCount - 2)), 8 * (kCount - 2), 16,
             bytes_of(packed.data()));
   EXPECT_EQ(packed, (std::array{1.0, 3.0}));
   MPI_Type_free(&handle);
 }
 
-TEST(Datatype, RefusesNullAndUncommittedTypes) {
-  EXPECT_THROW(datatype_of(MPI_DATATYPE_NULL), Failure);
+TEST(HostType, RefusesNullAndUncommittedTypes) {
+  EXPECT_THROW(host_type_of(MPI_DATATYPE_NULL), Failure);
   MPI_Datatype handle = MPI_DATATYPE_NULL;
   MPI_Type_vector(2, 1, 2, MPI_INT, &handle);
-  EXPECT_THROW(datatype_of(handle), Failure);
-  EXPECT_EQ(datatype_of(committed(handle)).size, 8);
+  EXPECT_THROW(host_type_of(handle), Failure);
+  EXPECT_EQ(host_type_of(committed(handle)).size, 8);
   MPI_Type_free(&handle);
 }
 
 #if MPI_VERSION >= 4
-TEST(Datatype, LargeCountConstructors) {
+TEST(HostType, LargeCountConstructors) {
   const std::array<MPI_Count, 2> sizes{5, 7};
   const std::array<MPI_Count, 2> lengths{2, 3};
   const std::array<MPI_Count, 2> places{1, 4};
@@ -181,7 +181,7 @@ MPI_Datatype pair_of(MPI_Datatype first, MPI_Datatype second, MPI_Aint second_at
 
 TEST(LargeDescriptions, ArraysNestToAnyDepth) {
   const test::NestedType type(MPI_INT, 30'000);
-  EXPECT_TRUE(datatype_of(type.get()).is_packed);
+  EXPECT_TRUE(host_type_of(type.get()).is_packed);
   EXPECT_EQ(signature_of(type.get()).hash, signature_of(MPI_INT).hash);
 }
 
@@ -189,7 +189,7 @@ TEST(LargeDescriptions, DeepListsPackInAnyPieces) {
   constexpr int kLevels = 300;
   MPI_Datatype type = MPI_INT;
   for (int level = 1; level <= kLevels; ++level) type = pair_of(type, MPI_INT, 8L * level);
-  const Datatype& deep = datatype_of(committed(type));
+  const HostType& deep = host_type_of(committed(type));
   std::vector<int> spread(2 * (2 * kLevels + 1));
   std::iota(spread.begin(), spread.end(), 0);
   Bytes expected(2 * deep.size);
@@ -241,7 +241,7 @@ TEST(LargeDescriptions, AlternatingPartsShareTheirBlocks) {
     return static_cast<std::int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd);
   };
   const std::int64_t before = heap();
-  EXPECT_EQ(datatype_of(type).size, kBlocks * kEntries);
+  EXPECT_EQ(host_type_of(type).size, kBlocks * kEntries);
   EXPECT_LT(heap() - before, 256 * (2 * kBlocks + kEntries));
   for (MPI_Datatype each : {type, parts[0], parts[1]}) MPI_Type_free(&each);
 }

@@ -11,13 +11,13 @@ namespace icc::core {
 
 struct Route;
 
-void set_crowded(bool crowded);
+void set_oversubscribed(bool oversubscribed);
 
 // A wait with no progress for so long throws a Stall. 0 means never.
 void set_time_limit(double seconds);
 bool has_time_limit();
 
-class Patience {
+class Waiter {
  public:
   // A program that tests may do anything between two polls, for any length of time.
   enum class Caller : bool { waits, tests };
@@ -28,8 +28,8 @@ class Patience {
   static bool has_background() { return background.load(std::memory_order_relaxed) != nullptr; }
 
   // With the route of a call, it also keeps the host's own traffic moving while that call waits on
-  // shared memory, and throws if a member has given up or a neighbour in the call has died.
-  explicit Patience(const Route* route = nullptr, Caller caller = Caller::waits)
+  // shared memory, and throws if a member has given up or a local peer in the call has died.
+  explicit Waiter(const Route* route = nullptr, Caller caller = Caller::waits)
       : route_(route), caller_(caller) {}
 
   // After each poll that found nothing to do. Returns whether the background work has moved.
@@ -53,7 +53,7 @@ class Patience {
   void stop_watching() { watches_ = false; }  // It never throws after this.
 
  private:
-  friend void set_crowded(bool crowded);
+  friend void set_oversubscribed(bool oversubscribed);
   static std::atomic<long> spins;
   static std::atomic<Background> background;
 
@@ -70,7 +70,7 @@ class Patience {
   Backoff backoff_;
   Clock::time_point since_;
   Clock::time_point next_look_;
-  Clock::time_point next_roll_call_;
+  Clock::time_point next_liveness_check_;
 };
 
 }  // namespace icc::core

@@ -1,4 +1,4 @@
-#include "icc/transport/patience.h"
+#include "icc/transport/waiter.h"
 
 #include <sched.h>
 
@@ -18,7 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// About as long as a neighbour takes to answer. Polling the host meanwhile would slow short calls.
+// About as long as a local peer takes to answer. Polling the host meanwhile would slow short calls.
 constexpr long kSpins = 200;
 constexpr long kFirstTurns = 32;
 constexpr long kTurnsPerHostPoll = 8;
@@ -26,7 +26,7 @@ static_assert(kFirstTurns <= kSpins);
 
 constexpr auto kFirstLook = 20ms;
 constexpr auto kBetweenLooks = 4ms;
-constexpr auto kRollCall = 200ms;
+constexpr auto kBetweenLivenessChecks = 200ms;
 
 // Ranks that are stuck together time out one after another, so that only the first reports it.
 constexpr auto kStagger = 40ms;
@@ -34,9 +34,9 @@ constexpr int kMostStaggers = 100;
 
 std::atomic<double> time_limit = 0;
 
-void call_the_roll(const Route& route) {
+void check_liveness(const Route& route) {
   for (const Address& member : route.addresses) {
-    if (member.neighbour == kOnAnotherNode || !route.node->has_died(member.neighbour)) continue;
+    if (member.local_rank == kOnAnotherNode || !route.node->has_died(member.local_rank)) continue;
     throw Failure(Code::transport, "world rank " + std::to_string(member.world_rank) +
                                        " has died; look for its last message");
   }
@@ -44,19 +44,19 @@ void call_the_roll(const Route& route) {
 
 }  // namespace
 
-std::atomic<long> Patience::spins = 0;
-std::atomic<Patience::Background> Patience::background = nullptr;
+std::atomic<long> Waiter::spins = 0;
+std::atomic<Waiter::Background> Waiter::background = nullptr;
 
-void set_crowded(bool crowded) {
-  Patience::spins = crowded ? 0 : kSpins;
-  set_oversubscribed(crowded);
+void set_oversubscribed(bool oversubscribed) {
+  Waiter::spins = oversubscribed ? 0 : kSpins;
+  set_always_yielding(oversubscribed);
 }
 
 void set_time_limit(double seconds) { time_limit = seconds; }
 
 bool has_time_limit() { return time_limit.load(std::memory_order_relaxed) > 0; }
 
-void Patience::give_way() {
+void Waiter::give_way() {
   // On a shared core each turn delays the other ranks, so the first few do nothing else.
   if (polls_ < kFirstTurns && polls_ % kTurnsPerHostPoll != 0 && caller_ == Caller::waits) {
     sched_yield();
@@ -69,7 +69,7 @@ void Patience::give_way() {
     backoff_.start(now);
     since_ = now;
     next_look_ = now + kFirstLook;
-    next_roll_call_ = now + kRollCall;
+    next_liveness_check_ = now + kBetweenLivenessChecks;
   }
   if (now >= next_look_) look_around(now);
   if (caller_ == Caller::waits) {
@@ -79,28 +79,28 @@ void Patience::give_way() {
   }
 }
 
-void Patience::look_around(Clock::time_point now) {
+void Waiter::look_around(Clock::time_point now) {
   next_look_ = now + kBetweenLooks;
   const bool shares_memory = route_ != nullptr && route_->node != nullptr;
-  if (shares_memory) route_->node->set_all_aside();
+  if (shares_memory) route_->node->queue_all_unexpected();
   if (!watches_) return;
   if (has_time_limit()) check_time_limit(now - since_);
-  if (shares_memory && now >= next_roll_call_) {
-    next_roll_call_ = now + kRollCall;
-    call_the_roll(*route_);
+  if (shares_memory && now >= next_liveness_check_) {
+    next_liveness_check_ = now + kBetweenLivenessChecks;
+    check_liveness(*route_);
   }
   if (route_ == nullptr) return;
   if (const std::optional<int> sender = find_notice(Notice::revoke, *route_))
     throw_revoked(*sender);
 }
 
-void Patience::check_time_limit(Clock::duration waited) const {
+void Waiter::check_time_limit(Clock::duration waited) const {
   const int rank = route_ != nullptr ? route_->rank : rank_in(MPI_COMM_WORLD);
   const auto limit =
       std::chrono::duration<double>(time_limit) + std::min(rank, kMostStaggers) * kStagger;
-  const bool is_hearsay = route_ != nullptr && find_notice(Notice::time_out, *route_);
-  if (!is_hearsay && waited < limit) return;
-  throw Stall(is_hearsay);
+  const bool was_notified = route_ != nullptr && find_notice(Notice::time_out, *route_);
+  if (!was_notified && waited < limit) return;
+  throw Stall(was_notified);
 }
 
 }  // namespace icc::core

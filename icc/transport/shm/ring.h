@@ -1,4 +1,4 @@
-// A ring of letters from one rank to one neighbour. A letter is a short message, or announces a
+// A ring of packets from one rank to one local peer. A packet is a short message, or announces a
 // long one. It carries its tag, and one that is in the way is copied aside, so no call blocks
 // another.
 #pragma once
@@ -14,7 +14,7 @@ namespace icc::core {
 
 inline constexpr std::int64_t kCacheLine = 64;
 
-// The memory of a ring: how far the reader has come, then the letters. The last may run on past the
+// The memory of a ring: how far the reader has come, then the packets. The last may run on past the
 // ring's end, so that none is ever cut in two.
 class Ring {
  public:
@@ -28,12 +28,12 @@ class Ring {
       : memory_(memory), capacity_(capacity), secret_(secret) {}
 
  protected:
-  // A letter is there once its stamp is right. Old bodies pass for one with a chance of 2^-63.
+  // A packet is there once its stamp is right. Old bodies pass for one with a chance of 2^-63.
   struct alignas(16) Header {
     std::atomic<std::uint64_t> stamp;
     int tag;
     std::uint16_t length;
-    bool announces;
+    bool is_rendezvous;
 
     std::byte* body() { return reinterpret_cast<std::byte*>(this + 1); }
   };
@@ -56,7 +56,7 @@ class Ring {
   std::int64_t position_ = 0;
 };
 
-class Outbox : Ring {
+class RingWriter : Ring {
  public:
   using Ring::Ring;
 
@@ -67,14 +67,14 @@ class Outbox : Ring {
     return end <= room_until_;
   }
 
-  // There must be room. fill(body) writes the letter's `length` bytes.
+  // There must be room. fill(body) writes the packet's `length` bytes.
   template <typename Fill>
-  void post(int tag, bool announces, std::int64_t length, Fill fill) {
+  void post(int tag, bool is_rendezvous, std::int64_t length, Fill fill) {
     Header& next = header();
     fill(next.body());
     next.tag = tag;
     next.length = static_cast<std::uint16_t>(length);
-    next.announces = announces;
+    next.is_rendezvous = is_rendezvous;
     next.stamp.store(stamp(), std::memory_order_release);
     position_ += size_for(length);
   }
@@ -83,23 +83,23 @@ class Outbox : Ring {
   std::int64_t room_until_ = 0;
 };
 
-class Inbox : Ring {
+class RingReader : Ring {
  public:
   using Ring::Ring;
 
-  // Gives the oldest letter with this tag to use(Letter), if there is one.
+  // Gives the oldest packet with this tag to use(Packet), if there is one.
   template <typename Use>
   bool take(int tag, Use use) {
-    if (!aside_.empty()) {
-      if (const std::optional<Letter> letter = aside_.take(tag)) {
-        use(*letter);
+    if (!unexpected_.empty()) {
+      if (const std::optional<Packet> packet = unexpected_.take(tag)) {
+        use(*packet);
         return true;
       }
     }
-    while (has_mail()) {
+    while (has_packet()) {
       if (header().tag == tag) {
         try {
-          use(next_letter());
+          use(next_packet());
         } catch (...) {
           pass();
           throw;
@@ -107,30 +107,30 @@ class Inbox : Ring {
         pass();
         return true;
       }
-      set_aside();
+      queue_unexpected();
     }
     return false;
   }
 
-  // Takes every letter whose tag is in [first, end).
+  // Takes every packet whose tag is in [first, end).
   template <typename Use>
   void take_all(int first, int end, Use use) {
-    set_all_aside();
-    for (int tag = first; tag < end && !aside_.empty(); ++tag) {
+    queue_all_unexpected();
+    for (int tag = first; tag < end && !unexpected_.empty(); ++tag) {
       while (take(tag, use)) {
       }
     }
   }
 
   // Makes room for a sender that may be waiting for it.
-  void set_all_aside() {
-    while (has_mail()) set_aside();
+  void queue_all_unexpected() {
+    while (has_packet()) queue_unexpected();
   }
 
  private:
-  bool has_mail() const { return header().stamp.load(std::memory_order_acquire) == stamp(); }
-  Letter next_letter() const {
-    return {header().tag, header().announces, {header().body(), header().length}};
+  bool has_packet() const { return header().stamp.load(std::memory_order_acquire) == stamp(); }
+  Packet next_packet() const {
+    return {header().tag, header().is_rendezvous, {header().body(), header().length}};
   }
 
   void pass() {
@@ -138,12 +138,12 @@ class Inbox : Ring {
     read_position().store(position_, std::memory_order_release);
   }
 
-  void set_aside() {
-    aside_.put(next_letter());
+  void queue_unexpected() {
+    unexpected_.put(next_packet());
     pass();
   }
 
-  Pigeonholes aside_;
+  UnexpectedQueue unexpected_;
 };
 
 }  // namespace icc::core
