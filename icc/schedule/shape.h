@@ -2,78 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <span>
-#include <string_view>
 
 #include "icc/base/range.h"
+#include "icc/schedule/traits.h"
 
 namespace icc::core {
-
-enum class Collective : std::uint8_t {
-  barrier,
-  bcast,
-  reduce,
-  allreduce,
-  gather,
-  gatherv,
-  scatter,
-  scatterv,
-  allgather,
-  allgatherv,
-  reduce_scatter_block,
-  reduce_scatter,
-  alltoall,
-  alltoallv,
-  scan,
-  exscan,
-};
-
-inline constexpr std::array<std::string_view, 16> kCollectiveNames = {"barrier",
-                                                                      "bcast",
-                                                                      "reduce",
-                                                                      "allreduce",
-                                                                      "gather",
-                                                                      "gatherv",
-                                                                      "scatter",
-                                                                      "scatterv",
-                                                                      "allgather",
-                                                                      "allgatherv",
-                                                                      "reduce_scatter_block",
-                                                                      "reduce_scatter",
-                                                                      "alltoall",
-                                                                      "alltoallv",
-                                                                      "scan",
-                                                                      "exscan"};
-
-constexpr std::string_view name_of(Collective collective) {
-  return kCollectiveNames[static_cast<int>(collective)];
-}
-
-constexpr bool has_root(Collective collective) {
-  using enum Collective;
-  return collective == bcast || collective == reduce || collective == gather ||
-         collective == gatherv || collective == scatter || collective == scatterv;
-}
-
-constexpr bool reduces(Collective collective) {
-  using enum Collective;
-  return collective == reduce || collective == allreduce || collective == reduce_scatter_block ||
-         collective == reduce_scatter || collective == scan || collective == exscan;
-}
-
-constexpr bool has_equal_blocks(Collective collective) {
-  using enum Collective;
-  return collective == gather || collective == scatter || collective == allgather ||
-         collective == reduce_scatter_block || collective == alltoall;
-}
-
-constexpr bool has_uneven_blocks(Collective collective) {
-  using enum Collective;
-  return collective == gatherv || collective == scatterv || collective == allgatherv ||
-         collective == reduce_scatter || collective == alltoallv;
-}
 
 // Lengths and offsets are in bytes. What MPI ignores on this rank is left at its default.
 struct Shape {

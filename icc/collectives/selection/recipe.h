@@ -11,27 +11,6 @@
 
 namespace icc::core {
 
-// The collective that shares its algorithms with this one: the form with equal blocks.
-constexpr Collective family_of(Collective collective) {
-  using enum Collective;
-  switch (collective) {
-    case gatherv:
-      return gather;
-    case scatterv:
-      return scatter;
-    case allgatherv:
-      return allgather;
-    case reduce_scatter_block:
-      return reduce_scatter;
-    case alltoallv:
-      return alltoall;
-    case exscan:
-      return scan;
-    default:
-      return collective;
-  }
-}
-
 struct Stage {
   const Method* method;
   Dimension dimension;
