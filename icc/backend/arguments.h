@@ -163,7 +163,7 @@ class Arguments {
   const HostType& use(MPI_Datatype type) {
     if (const HostType* named = find_named(type)) return *named;
     const HostType& unnamed = unnamed_datatype(type);
-    if (comm_.world().is_threaded()) storage_.hold(type);
+    if (comm_.engine().is_threaded()) storage_.hold(type);
     return unnamed;
   }
 

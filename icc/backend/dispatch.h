@@ -73,7 +73,7 @@ int dispatch(Collective collective, MPI_Comm comm, MPI_Op op, MPI_Datatype type,
              Host host) {
   const auto run = [&](Attachment& attachment) -> std::optional<Reason> {
     Communicator& communicator = *attachment.communicator;
-    const HostOperator host_operator(op, type, communicator.world().is_threaded());
+    const HostOperator host_operator(op, type, communicator.engine().is_threaded());
     const auto fill_in = [&](Call& call) {
       describe(Arguments(communicator, attachment.storage, call), host_operator);
     };

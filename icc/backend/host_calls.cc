@@ -6,7 +6,7 @@
 
 #include "icc/base/report.h"
 #include "icc/runtime/statistics.h"
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 namespace {
@@ -30,7 +30,7 @@ std::array<std::array<std::atomic<std::int64_t>, kReasons.size()>, kCollectiveNa
 void note_host_call(Collective collective, Reason reason, MPI_Comm comm, bool log) {
   const int index = static_cast<int>(reason);
   counts[static_cast<int>(collective)][index].fetch_add(1, std::memory_order_relaxed);
-  if (log && reason != Reason::null_communicator && rank_in(comm) == 0) {
+  if (log && reason != Reason::null_communicator && mpi::rank_in(comm) == 0) {
     report(std::string(name_of(collective)) + " goes to the host: " + kReasons[index]);
   }
 }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "icc/base/report.h"
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 namespace {

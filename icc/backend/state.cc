@@ -15,6 +15,7 @@
 #include "icc/mpi/host_failure.h"
 #include "icc/mpi/private_comm.h"
 #include "icc/mpi/types/datatype.h"
+#include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 
@@ -32,12 +33,6 @@ std::atomic<bool> logs = false;
 std::atomic<bool> saw_init = false;
 std::atomic<bool> saw_sessions = false;
 std::atomic<pid_t> unfinished_process = 0;
-
-bool mpi_has(int (*query)(int*)) {
-  int flag = 0;
-  query(&flag);
-  return flag != 0;
-}
 
 void adopt_switches(const Settings& switches, bool is_first_rank) {
   prints_statistics = switches.stats && is_first_rank;
@@ -60,26 +55,15 @@ void hook_into_host() {
   std::call_once(once, [] {
     if (!saw_init) stop_under_wrong_host();
     attachments = new mpi::CommCache;
-    adopt_own_switches(rank_in(MPI_COMM_WORLD) == 0);
+    adopt_own_switches(mpi::rank_in(MPI_COMM_WORLD) == 0);
   });
-}
-
-// MPI_Finalize begins by deleting MPI_COMM_SELF's attributes, whoever intercepts it.
-void finish_when_mpi_does() {
-  const auto finish = [](MPI_Comm, int, void*, void*) -> int {
-    finish_backend();
-    return MPI_SUCCESS;
-  };
-  int key = MPI_KEYVAL_INVALID;
-  check_host(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, nullptr));
-  check_host(PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
 }
 
 // After a late start no attribute does it, for that start may have come from one of those very
 // deletions. And sessions have no MPI_COMM_SELF.
 [[gnu::destructor]] void finish_at_exit() {
   if (kSimulated || unfinished_process != getpid()) return;
-  if (!mpi_has(PMPI_Initialized) || mpi_has(PMPI_Finalized)) finish_backend();
+  if (!mpi::is_running()) finish_backend();
 }
 
 bool on_any_rank(bool condition, MPI_Comm comm) {
@@ -104,7 +88,7 @@ void attach_communicator(Attachment& attachment, Communicator& communicator, MPI
 // `everyone` has the world's ranks, in any order.
 void start_on(MPI_Comm everyone) {
   try {
-    OwnedComm channel(mpi::private_world(everyone, saw_init));
+    mpi::OwnedComm channel(mpi::private_world(everyone, saw_init));
     const Settings switches = shared_settings(channel.get(), parse_switches);
     adopt_switches(switches, channel.rank() == 0);
     if (switches.disable) {
@@ -112,8 +96,8 @@ void start_on(MPI_Comm everyone) {
     } else if (takes_gpu_buffers(switches, channel.get())) {
       reason_for_no_world = Reason::gpu;
     } else {
-      world = new World(channel.release());
-      open_datatypes(world->channel());
+      world = new World(std::move(channel));
+      open_datatypes(world->engine().channel());
       auto* const attachment = new Attachment;
       attach_communicator(*attachment, world->communicator(), MPI_COMM_WORLD);
       world_attachment = attachment;
@@ -138,7 +122,7 @@ bool spans_the_world(MPI_Comm comm) {
 bool all_have_started(MPI_Comm comm) {
   if (saw_init) return started;
   // Threads could start on different communicators, or one rank's could be ahead of another's.
-  if (host_is_threaded() && comm != MPI_COMM_WORLD) return !on_any_rank(!started, comm);
+  if (mpi::is_threaded() && comm != MPI_COMM_WORLD) return !on_any_rank(!started, comm);
   if (!started && spans_the_world(comm)) start_on(comm);
   return started;
 }
@@ -146,12 +130,12 @@ bool all_have_started(MPI_Comm comm) {
 // Null if iCC will never keep anything on a communicator.
 mpi::CommCache* cache_in_use() {
   if (started) return world != nullptr ? attachments.load() : nullptr;
-  if (mpi_has(PMPI_Initialized) && !mpi_has(PMPI_Finalized)) hook_into_host();
+  if (mpi::is_running()) hook_into_host();
   return attachments;
 }
 
 Target before_or_after_mpi() {
-  if (mpi_has(PMPI_Initialized)) return {nullptr, Reason::not_started};
+  if (mpi::has_started()) return {nullptr, Reason::not_started};
   if (!saw_sessions.exchange(true)) adopt_own_switches(launched_as_first());
   return {nullptr, Reason::sessions};
 }
@@ -161,13 +145,21 @@ Target before_or_after_mpi() {
 void start_backend() {
   saw_init = true;
   hook_into_host();
-  if (!kSimulated) finish_when_mpi_does();
+  if (!kSimulated) {
+    mpi::at_finalize([]() -> int {
+      finish_backend();
+      return MPI_SUCCESS;
+    });
+  }
   start_on(MPI_COMM_WORLD);
 }
 
 void finish_backend() {
   if (unfinished_process.exchange(0) == 0) return;
-  if (world != nullptr) world->finish();
+  if (world != nullptr) {
+    if (Node* const node = world->engine().node()) node->leave();
+    world->print_statistics();
+  }
   if (!prints_statistics) return;
   if (world == nullptr) {
     print_why_off(attachments == nullptr ? Reason::sessions : reason_for_no_world);
@@ -180,7 +172,7 @@ bool backend_logs() { return logs; }
 Target look_up_target(MPI_Comm comm) {
   if (comm == MPI_COMM_NULL) return {nullptr, Reason::null_communicator};
   if (!started) {
-    if (!mpi_has(PMPI_Initialized) || mpi_has(PMPI_Finalized)) return before_or_after_mpi();
+    if (!mpi::is_running()) return before_or_after_mpi();
     hook_into_host();
   } else if (world == nullptr) {
     return {nullptr, reason_for_no_world};
@@ -201,7 +193,7 @@ Target look_up_target(MPI_Comm comm) {
   }
   auto& attachment = *static_cast<Attachment*>(value.get());
   if (attachment.communicator == nullptr) return {nullptr, attachment.reason};
-  return {&attachment, {}, world->is_threaded() ? value : nullptr};
+  return {&attachment, {}, world->engine().is_threaded() ? value : nullptr};
 }
 
 bool connect_communicator(Attachment& attachment, MPI_Comm comm) {

@@ -63,7 +63,7 @@ bool is_predefined(const Comm& comm) {
 void open_predefined_communicators(World& world) {
   GroupRef everyone = make_group(world, world.communicator().members().ranks);
   GroupRef alone = make_group(world, {world.rank()});
-  ContextId tags = world.reserve_context_id();
+  ContextId tags = world.engine().tags().reserve();
   std::vector<int> context_ids = {tags.index()};
   Comm& self = self_comm.value;
   self.owned_communicator = std::make_unique<Communicator>(world, alone->members, std::move(tags),

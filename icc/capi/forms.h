@@ -19,7 +19,7 @@ long run_blocking(const char* function, iCC_g_Comm comm, Collective collective, 
     const Comm& handle = intra_comm_of(comm);
     Communicator& communicator = *handle.communicator;
     // Another thread may free the handles while this one waits.
-    const bool is_threaded = communicator.world().is_threaded();
+    const bool is_threaded = communicator.engine().is_threaded();
     const auto kept_communicator = is_threaded ? handle.owned_communicator : nullptr;
     const auto kept_operator = is_threaded ? keep_alive(op) : nullptr;
     OwnBlockMove move_own_block;

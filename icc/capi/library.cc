@@ -15,8 +15,9 @@
 #include "icc/base/report.h"
 #include "icc/capi/comm_handle.h"
 #include "icc/capi/errors.h"
-#include "icc/capi/progress_thread.h"
 #include "icc/capi/request_handle.h"
+#include "icc/mpi/host.h"
+#include "icc/runtime/progress_thread.h"
 
 namespace {
 constexpr long kThresholdUnset = -1;
@@ -45,17 +46,6 @@ Library& library() {
   return instance.value;
 }
 
-bool mpi_is(int (*query)(int*)) {
-  int flag = 0;
-  query(&flag);
-  return flag != 0;
-}
-
-void check_mpi(int status, const char* function) {
-  if (status == MPI_SUCCESS) return;
-  fail(Code::transport, std::string(function) + " failed; check the MPI installation");
-}
-
 // Returns whether the library has stopped, which it has not while a delete callback is calling.
 bool stop() {
   Library& state = library();
@@ -71,7 +61,7 @@ bool stop() {
   close_communicators();
   close_requests();
   const std::lock_guard lock(state.mutex);
-  state.world.load()->finish();
+  state.world.load()->print_statistics();
   delete state.world.exchange(nullptr);
   iCC_g_INIT = 0;
   iCC_g_DEBUG = 0;
@@ -84,8 +74,7 @@ bool stop() {
 void finalize() {
   const Library& state = library();
   if (state.process != 0 && state.process != getpid()) return;
-  if (stop() && state.started_mpi && !mpi_is(PMPI_Finalized))
-    check_mpi(MPI_Finalize(), "MPI_Finalize");
+  if (stop() && state.started_mpi && !mpi::has_ended()) mpi::check(MPI_Finalize());
 }
 
 // A failing rank must not wait for the others in MPI_Finalize.
@@ -94,31 +83,18 @@ void finalize_at_exit(int status, void* /*argument*/) {
 }
 
 void start_mpi(Library& state) {
-  if (mpi_is(PMPI_Finalized)) {
+  if (mpi::has_ended()) {
     fail(Code::no_initialization, "MPI has been finalised and cannot restart; finalise it last");
   }
-  if (mpi_is(PMPI_Initialized)) return;
+  if (mpi::has_started()) return;
   int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "MPI_Init_thread");
+  mpi::check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided));
   state.started_mpi = true;
   if (on_exit(finalize_at_exit, nullptr) != 0) throw std::bad_alloc();
 }
 
-// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, while MPI still works.
-void stop_when_mpi_does() {
-  const auto on_delete = [](MPI_Comm, int, void*, void*) {
-    return guarded("MPI_Finalize", stop) == iCC_g_OK ? MPI_SUCCESS : MPI_ERR_OTHER;
-  };
-  int key = MPI_KEYVAL_INVALID;
-  check_mpi(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr),
-            "MPI_Comm_create_keyval");
-  check_mpi(PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
-  check_mpi(PMPI_Comm_free_keyval(&key), "MPI_Comm_free_keyval");
-}
-
 void start_world(Library& state) {
   auto world = std::make_unique<World>();
-  Progress::expect_threads(host_is_threaded());
   try {
     if (world->settings().progress_thread)
       state.progress_thread = std::make_unique<ProgressThread>();
@@ -143,7 +119,11 @@ void start() {
   state.process = getpid();
   try {
     start_mpi(state);
-    if (!std::exchange(state.watches_mpi, true)) stop_when_mpi_does();
+    if (!std::exchange(state.watches_mpi, true)) {
+      mpi::at_finalize([]() -> int {
+        return guarded("MPI_Finalize", stop) == iCC_g_OK ? MPI_SUCCESS : MPI_ERR_OTHER;
+      });
+    }
     start_world(state);
   } catch (const Failure& failure) {
     state.start_failure = failure;

@@ -12,7 +12,7 @@ namespace icc::core {
 namespace {
 
 struct Requests : Pool<Request> {
-  Requests() : Pool(host_is_threaded()) {}
+  Requests() : Pool(mpi::is_threaded()) {}
 };
 
 Requests& requests() {

@@ -6,7 +6,7 @@
 #include "icc/cpp/bridge.h"
 #include "icc/ops/copy.h"
 #include "icc/transport/backoff.h"
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 
 using namespace icc::core;
 
@@ -24,8 +24,8 @@ long iCC_detail_host_comm(iCC_g_Comm comm, void* made) {
   return guarded("iCC_g_Comm", [&] {
     const Communicator& communicator = *intra_comm_of(comm).communicator;
     *static_cast<MPI_Comm*>(made) =
-        host_subcomm(communicator.world().channel(), communicator.members().ranks,
-                     communicator.world().creation_tag());
+        host_subcomm(communicator.engine().channel(), communicator.members().ranks,
+                     communicator.engine().creation_tag());
   });
 }
 

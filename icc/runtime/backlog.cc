@@ -103,7 +103,7 @@ bool Backlog::advance(Operation& operation) {
 void Backlog::begin(Operation& operation) {
   const Call& call = operation.call;
   if (!moves_own_block_last(call.shape.collective)) operation.move_own_block();
-  Execution& execution = comm_.world().executions().borrow();
+  Execution& execution = comm_.engine().executions().borrow();
   execution.bind(call.input, call.output, call.reduction);
   operation.position = {};
   if (operation.fast_path() == nullptr)
@@ -112,7 +112,7 @@ void Backlog::begin(Operation& operation) {
 }
 
 void Backlog::conclude(Operation& operation) {
-  comm_.world().executions().give_back(*std::exchange(operation.execution, nullptr));
+  comm_.engine().executions().give_back(*std::exchange(operation.execution, nullptr));
   if (moves_own_block_last(operation.call.shape.collective)) operation.move_own_block();
   if (operation.role == Role::epoch_check) Communicator::check_histories(operation.checksum);
 }
@@ -143,7 +143,7 @@ bool Backlog::wind_down() noexcept {
   if (std::exchange(must_revoke_, false)) notify_others(Notice::revoke, comm_.first_route_);
   std::erase_if(abandoned_, [&](Execution* execution) {
     if (execution->outstanding().has_any(comm_.first_route_)) return false;
-    if (execution->is_reusable()) comm_.world().executions().give_back(*execution);
+    if (execution->is_reusable()) comm_.engine().executions().give_back(*execution);
     return true;
   });
   if (!abandoned_.empty()) return false;
@@ -164,7 +164,7 @@ void Backlog::remove(Operation& operation) noexcept {
     operation.pending.store(false, std::memory_order_release);
     return;
   }
-  comm_.world().checks().give_back(operation);
+  comm_.engine().checks().give_back(operation);
   checks_.fetch_sub(1, std::memory_order_release);
 }
 

@@ -15,6 +15,7 @@
 #include "icc/runtime/stall_report.h"
 #include "icc/runtime/verify/verifier.h"
 #include "icc/transport/notices.h"
+#include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 namespace {
@@ -70,7 +71,7 @@ Call sum_of(std::span<std::uint64_t> values) {
 Communicator::Communicator(World& world, MemberList members)
     : world_(world),
       members_(std::move(members)),
-      calls_per_epoch_(world.tags().calls_per_range()) {}
+      calls_per_epoch_(world.engine().tags().calls_per_range()) {}
 
 Communicator::Communicator(World& world, MemberList members, ContextId own,
                            const std::vector<int>& context_ids)
@@ -81,7 +82,7 @@ Communicator::Communicator(World& world, MemberList members, ContextId own,
 void Communicator::connect(ContextId own, const std::vector<int>& context_ids) {
   if (std::ranges::count(context_ids, ContextId::kNone) > 0) {
     throw Failure(Code::limit, "a rank has reached the limit of " +
-                                   std::to_string(world_.tags().ranges()) +
+                                   std::to_string(engine_.tags().ranges()) +
                                    " communicators; free some first");
   }
   tags_ = std::move(own);
@@ -89,27 +90,27 @@ void Communicator::connect(ContextId own, const std::vector<int>& context_ids) {
   for (int index = 0; index < size(); ++index) {
     const int rank = members_.ranks[index];
     addresses_.push_back(
-        {rank, world_.local_rank(rank), world_.tags().first_tag(context_ids[index])});
+        {rank, engine_.local_rank(rank), engine_.tags().first_tag(context_ids[index])});
     id_ = scramble(scramble(id_, rank), context_ids[index]);
   }
   first_route_ = route_of(0);
 }
 
 Communicator::~Communicator() {
-  if (addresses_.empty() || world_.is_in_forked_child()) {
+  if (addresses_.empty() || engine_.is_in_forked_child()) {
     tags_.retire();
     return;
   }
   backlog_.drain();
   if (is_broken()) {
     discard_notices(first_route_);
-    discard_packets(first_route_, world_.tags().tags_per_range());
+    discard_packets(first_route_, engine_.tags().tags_per_range());
   }
-  world_.quarantine().add(std::move(tags_), members_, id_, share_of_checksum());
+  engine_.quarantine().add(std::move(tags_), members_, id_, share_of_checksum());
 }
 
 std::unique_ptr<Communicator> Communicator::for_members_of(World& world, MPI_Comm comm) {
-  std::vector<int> ranks = translate_ranks(comm, world.channel());
+  std::vector<int> ranks = mpi::translate_ranks(comm, world.engine().channel());
   if (std::ranges::count(ranks, MPI_UNDEFINED) > 0) return nullptr;
   return std::make_unique<Communicator>(world, list_members(std::move(ranks), world.rank()));
 }
@@ -120,7 +121,7 @@ void Communicator::connect(MPI_Comm comm) {
     ContextIds tags = exchange_context_ids(world_, members_, comm);
     connect(std::move(tags.own), tags.ranges);
   } catch (const Stall& stall) {
-    report_stall(stall, "the first collective", members_, "", world_.settings().timeout_seconds);
+    report_stall(stall, "the first collective", members_, "", world_.time_limit());
   }
   broken_ = false;
 }
@@ -231,7 +232,7 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
     policy.threshold = threshold;
     policy.machine.through_slots &= !kSimulated;
   }
-  policy.machine.oversubscribed = world_.is_oversubscribed();
+  policy.machine.oversubscribed = engine_.is_oversubscribed();
   const Choice choice = choose(shape, *grid_, policy);
   if (!choice.warning.empty() && rank() == 0) world_.warn_once(choice.warning);
 
@@ -254,10 +255,10 @@ void Communicator::execute(const CachedPlan& cached, const Call& call, int numbe
   try {
     if (is_beside_pending_calls) [[unlikely]]
       backlog_.begin_blocking_call();
-    execution = &world_.executions().borrow();
+    execution = &engine_.executions().borrow();
     execution->bind(call.input, call.output, call.reduction);
-    if (cached.fast_path && execution->operands().is_packed()) {
-      cached.fast_path->run(route, execution->operands(), execution->outstanding());
+    if (const FastPath* const fast_path = cached.fast_path_for(call)) {
+      fast_path->run(route, execution->operands(), execution->outstanding());
     } else {
       execution->start(cached.plan, route);
       execution->run();
@@ -267,7 +268,7 @@ void Communicator::execute(const CachedPlan& cached, const Call& call, int numbe
   }
   if (is_beside_pending_calls) [[unlikely]]
     backlog_.end_blocking_call();
-  world_.executions().give_back(*execution);
+  engine_.executions().give_back(*execution);
 }
 
 // Inside a catch block.
@@ -292,8 +293,7 @@ void Communicator::rethrow_with_report(const CachedPlan& cached, Collective coll
     if (number == 0) call = "the check between two epochs of calls";
     if (verified) call = "the verification of " + std::string(name_of(*verified));
     const Route route = route_of(number);
-    report_stall(stall, call, members_, cached.plan.algorithm, world_.settings().timeout_seconds,
-                 &route);
+    report_stall(stall, call, members_, cached.plan.algorithm, world_.time_limit(), &route);
   }
 }
 
@@ -339,9 +339,9 @@ void Communicator::bcast(std::vector<std::int64_t>& values, int root) {
 std::vector<std::int64_t> Communicator::exchange(std::span<const std::int64_t> own, int peer) {
   if (is_broken()) throw_broken();
   const auto swap = [&](std::span<const std::int64_t> out, std::int64_t count) {
-    return host_exchange(out, count, world_.channel(), members_.ranks[peer],
+    return host_exchange(out, count, engine_.channel(), members_.ranks[peer],
                          addresses_[peer].first_tag + kExchangeTag,
-                         addresses_[rank()].first_tag + kExchangeTag);
+                         addresses_[rank()].first_tag + kExchangeTag, world_.time_limit());
   };
   try {
     const std::int64_t own_count = std::ssize(own);

@@ -58,6 +58,7 @@ class Communicator {
   int size() const { return members_.size(); }
   const MemberList& members() const { return members_; }
   World& world() const { return world_; }
+  Engine& engine() const { return engine_; }
   std::string_view last_algorithm() const { return last_algorithm_; }
 
   // describe(Call&) checks the arguments and fills the call in. The call has its number before
@@ -240,7 +241,8 @@ class Communicator {
   std::shared_ptr<const CachedPlan> build_plan(const Shape& shape, std::int64_t threshold,
                                                Caller caller);
   Route route_of(int number) const {
-    return {world_.channel(), world_.node(), addresses_, rank(), number * kMaxLanes};
+    return {engine_.channel(),  engine_.node(),     addresses_, rank(),
+            number * kMaxLanes, world_.time_limit()};
   }
   void execute(const CachedPlan& cached, const Call& call, int number);
   [[noreturn, gnu::cold]] void fail(Execution* execution, const CachedPlan& cached,
@@ -250,6 +252,7 @@ class Communicator {
   void execute_and_count(const CachedPlan& cached, const Call& call, int number);
 
   World& world_;
+  Engine& engine_ = world_.engine();
   MemberList members_;
   ContextId tags_;
   std::uint64_t id_ = 0;  // The same on all members, and no other communicator's.

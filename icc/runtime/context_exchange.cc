@@ -5,7 +5,7 @@
 
 #include "icc/mpi/poll.h"
 #include "icc/runtime/world.h"
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 namespace {
@@ -31,8 +31,9 @@ class Arrival {
     for (int phase = 0; phase < phases_; ++phase) {
       for (int distance = 1; distance < members.size(); distance *= 2) {
         MPI_Request request = MPI_REQUEST_NULL;
-        check_host(PMPI_Isend(nullptr, 0, MPI_BYTE, member_at(distance), world.arrival_tag(phase),
-                              world.channel(), &request));
+        check_host(PMPI_Isend(nullptr, 0, MPI_BYTE, member_at(distance),
+                              world.engine().arrival_tag(phase), world.engine().channel(),
+                              &request));
         host_detach(request, true);
         await(member_at(-distance), phase);
         for (int poll = 0; phase > 0 && poll < kPollsPerStep; ++poll) mpi::poll_host();
@@ -43,8 +44,9 @@ class Arrival {
   void depart() const {
     for (int phase = 0; phase < phases_; ++phase) {
       for (int distance = 1; distance < members_.size(); distance *= 2) {
-        check_host(PMPI_Recv(nullptr, 0, MPI_BYTE, member_at(-distance), world_.arrival_tag(phase),
-                             world_.channel(), MPI_STATUS_IGNORE));
+        check_host(PMPI_Recv(nullptr, 0, MPI_BYTE, member_at(-distance),
+                             world_.engine().arrival_tag(phase), world_.engine().channel(),
+                             MPI_STATUS_IGNORE));
       }
     }
   }
@@ -57,10 +59,10 @@ class Arrival {
   }
 
   void await(int rank, int phase) const {
-    Waiter waiter;
+    Waiter waiter(world_.time_limit());
     for (int found = 0;; waiter.idle()) {
-      check_host(PMPI_Iprobe(rank, world_.arrival_tag(phase), world_.channel(), &found,
-                             MPI_STATUS_IGNORE));
+      check_host(PMPI_Iprobe(rank, world_.engine().arrival_tag(phase), world_.engine().channel(),
+                             &found, MPI_STATUS_IGNORE));
       if (found != 0) return;
       mpi::poll_host();
     }
@@ -68,7 +70,7 @@ class Arrival {
 
   World& world_;
   const MemberList& members_;
-  int phases_ = has_time_limit() ? World::kArrivalPhases : 1;
+  int phases_ = world_.time_limit() > 0 ? Engine::kArrivalPhases : 1;
 };
 
 std::vector<std::int64_t> allgather_over(World& world, const MemberList& members, MPI_Comm comm,
@@ -77,8 +79,8 @@ std::vector<std::int64_t> allgather_over(World& world, const MemberList& members
   const int bytes = static_cast<int>(own.size_bytes());
   std::optional<Arrival> arrival;
   if (!kOrdersNonblockingCollectives) arrival.emplace(world, members);
-  if (kOrdersNonblockingCollectives || has_time_limit()) {
-    host_allgather_bytes(own.data(), bytes, all.data(), comm);
+  if (kOrdersNonblockingCollectives || world.time_limit() > 0) {
+    host_allgather_bytes(own.data(), bytes, all.data(), comm, world.time_limit());
   } else {
     check_host(PMPI_Allgather(own.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, comm));
   }
@@ -91,10 +93,11 @@ std::vector<std::int64_t> allgather_over(World& world, const MemberList& members
 ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
                                 std::span<const std::int64_t> remarks, const Allgather& allgather,
                                 const Quarantine::Sum& sum) {
-  ContextIds tags{world.reserve_context_id(), {}, {}};
+  ContextIds tags{world.engine().tags().reserve(), {}, {}};
   const auto has_run_out = [&] { return tags.own.index() == ContextId::kNone; };
   try {
-    std::vector<std::int64_t> own = {tags.own.index(), world.quarantine().due(has_run_out())};
+    std::vector<std::int64_t> own = {tags.own.index(),
+                                     world.engine().quarantine().due(has_run_out())};
     own.insert(own.end(), remarks.begin(), remarks.end());
     const std::vector<std::int64_t> all = allgather(own);
     std::int64_t most_due = 0;
@@ -104,9 +107,9 @@ ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
       tags.remarks.insert(tags.remarks.end(), row + 2, row + std::ssize(own));
     }
     if (most_due == 0) return tags;
-    world.quarantine().review(ranks, most_due, sum);
+    world.engine().quarantine().review(ranks, most_due, sum);
     if (std::ranges::count(tags.ranges, ContextId::kNone) == 0) return tags;
-    if (has_run_out()) tags.own = world.reserve_context_id();
+    if (has_run_out()) tags.own = world.engine().tags().reserve();
     const std::int64_t range = tags.own.index();
     std::ranges::copy(allgather({&range, 1}), tags.ranges.begin());
     return tags;

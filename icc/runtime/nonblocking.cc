@@ -68,7 +68,7 @@ void Communicator::launch(Operation& operation, Ready make_ready) {
 int Communicator::number_without_waiting() {
   if (is_broken()) throw_broken();
   if (next_number_ == calls_per_epoch_) {
-    Operation& epoch_check = world_.checks().borrow();
+    Operation& epoch_check = engine_.checks().borrow();
     epoch_check.role = Operation::Role::epoch_check;
     epoch_check.number = 0;
     epoch_check.call = compare_histories(epoch_check.checksum);
@@ -87,7 +87,7 @@ void Communicator::start_verification(Operation& guarded, Collective collective,
   const auto signatures = std::make_shared<CallSignatures>(
       *this, Verifier(*this, call.shape, labels_).signature(refusal));
   const int number = number_without_waiting();
-  Operation& verification = world_.checks().borrow();
+  Operation& verification = engine_.checks().borrow();
   verification.role = Operation::Role::verification;
   verification.number = number;
   verification.signatures = guarded.signatures = signatures;

@@ -27,7 +27,8 @@ struct Operation {
 
   // Null unless the plan has a fast path that never blocks.
   const FastPath* fast_path() const {
-    return plan->fast_path && !plan->fast_path->needs_host() ? &*plan->fast_path : nullptr;
+    const FastPath* const path = plan->fast_path_for(call);
+    return path != nullptr && !path->needs_host() ? path : nullptr;
   }
 
   Role role = Role::call;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "icc/runtime/call.h"
 #include "icc/schedule/schedule.h"
 #include "icc/schedule/shape.h"
 #include "icc/transport/fast_path.h"
@@ -29,6 +30,12 @@ class CachedPlan {
   bool serves(const Shape& shape) const { return shape_ == shape; }
   bool serves(const Shape& shape, std::int64_t threshold) const {
     return shape_ == shape && threshold_ == threshold;
+  }
+
+  // Null unless the call can take the fast path.
+  const FastPath* fast_path_for(const Call& call) const {
+    return fast_path && call.input.packer == nullptr && call.output.packer == nullptr ? &*fast_path
+                                                                                      : nullptr;
   }
 
   CallPlan plan;

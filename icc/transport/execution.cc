@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "icc/ops/copy.h"
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 #include "icc/transport/shm/shm_transfer.h"
 
 namespace icc::core {
@@ -18,7 +18,7 @@ bool fits_fast_path(const Step& step, const Route& route) {
   if (step.action == Action::copy) return step.bytes <= kMostBytes;
   const bool is_shared = route.shares_memory_with(route.envelope(step, 0));
   const bool relays = step.action == Action::send && step.trails_end > 0;
-  if (!is_shared && has_time_limit()) return false;  // See P2pTransfer::prepare.
+  if (!is_shared && route.time_limit > 0) return false;  // See P2pTransfer::prepare.
   return step.bytes <= (is_shared ? route.node->eager_limit() : kMostBytes) &&
          step.piece_count <= 1 && step.segment == 0 && !relays;
 }
@@ -92,12 +92,12 @@ class FastPath::Run {
   void end(const BoundStep& step, std::size_t index) {
     if (step.action == Action::copy) return;
     if (step.action == Action::send) {
-      if (!step.is_eager) host_wait(requests_[index], MPI_STATUS_IGNORE, &route_);
+      if (!step.is_eager) host_wait(requests_[index], Waiter(&route_));
     } else if (step.is_eager) {
       until_done([&] { return try_take(step); });
     } else {
       MPI_Status status;
-      host_wait(requests_[index], &status, &route_);
+      host_wait(requests_[index], Waiter(&route_), &status);
       check_length(status, static_cast<int>(step.bytes));
       if (step.bounces) deliver(step, bounce(index));
     }

@@ -38,6 +38,7 @@ struct Route {
   std::span<const Address> addresses;  // By rank in the communicator.
   int rank;
   int call_tag;
+  double time_limit;  // In seconds without progress, or 0 for none.
 
   bool shares_memory_with(const Envelope& envelope) const {
     return node != nullptr && envelope.local_rank != kOnAnotherNode;

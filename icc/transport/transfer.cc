@@ -32,7 +32,7 @@ void Transfer::prepare(const Payload& payload, const Route& route, int lane,
   way_ = route.shares_memory_with(envelope) ? Way::shm : Way::p2p;
   if (way_ == Way::shm) shm_.prepare(payload, envelope, *route.node);
   if (way_ == Way::p2p || !shm_.is_eager()) {
-    bounce_bytes += Arena::aligned(p2p_.prepare(payload, envelope));
+    bounce_bytes += Arena::aligned(p2p_.prepare(payload, envelope, route.time_limit > 0));
   }
 }
 

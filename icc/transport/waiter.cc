@@ -6,10 +6,9 @@
 #include <string>
 
 #include "icc/base/failure.h"
+#include "icc/mpi/host.h"
 #include "icc/mpi/poll.h"
-#include "icc/transport/host.h"
 #include "icc/transport/notices.h"
-#include "icc/transport/route.h"
 #include "icc/transport/shm/node.h"
 #include "icc/transport/stall.h"
 
@@ -32,8 +31,6 @@ constexpr auto kBetweenLivenessChecks = 200ms;
 constexpr auto kStagger = 40ms;
 constexpr int kMostStaggers = 100;
 
-std::atomic<double> time_limit = 0;
-
 void check_liveness(const Route& route) {
   for (const Address& member : route.addresses) {
     if (member.local_rank == kOnAnotherNode || !route.node->has_died(member.local_rank)) continue;
@@ -51,10 +48,6 @@ void set_oversubscribed(bool oversubscribed) {
   Waiter::spins = oversubscribed ? 0 : kSpins;
   set_always_yielding(oversubscribed);
 }
-
-void set_time_limit(double seconds) { time_limit = seconds; }
-
-bool has_time_limit() { return time_limit.load(std::memory_order_relaxed) > 0; }
 
 void Waiter::give_way() {
   // On a shared core each turn delays the other ranks, so the first few do nothing else.
@@ -84,7 +77,7 @@ void Waiter::look_around(Clock::time_point now) {
   const bool shares_memory = route_ != nullptr && route_->node != nullptr;
   if (shares_memory) route_->node->queue_all_unexpected();
   if (!watches_) return;
-  if (has_time_limit()) check_time_limit(now - since_);
+  check_time_limit(now - since_);
   if (shares_memory && now >= next_liveness_check_) {
     next_liveness_check_ = now + kBetweenLivenessChecks;
     check_liveness(*route_);
@@ -95,7 +88,9 @@ void Waiter::look_around(Clock::time_point now) {
 }
 
 void Waiter::check_time_limit(Clock::duration waited) const {
-  const int rank = route_ != nullptr ? route_->rank : rank_in(MPI_COMM_WORLD);
+  const double time_limit = route_ != nullptr ? route_->time_limit : time_limit_;
+  if (time_limit == 0) return;
+  const int rank = route_ != nullptr ? route_->rank : mpi::rank_in(MPI_COMM_WORLD);
   const auto limit =
       std::chrono::duration<double>(time_limit) + std::min(rank, kMostStaggers) * kStagger;
   const bool was_notified = route_ != nullptr && find_notice(Notice::time_out, *route_);

@@ -6,16 +6,11 @@
 #include <utility>
 
 #include "icc/transport/backoff.h"
+#include "icc/transport/route.h"
 
 namespace icc::core {
 
-struct Route;
-
 void set_oversubscribed(bool oversubscribed);
-
-// A wait with no progress for so long throws a Stall. 0 means never.
-void set_time_limit(double seconds);
-bool has_time_limit();
 
 class Waiter {
  public:
@@ -29,8 +24,10 @@ class Waiter {
 
   // With the route of a call, it also keeps the host's own traffic moving while that call waits on
   // shared memory, and throws if a member has given up or a local peer in the call has died.
-  explicit Waiter(const Route* route = nullptr, Caller caller = Caller::waits)
+  explicit Waiter(const Route* route, Caller caller = Caller::waits)
       : route_(route), caller_(caller) {}
+  // After so many seconds with no progress it throws a Stall, as it does after a route's.
+  explicit Waiter(double time_limit = 0) : time_limit_(time_limit) {}
 
   // After each poll that found nothing to do. Returns whether the background work has moved.
   bool idle() {
@@ -61,8 +58,9 @@ class Waiter {
   void look_around(Clock::time_point now);
   void check_time_limit(Clock::duration waited) const;
 
-  const Route* route_;
-  Caller caller_;
+  const Route* route_ = nullptr;
+  double time_limit_ = 0;
+  Caller caller_ = Caller::waits;
   bool watches_ = true;
   bool is_timed_ = false;  // The members after polls_ are set.
   std::uint64_t moves_seen_ = 0;

@@ -81,7 +81,7 @@ TEST(Communicator, ARootRunsAtMostOneEpochAhead) {
   const auto world = world_with({});
   if (world->size() == 1) return;
   const int last = world->size() - 1;
-  const int epoch = world->tags().calls_per_range();
+  const int epoch = world->engine().tags().calls_per_range();
   MPI_Request news = MPI_REQUEST_NULL;
   if (world->rank() == last) {
     MPI_Irecv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, &news);
@@ -129,8 +129,9 @@ void expect_right_answers_then_an_error(const std::function<void(Communicator&)>
     EXPECT_TRUE(code != Code::ok || value == call);
   }
   EXPECT_EQ(code, Code::mismatch);
-  if (comm.rank() == comm.size() - 1 && world->node() == nullptr) {
-    MPI_Recv(&stale, 8, MPI_BYTE, comm.rank() - 1, kMaxLanes, world->channel(), MPI_STATUS_IGNORE);
+  if (comm.rank() == comm.size() - 1 && world->engine().node() == nullptr) {
+    MPI_Recv(&stale, 8, MPI_BYTE, comm.rank() - 1, kMaxLanes, world->engine().channel(),
+             MPI_STATUS_IGNORE);
   }
 }
 
@@ -172,7 +173,7 @@ TEST(Communicator, AnUnfitAlgorithmWarnsOnce) {
 TEST(Tags, ComeBackFromRanksThatFreeInAnyOrder) {
   const auto world = world_with({{"ICC_TAG_LIMIT", "32767"}});
   for (int round = 0; round < 3; ++round) {
-    std::vector<std::unique_ptr<Communicator>> held(world->tags().ranges() - 2);
+    std::vector<std::unique_ptr<Communicator>> held(world->engine().tags().ranges() - 2);
     for (auto& comm : held) comm = Communicator::adopt(*world, MPI_COMM_WORLD);
     EXPECT_EQ(code_of([&] { Communicator::adopt(*world, MPI_COMM_WORLD); }), Code::limit);
     EXPECT_EQ(sum_over(*held.back(), 1), world->size());

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "icc/ops/builtin.h"
+#include "icc/transport/p2p/host_calls.h"
 #include "tests/runtime/allocations.h"
 #include "tests/runtime/reference.h"
 #include "tests/support/host.h"
@@ -79,9 +80,11 @@ TEST(Memory, AFailedAllocationIsAnErrorAndNeverAWrongAnswerLater) {
   testing::internal::CaptureStderr();
   int failures = 0;
   for (int after = 0; failures == after / 9; after += 9) {
-    set_time_limit(0);
-    const auto comm = Communicator::adopt(*world, MPI_COMM_WORLD);
-    set_time_limit(0.05);
+    // Unlike adopt(), this cannot time out on a busy machine.
+    ContextId own = world->engine().tags().reserve();
+    const std::vector<int> ids = host_allgather(own.index(), MPI_COMM_WORLD);
+    const auto comm = std::make_unique<Communicator>(*world, world->communicator().members(),
+                                                     std::move(own), ids);
     bool failed = false;
     for (const auto* input : {&first, &second}) {
       try {

@@ -75,7 +75,7 @@ struct Team {
 
 // Collective over the world.
 Team form_team(World& world, const std::vector<int>& ranks) {
-  ContextId tags = world.reserve_context_id();
+  ContextId tags = world.engine().tags().reserve();
   const std::array<std::int64_t, 1> own{tags.index()};
   const std::vector<std::int64_t> everyones = world.communicator().allgather(own);
   std::vector<int> announced(ranks.size());

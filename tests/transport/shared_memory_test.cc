@@ -60,7 +60,8 @@ TEST(SharedMemory, HasNoNameAndNoOtherUserMayOpenIt) {
 TEST(SharedMemory, WithNoPipeFreeTheHostCarriesLongMessages) {
   const auto world = world_with({});
   int taken = 0;
-  while (world->rank() % 2 == 1 && world->node()->take_fifo() != RendezvousRequest::kByHost)
+  while (world->rank() % 2 == 1 &&
+         world->engine().node()->take_fifo() != RendezvousRequest::kByHost)
     ++taken;
   EXPECT_EQ(taken, world->rank() % 2 * Node::kFifos);
   expect_right_answers(*world);
@@ -71,7 +72,7 @@ TEST(SharedMemory, AFullMailboxOfAnotherCallBlocksNothing) {
   constexpr int kOtherTag = 30'000;
   const int next = (world->rank() + 1) % world->size();
   const int previous = (world->rank() + world->size() - 1) % world->size();
-  RingWriter& writer = world->node()->writer(next);
+  RingWriter& writer = world->engine().node()->writer(next);
   int posted = 0;
   for (; writer.has_room_for(1); ++posted) {
     writer.post(kOtherTag, false, 1, [&](std::byte* body) { *body = std::byte(posted); });
@@ -79,7 +80,7 @@ TEST(SharedMemory, AFullMailboxOfAnotherCallBlocksNothing) {
   test::host_sum(0);
   expect_right_answers(*world);
   int taken = 0;
-  while (world->node()->reader(previous).take(
+  while (world->engine().node()->reader(previous).take(
       kOtherTag, [&](const Packet& packet) { EXPECT_EQ(packet.body[0], std::byte(taken)); })) {
     ++taken;
   }
@@ -93,7 +94,7 @@ TEST(SharedMemory, AllFallBackIfOneRankMayNotCreateIt) {
   if (is_last_rank()) setrlimit(RLIMIT_FSIZE, &small);
   const auto world = world_with({});
   setrlimit(RLIMIT_FSIZE, &before);
-  EXPECT_EQ(world->node(), nullptr);
+  EXPECT_EQ(world->engine().node(), nullptr);
   expect_right_answers(*world);
 }
 
@@ -109,7 +110,7 @@ TEST(SharedMemory, AllFallBackIfDevShmIsSmallOrMissing) {
     }
     const auto world = world_with({});
     if (is_last_rank()) umount(place);
-    EXPECT_EQ(world->node(), nullptr);
+    EXPECT_EQ(world->engine().node(), nullptr);
     expect_right_answers(*world);
   }
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 namespace {
@@ -33,7 +33,8 @@ std::int64_t segment_for(const Payload& payload, const Envelope& envelope) {
 
 }  // namespace
 
-std::int64_t P2pTransfer::prepare(const Payload& payload, const Envelope& envelope) {
+std::int64_t P2pTransfer::prepare(const Payload& payload, const Envelope& envelope,
+                                  bool may_time_out) {
   const Step& step = payload.step();
   payload_ = payload;
   envelope_ = envelope;
@@ -42,7 +43,7 @@ std::int64_t P2pTransfer::prepare(const Payload& payload, const Envelope& envelo
   posted_ = retired_ = 0;
   requests_.fill(MPI_REQUEST_NULL);
   // A call that times out cannot wait for its peer to let go of a buffer.
-  may_detach_ = has_time_limit();
+  may_detach_ = may_time_out;
   always_bounces_ =
       may_detach_ || step.action == Action::reduce || (!sending_ && step.trails_end > 0);
   const bool bounces = always_bounces_ || !payload.is_contiguous();

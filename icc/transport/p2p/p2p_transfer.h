@@ -19,7 +19,7 @@ class P2pTransfer {
   static constexpr int kWindow = 4;  // The most segments under way at once.
 
   // Returns how much bounce memory it needs.
-  std::int64_t prepare(const Payload& payload, const Envelope& envelope);
+  std::int64_t prepare(const Payload& payload, const Envelope& envelope, bool may_time_out);
   void attach(std::byte* bounce) { bounce_ = bounce; }
 
   // Starts what it can. A send goes no further than `limit`.

@@ -33,10 +33,10 @@ Node::Node(int rank, int size, std::int64_t single_copy_bytes)
       eager_limit_(Ring::longest_body(ring_bytes_)),
       single_copy_bytes_(single_copy_bytes),
       secret_(random_secret()),
-      mutex_(host_is_threaded()),
+      mutex_(mpi::is_threaded()),
       files_(size) {}
 
-std::unique_ptr<Node> Node::connect(const OwnedComm& ranks, std::int64_t single_copy_bytes) {
+std::unique_ptr<Node> Node::connect(const mpi::OwnedComm& ranks, std::int64_t single_copy_bytes) {
   if (kSimulated || ranks.size() == 1 || ranks.size() > kMostRanks) return nullptr;
   auto node = std::make_unique<Node>(ranks.rank(), ranks.size(), single_copy_bytes);
   SharedFile& own = node->files_[ranks.rank()] = SharedFile::create(node->bytes_per_rank());

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "icc/base/optional_mutex.h"
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 #include "icc/transport/shm/fifo.h"
 #include "icc/transport/shm/ring.h"
 #include "icc/transport/shm/shared_file.h"
@@ -21,7 +21,7 @@ class Node {
   static constexpr int kMostRanks = 1024;
 
   // Collective over the ranks of one node. Null on all of them unless it works on all.
-  static std::unique_ptr<Node> connect(const OwnedComm& ranks, std::int64_t single_copy_bytes);
+  static std::unique_ptr<Node> connect(const mpi::OwnedComm& ranks, std::int64_t single_copy_bytes);
 
   Node(int rank, int size, std::int64_t single_copy_bytes);
   ~Node() { leave(); }

@@ -1,27 +1,24 @@
-#include "icc/transport/host.h"
+#include "icc/transport/p2p/host_calls.h"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <memory>
-#include <numeric>
 
 #include "icc/base/failure.h"
 
 namespace icc::core {
 namespace {
 
-constexpr int kTagsOfEveryMpi = 32767;
-
 void bcast_bytes(void* data, int bytes, MPI_Comm comm) {
   if constexpr (kSimulated) {
     // On some layouts of nodes, SimGrid's model of MPICH leaves a bcast's stray messages behind.
-    if (rank_in(comm) != 0) std::memset(data, 0, bytes);
+    if (mpi::rank_in(comm) != 0) std::memset(data, 0, bytes);
     check_host(PMPI_Allreduce(MPI_IN_PLACE, data, bytes, MPI_BYTE, MPI_BOR, comm));
   } else {
     MPI_Request request = MPI_REQUEST_NULL;
     check_host(PMPI_Ibcast(data, bytes, MPI_BYTE, 0, comm, &request));
-    host_wait(request);
+    host_wait(request, Waiter());
   }
 }
 
@@ -56,37 +53,6 @@ void host_detach(MPI_Request& request, bool is_send) noexcept {
   PMPI_Request_free(&request);
 }
 
-OwnedComm::OwnedComm(MPI_Comm comm) : comm_(comm) {
-  PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-  PMPI_Comm_rank(comm_, &rank_);
-  PMPI_Comm_size(comm_, &size_);
-}
-
-int rank_in(MPI_Comm comm) {
-  int rank = 0;
-  check_host(PMPI_Comm_rank(comm, &rank));
-  return rank;
-}
-
-int ranks_in(MPI_Comm comm) {
-  int size = 0;
-  check_host(PMPI_Comm_size(comm, &size));
-  return size;
-}
-
-bool host_is_threaded() {
-  int level = MPI_THREAD_SINGLE;
-  check_host(PMPI_Query_thread(&level));
-  return level == MPI_THREAD_MULTIPLE;
-}
-
-int host_highest_tag() {
-  int* highest = nullptr;
-  int found = 0;
-  check_host(PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest, &found));
-  return found != 0 ? *highest : kTagsOfEveryMpi;
-}
-
 void host_bcast(std::string& text, MPI_Comm comm) {
   int length = static_cast<int>(text.size());
   bcast_bytes(&length, sizeof length, comm);
@@ -94,18 +60,18 @@ void host_bcast(std::string& text, MPI_Comm comm) {
   if (length > 0) bcast_bytes(text.data(), length, comm);
 }
 
-void host_allgather_bytes(const void* own, int bytes, void* all, MPI_Comm comm) {
+void host_allgather_bytes(const void* own, int bytes, void* all, MPI_Comm comm, double time_limit) {
   if constexpr (kSimulated) {
     check_host(PMPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, comm));
   } else {
     // The host's collective cannot be cancelled, so after a time-out its buffer must live on.
-    const std::size_t total = static_cast<std::size_t>(bytes) * ranks_in(comm);
+    const std::size_t total = static_cast<std::size_t>(bytes) * mpi::ranks_in(comm);
     auto* const buffer = new std::byte[total];
-    std::memcpy(buffer + static_cast<std::size_t>(bytes) * rank_in(comm), own, bytes);
+    std::memcpy(buffer + static_cast<std::size_t>(bytes) * mpi::rank_in(comm), own, bytes);
     MPI_Request request = MPI_REQUEST_NULL;
     check_host(
         PMPI_Iallgather(MPI_IN_PLACE, bytes, MPI_BYTE, buffer, bytes, MPI_BYTE, comm, &request));
-    host_wait(request);
+    host_wait(request, Waiter(time_limit));
     std::memcpy(all, buffer, total);
     delete[] buffer;
   }
@@ -117,7 +83,8 @@ void host_sum(std::span<std::uint64_t> values, MPI_Comm comm) {
 }
 
 std::vector<std::int64_t> host_exchange(std::span<const std::int64_t> own, std::int64_t count,
-                                        MPI_Comm comm, int peer, int send_tag, int receive_tag) {
+                                        MPI_Comm comm, int peer, int send_tag, int receive_tag,
+                                        double time_limit) {
   auto* const buffer = new std::int64_t[count + own.size()];  // Kept after a failure.
   std::ranges::copy(own, buffer + count);
   MPI_Request receive = MPI_REQUEST_NULL;
@@ -127,8 +94,8 @@ std::vector<std::int64_t> host_exchange(std::span<const std::int64_t> own, std::
                           &receive));
     check_host(PMPI_Isend(buffer + count, static_cast<int>(own.size()), MPI_INT64_T, peer, send_tag,
                           comm, &send));
-    host_wait(receive);
-    host_wait(send);
+    host_wait(receive, Waiter(time_limit));
+    host_wait(send, Waiter(time_limit));
   } catch (...) {
     host_detach(receive, false);
     host_detach(send, true);
@@ -153,22 +120,6 @@ MPI_Comm host_subcomm(MPI_Comm parent, const std::vector<int>& ranks, int tag) {
   PMPI_Comm_set_errhandler(made, handler);
   PMPI_Errhandler_free(&handler);
   return made;
-}
-
-std::vector<int> translate_ranks(MPI_Comm from, MPI_Comm to) {
-  const int size = ranks_in(from);
-  std::vector<int> ranks(size);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  std::vector<int> translated(size);
-  MPI_Group from_group = MPI_GROUP_NULL;
-  MPI_Group to_group = MPI_GROUP_NULL;
-  check_host(PMPI_Comm_group(from, &from_group));
-  check_host(PMPI_Comm_group(to, &to_group));
-  check_host(
-      PMPI_Group_translate_ranks(from_group, size, ranks.data(), to_group, translated.data()));
-  PMPI_Group_free(&from_group);
-  PMPI_Group_free(&to_group);
-  return translated;
 }
 
 }  // namespace icc::core

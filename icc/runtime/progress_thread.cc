@@ -1,4 +1,4 @@
-#include "icc/capi/progress_thread.h"
+#include "icc/runtime/progress_thread.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -7,9 +7,9 @@
 #include <csignal>
 #include <utility>
 
-#include "icc/capi/errors.h"
+#include "icc/base/failure.h"
+#include "icc/mpi/host.h"
 #include "icc/runtime/progress.h"
-#include "icc/transport/host.h"
 
 namespace icc::core {
 namespace {
@@ -28,10 +28,11 @@ void leave_signals_to_the_program() {
 }  // namespace
 
 ProgressThread::ProgressThread() {
-  if (!host_is_threaded()) {
-    fail(Code::setting,
-         "the progress thread needs MPI_THREAD_MULTIPLE; ask MPI_Init_thread for it, or let iCC "
-         "start MPI");
+  if (!mpi::is_threaded()) {
+    throw Failure(
+        Code::setting,
+        "the progress thread needs MPI_THREAD_MULTIPLE; ask MPI_Init_thread for it, or let iCC "
+        "start MPI");
   }
   thread_ = std::thread([this] { run(); });
 }

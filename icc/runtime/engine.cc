@@ -1,0 +1,127 @@
+#include "icc/runtime/engine.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "icc/base/immortal.h"
+#include "icc/base/report.h"
+#include "icc/runtime/progress.h"
+#include "icc/transport/oversubscription.h"
+#include "icc/transport/p2p/host_calls.h"
+
+namespace icc::core {
+namespace {
+
+constinit Immortal<std::weak_ptr<Engine>> running;
+
+// The host may give a new communicator the context of one that was freed, stray messages and all.
+// So a channel outlasts its engine, until the next start can tell that it has none.
+struct FormerChannel {
+  MPI_Comm comm;
+  std::uint64_t share_of_checksum;
+};
+constinit std::optional<FormerChannel> former_channel;
+constinit bool is_mpi_ending = false;
+
+std::string describe_transport(const Node* node, const Settings& settings) {
+  if (node == nullptr)
+    return settings.wants_shared_memory() ? "MPI, as shared memory is not to be had" : "MPI";
+  return node->has_single_copies() ? "shared memory and single copies" : "shared memory";
+}
+
+}  // namespace
+
+Engine::Lease Engine::acquire(mpi::OwnedComm everyone, const Settings& settings) {
+  struct Offer {
+    std::int64_t context_id;
+    std::uint64_t share_of_checksum;  // Of the former channel. Never adds up to zero without one.
+  };
+  Lease lease{running.value.lock(), {}, {}};
+  if (lease.engine != nullptr && lease.engine->suits(settings))
+    lease.own = lease.engine->tags_.reserve();
+  std::optional<FormerChannel> former = std::exchange(former_channel, {});
+  const Offer own{lease.own.index(), former ? former->share_of_checksum : 1};
+  std::uint64_t checksum = 0;
+  for (const Offer& offer : host_allgather(own, everyone.get())) {
+    lease.context_ids.push_back(static_cast<int>(offer.context_id));
+    checksum += offer.share_of_checksum;
+  }
+  if (former && checksum == 0) PMPI_Comm_free(&former->comm);
+  if (std::ranges::count(lease.context_ids, ContextId::kNone) == 0) return lease;
+
+  const auto engine = std::make_shared<Engine>(std::move(everyone), settings);
+  if (lease.engine == nullptr) running.value = engine;
+  // A new engine's first ids are the same on every rank.
+  ContextId first = engine->tags_.reserve();
+  std::ranges::fill(lease.context_ids, first.index());
+  return {engine, std::move(first), std::move(lease.context_ids)};
+}
+
+void Engine::free_last_channel_at_finalize() {
+  static std::once_flag once;
+  std::call_once(once, mpi::at_finalize, []() -> int {
+    is_mpi_ending = true;
+    if (auto last = std::exchange(former_channel, {})) PMPI_Comm_free(&last->comm);
+    return MPI_SUCCESS;
+  });
+}
+
+Engine::Engine(mpi::OwnedComm channel, Settings settings)
+    : channel_(std::move(channel)),
+      settings_(std::move(settings)),
+      nodes_(find_local_peers()),
+      tags_(std::min(settings_.tag_limit, mpi::highest_tag())) {
+  Progress::expect_threads(is_threaded_);
+}
+
+Engine::~Engine() {
+  if (!is_mpi_ending) former_channel = {channel_.release(), quarantine_.sum_of_shares()};
+}
+
+bool Engine::suits(const Settings& settings) const {
+  return settings.wants_shared_memory() == settings_.wants_shared_memory() &&
+         settings.single_copy_bytes == settings_.single_copy_bytes &&
+         settings.tag_limit == settings_.tag_limit;
+}
+
+// Finds the nodes, and connects this one's shared memory.
+Topology Engine::find_local_peers() {
+  if (kSimulated && settings_.topology.network != Network::nodes)
+    return {Network::nodes, channel_.size(), 1};
+  MPI_Comm split = MPI_COMM_NULL;
+  check_host(PMPI_Comm_split_type(channel(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
+  const mpi::OwnedComm local_peers(split);
+  const Affinity affinity = Affinity::of_this_process();
+  const bool oversubscribed =
+      !kSimulated && core::is_oversubscribed(affinity, host_allgather(affinity, channel()));
+  set_oversubscribed(oversubscribed);
+  if (settings_.wants_shared_memory())
+    node_ = Node::connect(local_peers, settings_.single_copy_bytes);
+  if (!kSimulated && settings_.log && local_peers.size() > 1 && local_peers.rank() == 0) {
+    report("the " + std::to_string(local_peers.size()) + " ranks on world rank " +
+           std::to_string(rank()) + "'s node use " + describe_transport(node_.get(), settings_));
+  }
+  struct Report {
+    int leader;
+    int oversubscribed;
+  };
+  const Report own{mpi::translate_ranks(local_peers.get(), channel()).front(),
+                   oversubscribed ? 1 : 0};
+  std::vector<int> leaders;
+  for (const Report& each : host_allgather(own, channel())) {
+    leaders.push_back(each.leader);
+    oversubscribed_ |= each.oversubscribed != 0;
+  }
+  return Topology::of_nodes(leaders);
+}
+
+int Engine::local_rank(int world_rank) const {
+  return nodes_.row_of(world_rank) == nodes_.row_of(rank()) ? nodes_.column_of(world_rank)
+                                                            : kOnAnotherNode;
+}
+
+}  // namespace icc::core
