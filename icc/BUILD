@@ -43,6 +43,7 @@ icc_library(
     name = "icc",
     deps = [
         ":headers",
+        "//icc/backend:for_libicc",
         "//icc/capi",
         "@icc_host_mpi//:mpi",
     ],

@@ -3,19 +3,43 @@ load("//bazel:rules.bzl", "icc_binary", "icc_library")
 package(default_visibility = ["//visibility:public"])
 
 icc_library(
-    name = "backend",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    name = "body",
+    srcs = glob(
+        ["*.cc"],
+        exclude = [
+            "entry_points.cc",
+            "for_libicc.cc",
+        ],
+    ),
+    hdrs = glob(["*.h"]),
     linkopts = ["-ldl"],
+    visibility = ["//visibility:private"],
     deps = [
-        "//icc/backend/fortran",
         "//icc/base",
-        "//icc/collectives",
         "//icc/mpi",
         "//icc/mpi/types",
         "//icc/runtime",
+        "@icc_host_mpi//:mpi",
+    ],
+)
+
+icc_library(
+    name = "for_libicc",
+    srcs = ["for_libicc.cc"],
+    visibility = ["//icc:__pkg__"],
+    deps = [
+        ":body",
+        "//icc:headers",
+    ],
+    alwayslink = True,
+)
+
+icc_library(
+    name = "backend",
+    srcs = ["entry_points.cc"],
+    deps = [
+        ":body",
+        "//icc/backend/fortran",
         "@icc_host_mpi//:mpi",
     ],
     alwayslink = True,

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "icc/base/failure.h"
-#include "icc/collectives/selection/recipe.h"
 
 namespace icc::core {
 namespace {
@@ -25,7 +24,7 @@ constexpr bool kHostRefusesAll = false;
 
 class Aliasing {
  public:
-  Aliasing(Call& call, const BufferView& send, const BufferView& receive, CallStorage& storage)
+  Aliasing(Call& call, const HostBuffer& send, const HostBuffer& receive, CallStorage& storage)
       : call_(call), send_(send), receive_(receive), storage_(storage) {}
 
   void resolve() {
@@ -79,7 +78,7 @@ class Aliasing {
     if (are_packed()) {
       return addresses_of(call_.input, send_.own) == addresses_of(call_.output, receive_.own);
     }
-    const auto start_of = [](const BufferView& buffer) {
+    const auto start_of = [](const HostBuffer& buffer) {
       return displaced(static_cast<const std::byte*>(buffer.address),
                        buffer.own.offset / buffer.type->size * buffer.type->extent);
     };
@@ -96,7 +95,7 @@ class Aliasing {
     const bool lie_alike =
         have_one_address() && send_.type != nullptr && send_.type == receive_.type;
     if (receive_.hull.length == 0 || !(are_packed() || lie_alike)) return false;
-    const auto or_hull = [](std::span<const Range> blocks, const BufferView& buffer) {
+    const auto or_hull = [](std::span<const Range> blocks, const HostBuffer& buffer) {
       return blocks.empty() ? std::span(&buffer.hull, 1) : blocks;
     };
     std::vector<Range>& written = storage_.blocks;
@@ -137,14 +136,14 @@ class Aliasing {
   }
 
   Call& call_;
-  const BufferView& send_;
-  const BufferView& receive_;
+  const HostBuffer& send_;
+  const HostBuffer& receive_;
   CallStorage& storage_;
 };
 
 }  // namespace
 
-void resolve_aliasing(Call& call, const BufferView& send, const BufferView& receive,
+void resolve_aliasing(Call& call, const HostBuffer& send, const HostBuffer& receive,
                       CallStorage& storage) {
   Aliasing(call, send, receive, storage).resolve();
 }

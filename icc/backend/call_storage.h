@@ -29,7 +29,7 @@ class CallStorage {
       release();
   }
 
-  std::array<MixedBlocks, 2> mixed_blocks;  // By Communicator::Side.
+  std::array<MixedBlocks, 2> mixed_blocks;  // By Side.
   std::vector<Range> blocks;                // For resolve_aliasing.
 
   // The two sizes of a root's own block. If they differ, that is reported after the call.

@@ -7,10 +7,9 @@
 #include <optional>
 
 #include "icc/backend/arguments.h"
+#include "icc/backend/body.h"
 #include "icc/backend/errors.h"
 #include "icc/backend/state.h"
-
-#define ICC_ENTRY_POINT extern "C" __attribute__((visibility("default"))) int
 
 namespace icc::core {
 
@@ -31,8 +30,48 @@ bool is_run_by_engine(Collective collective, MPI_Comm comm, Run run) {
   return !reason;
 }
 
-template <typename Run, typename Host>
-int route(Collective collective, MPI_Comm comm, Run run, Host host) {
+// Connecting is collective, which a refused call must not be. Returns whether there is an engine.
+template <typename FillIn>
+[[gnu::noinline]] bool check_and_connect(Attachment& attachment, MPI_Comm comm,
+                                         Collective collective, FillIn fill_in) {
+  attachment.communicator->check_arguments(collective, fill_in);
+  return connect_communicator(attachment, comm);
+}
+
+// Returns the reason, if there is one, to leave the call to the host after all.
+template <typename Build>
+std::optional<Reason> run_on(Attachment& attachment, MPI_Comm comm, Collective collective,
+                             Build& build, const HostOperator* op) {
+  Communicator& communicator = *attachment.communicator;
+  CallStorage& storage = attachment.storage;
+  const auto fill_in = [&](Call& call) {
+    build(CallBuilder(communicator, call, MpiArguments{communicator, storage, op}));
+  };
+  const bool is_taken = op == nullptr || op->is_taken();
+  if (!is_taken && !communicator.verifies()) return Reason::operator_and_type;
+  if (!communicator.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
+    return attachment.reason;
+  if (!is_taken) {
+    communicator.verify(collective, fill_in);  // The other ranks' calls may be taken.
+    return Reason::operator_and_type;
+  }
+  communicator.run_unless_refused(collective, fill_in);
+  check_own_block(storage.own_bytes_sent, storage.own_bytes_received);
+  return {};
+}
+
+// build(CallBuilder) is for the engine, and host() makes the same call through PMPI. A reduction
+// passes its operator and its type too.
+template <typename Build, typename Host, typename... Operation>
+int dispatch(Collective collective, MPI_Comm comm, Build build, Host host, Operation... operation) {
+  const auto run = [&](Attachment& attachment) {
+    if constexpr (sizeof...(operation) == 0) {
+      return run_on(attachment, comm, collective, build, nullptr);
+    } else {
+      const HostOperator op(operation..., attachment.communicator->engine().is_threaded());
+      return run_on(attachment, comm, collective, build, &op);
+    }
+  };
   Diagnosis diagnosis;
   try {
     if (is_run_by_engine(collective, comm, run)) return MPI_SUCCESS;
@@ -42,52 +81,19 @@ int route(Collective collective, MPI_Comm comm, Run run, Host host) {
   return diagnosis.error_class == MPI_SUCCESS ? host() : raise_on(comm, diagnosis);
 }
 
-// Connecting is collective, which a refused call must not be. Returns whether there is an engine.
-template <typename FillIn>
-[[gnu::noinline]] bool check_and_connect(Attachment& attachment, MPI_Comm comm,
-                                         Collective collective, FillIn fill_in) {
-  attachment.communicator->check_arguments(collective, fill_in);
-  return connect_communicator(attachment, comm);
-}
-
-// describe(Arguments) is for the engine, and host() makes the same call through PMPI.
-template <typename Describe, typename Host>
-int dispatch(Collective collective, MPI_Comm comm, Describe describe, Host host) {
-  const auto run = [&](Attachment& attachment) -> std::optional<Reason> {
-    Communicator& communicator = *attachment.communicator;
-    const auto fill_in = [&](Call& call) {
-      describe(Arguments(communicator, attachment.storage, call));
-    };
-    if (!communicator.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
-      return attachment.reason;
-    communicator.run_unless_refused(collective, fill_in);
-    check_own_block(attachment.storage.own_bytes_sent, attachment.storage.own_bytes_received);
-    return {};
-  };
-  return route(collective, comm, run, host);
-}
-
-// The same for a reduction, with describe(Arguments, HostOperator).
-template <typename Describe, typename Host>
-int dispatch(Collective collective, MPI_Comm comm, MPI_Op op, MPI_Datatype type, Describe describe,
-             Host host) {
-  const auto run = [&](Attachment& attachment) -> std::optional<Reason> {
-    Communicator& communicator = *attachment.communicator;
-    const HostOperator host_operator(op, type, communicator.engine().is_threaded());
-    const auto fill_in = [&](Call& call) {
-      describe(Arguments(communicator, attachment.storage, call), host_operator);
-    };
-    if (!host_operator.is_taken() && !communicator.verifies()) return Reason::operator_and_type;
-    if (!communicator.is_connected() && !check_and_connect(attachment, comm, collective, fill_in))
-      return attachment.reason;
-    if (!host_operator.is_taken()) {
-      communicator.verify(collective, fill_in);  // The other ranks' calls may be taken.
-      return Reason::operator_and_type;
-    }
-    communicator.run_unless_refused(collective, fill_in);
-    return {};
-  };
-  return route(collective, comm, run, host);
-}
+// A row's name is its Collective.
+namespace any_form {
+using enum Collective;
+inline constexpr Collective alltoallw = alltoallv;  // NOLINT(readability-identifier-naming)
+}  // namespace any_form
 
 }  // namespace icc::core
+
+// Makes a row of the table a member of Collectives. `operation` is `(, op, type)` or `()`.
+#define ICC_BODY(host, name, parameters, arguments, operation, ...)                           \
+  [] parameters {                                                                             \
+    return dispatch(                                                                          \
+        name, comm,                                                                           \
+        [&](CallBuilder<MpiArguments> call) { call.build(name __VA_OPT__(, ) __VA_ARGS__); }, \
+        [&] { return host arguments; } ICC_LIST operation);                                   \
+  },

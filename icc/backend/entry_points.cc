@@ -1,14 +1,29 @@
-// The MPI functions that the drop-in defines, other than the _c forms.
+// The MPI functions that the drop-in defines.
+#include <dlfcn.h>
+#include <mpi.h>
 
-using Count = int;
-using Displacement = int;
-#define ICC_FORM(name) name
-
-#include "icc/backend/counted_entry_points.h"
+#include "icc/backend/body.h"
 #include "icc/backend/host_check.h"
-#include "icc/mpi/types/operator_hold.h"
+#include "icc/mpi/host.h"
+
+#define ICC_ENTRY_POINT extern "C" __attribute__((visibility("default"))) int
+
+// Null unless the program is linked with libicc.
+extern "C" [[gnu::weak, gnu::visibility("default")]] bool iCC_detail_drop_in(void* body, long size);
+
+using namespace icc::core;
+using icc::mpi::kSimulated;
 
 namespace {
+
+const Body& body() {
+  static const Body kChosen = [] {
+    Body chosen = own_body();
+    if (iCC_detail_drop_in != nullptr) iCC_detail_drop_in(&chosen, sizeof chosen);
+    return chosen;
+  }();
+  return kChosen;
+}
 
 // Before the program can pass a handle of another MPI to anything.
 __attribute__((constructor)) void check_host_on_loading() { stop_under_wrong_host(); }
@@ -16,7 +31,7 @@ __attribute__((constructor)) void check_host_on_loading() { stop_under_wrong_hos
 // A profiling library behind this one may need to see the calls that this one only watches.
 template <typename Function>
 Function* next_or_host(const char* name, Function* host) {
-  void* const next = next_definition(name);
+  void* const next = kSimulated ? nullptr : dlsym(RTLD_NEXT, name);
   return next != nullptr ? reinterpret_cast<Function*>(next) : host;
 }
 
@@ -24,15 +39,7 @@ template <typename Initialise>
 int initialise_and_start(Initialise initialise) {
   stop_under_wrong_host();  // An interpreter loads its MPI late.
   const int result = initialise();
-  if (result != MPI_SUCCESS) return result;
-  Diagnosis diagnosis;
-  try {
-    start_backend();
-    return MPI_SUCCESS;
-  } catch (...) {
-    diagnosis = diagnose(MPI_COMM_WORLD, "MPI_Init", std::current_exception());
-  }
-  return raise_on(MPI_COMM_WORLD, diagnosis);
+  return result == MPI_SUCCESS ? body().start() : result;
 }
 
 }  // namespace
@@ -48,31 +55,39 @@ ICC_ENTRY_POINT MPI_Init_thread(int* argc, char*** argv, int required, int* prov
 }
 
 ICC_ENTRY_POINT MPI_Finalize() {
-  if (kSimulated) finish_backend();  // Elsewhere an attribute of MPI_COMM_SELF does this.
+  if (kSimulated) body().finish();  // Elsewhere an attribute of MPI_COMM_SELF does this.
   return next_or_host("MPI_Finalize", PMPI_Finalize)();
 }
 
 ICC_ENTRY_POINT MPI_Comm_free(MPI_Comm* comm) {
   static const auto kNext = next_or_host("MPI_Comm_free", PMPI_Comm_free);
-  return free_communicator(comm, kNext);
+  return body().free_communicator(comm, kNext);
 }
 
 ICC_ENTRY_POINT MPI_Comm_disconnect(MPI_Comm* comm) {
-  return free_communicator(comm, next_or_host("MPI_Comm_disconnect", PMPI_Comm_disconnect));
+  return body().free_communicator(comm, next_or_host("MPI_Comm_disconnect", PMPI_Comm_disconnect));
 }
 
 ICC_ENTRY_POINT MPI_Comm_set_attr(MPI_Comm comm, int key, void* value) {
   static const auto kNext = next_or_host("MPI_Comm_set_attr", PMPI_Comm_set_attr);
-  const int result = precede_attribute(comm);
+  const int result = body().precede_attribute(comm);
   return result == MPI_SUCCESS ? kNext(comm, key, value) : result;
 }
 
 ICC_ENTRY_POINT MPI_Op_free(MPI_Op* op) {
   static const auto kNext = next_or_host("MPI_Op_free", PMPI_Op_free);
-  return free_operator(op, kNext);
+  return body().free_operator(op, kNext);
 }
 
-ICC_ENTRY_POINT MPI_Barrier(MPI_Comm comm) {
-  return dispatch(
-      Collective::barrier, comm, [](Arguments) {}, [&] { return PMPI_Barrier(comm); });
+#define ICC_INT_FORM(Name, name, NAME, parameters, arguments, ...) \
+  ICC_ENTRY_POINT MPI_##Name parameters { return body().int_forms.name arguments; }
+#define ICC_LARGE_FORM(Name, name, NAME, parameters, arguments, ...) \
+  ICC_ENTRY_POINT MPI_##Name##_c parameters { return body().large_forms.name arguments; }
+
+namespace icc::core::int_form {
+ICC_INT_FORMS(ICC_INT_FORM, ICC_INT_FORM)
+}
+
+namespace icc::core::large_form {
+ICC_LARGE_FORMS(ICC_LARGE_FORM, ICC_LARGE_FORM)
 }

@@ -75,6 +75,4 @@ void stop_under_wrong_host() {
   _exit(EXIT_FAILURE);
 }
 
-void* next_definition(const char* name) { return kSimulated ? nullptr : dlsym(RTLD_NEXT, name); }
-
 }  // namespace icc::core

@@ -13,7 +13,4 @@ std::vector<std::string> loaded_objects();  // Their paths.
 
 bool launched_as_first();  // By what the launcher says, for when there is no world to ask.
 
-// The next definition of a function that this library defines too, such as a profiler's.
-void* next_definition(const char* name);
-
 }  // namespace icc::core

@@ -7,6 +7,7 @@
 #include <new>
 #include <utility>
 
+#include "icc/backend/body.h"
 #include "icc/backend/errors.h"
 #include "icc/backend/gpu.h"
 #include "icc/backend/host_check.h"
@@ -15,6 +16,7 @@
 #include "icc/mpi/host_failure.h"
 #include "icc/mpi/private_comm.h"
 #include "icc/mpi/types/datatype.h"
+#include "icc/mpi/types/operator_hold.h"
 #include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
@@ -57,6 +59,20 @@ void hook_into_host() {
     attachments = new mpi::CommCache;
     adopt_own_switches(mpi::rank_in(MPI_COMM_WORLD) == 0);
   });
+}
+
+// Just before MPI ends.
+void finish_backend() {
+  if (unfinished_process.exchange(0) == 0) return;
+  if (world != nullptr) {
+    if (Node* const node = world->engine().node()) node->leave();
+    world->print_statistics();
+  }
+  if (!prints_statistics) return;
+  if (world == nullptr) {
+    print_why_off(attachments == nullptr ? Reason::sessions : reason_for_no_world);
+  }
+  print_host_calls();
 }
 
 // After a late start no attribute does it, for that start may have come from one of those very
@@ -140,31 +156,49 @@ Target before_or_after_mpi() {
   return {nullptr, Reason::sessions};
 }
 
-}  // namespace
-
-void start_backend() {
-  saw_init = true;
-  hook_into_host();
-  if (!kSimulated) {
-    mpi::at_finalize([]() -> int {
-      finish_backend();
-      return MPI_SUCCESS;
-    });
+// Just after MPI_Init.
+int start_backend() {
+  Diagnosis diagnosis;
+  try {
+    saw_init = true;
+    hook_into_host();
+    if (!kSimulated) {
+      mpi::at_finalize([]() -> int {
+        finish_backend();
+        return MPI_SUCCESS;
+      });
+    }
+    start_on(MPI_COMM_WORLD);
+    return MPI_SUCCESS;
+  } catch (...) {
+    diagnosis = diagnose(MPI_COMM_WORLD, "MPI_Init", std::current_exception());
   }
-  start_on(MPI_COMM_WORLD);
+  return raise_on(MPI_COMM_WORLD, diagnosis);
 }
 
-void finish_backend() {
-  if (unfinished_process.exchange(0) == 0) return;
-  if (world != nullptr) {
-    if (Node* const node = world->engine().node()) node->leave();
-    world->print_statistics();
+// Before the program sets an attribute. Returns an error that the host has raised, if any.
+int precede_attribute(MPI_Comm comm) {
+  try {
+    if (mpi::CommCache* const cache = cache_in_use()) cache->precede_attribute(comm);
+    return MPI_SUCCESS;
+  } catch (const mpi::HostFailure& failure) {
+    return failure.code;
+  } catch (const std::bad_alloc&) {
+    return MPI_SUCCESS;  // It is set when it is needed.
   }
-  if (!prints_statistics) return;
-  if (world == nullptr) {
-    print_why_off(attachments == nullptr ? Reason::sessions : reason_for_no_world);
-  }
-  print_host_calls();
+}
+
+// Keeps the communicator working for the delete callbacks that the host runs.
+int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
+  mpi::CommCache* const cache = cache_in_use();
+  return cache != nullptr ? cache->free(comm, host_free) : host_free(comm);
+}
+
+}  // namespace
+
+Body own_body() {
+  return {start_backend, finish_backend,         precede_attribute,       free_communicator,
+          free_operator, int_form::kCollectives, large_form::kCollectives};
 }
 
 bool backend_logs() { return logs; }
@@ -207,22 +241,6 @@ bool connect_communicator(Attachment& attachment, MPI_Comm comm) {
     attachment.owned_communicator.reset();
     return false;
   }
-}
-
-int precede_attribute(MPI_Comm comm) {
-  try {
-    if (mpi::CommCache* const cache = cache_in_use()) cache->precede_attribute(comm);
-    return MPI_SUCCESS;
-  } catch (const mpi::HostFailure& failure) {
-    return failure.code;
-  } catch (const std::bad_alloc&) {
-    return MPI_SUCCESS;  // It is set when it is needed.
-  }
-}
-
-int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
-  mpi::CommCache* const cache = cache_in_use();
-  return cache != nullptr ? cache->free(comm, host_free) : host_free(comm);
 }
 
 }  // namespace icc::core

@@ -26,8 +26,6 @@ struct Target {
   std::shared_ptr<void> kept{};  // Another thread may free the communicator meanwhile.
 };
 
-void start_backend();   // Just after MPI_Init.
-void finish_backend();  // Just before MPI ends.
 bool backend_logs();
 
 extern std::atomic<Attachment*> world_attachment;
@@ -44,11 +42,5 @@ inline Target target_of(MPI_Comm comm) {
 
 // Collective, before the engine's first call. If it returns false, there is no engine any more.
 bool connect_communicator(Attachment& attachment, MPI_Comm comm);
-
-// Before the program sets an attribute. Returns an error that the host has raised, if any.
-int precede_attribute(MPI_Comm comm);
-
-// Calls host_free(comm), and keeps the engine for the delete callbacks that this runs.
-int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
 
 }  // namespace icc::core

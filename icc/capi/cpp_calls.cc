@@ -5,6 +5,7 @@
 
 #include "icc/capi/forms.h"
 #include "icc/cpp/bridge.h"
+#include "icc/runtime/collective_table.h"
 
 namespace icc::core {
 namespace {
@@ -20,42 +21,16 @@ struct Names {
   const char* persistent;
 };
 
-#define ICC_NAMES(Name, name) \
-  Names { "iCC_g_" #Name, "iCC_g_I" #name, "iCC_g_" #Name "_init" }
-constexpr std::array<Names, kCollectiveNames.size()> kNames = {
-    ICC_NAMES(Barrier, barrier),
-    ICC_NAMES(Bcast, bcast),
-    ICC_NAMES(Reduce, reduce),
-    ICC_NAMES(Allreduce, allreduce),
-    ICC_NAMES(Gather, gather),
-    ICC_NAMES(Gatherv, gatherv),
-    ICC_NAMES(Scatter, scatter),
-    ICC_NAMES(Scatterv, scatterv),
-    ICC_NAMES(Allgather, allgather),
-    ICC_NAMES(Allgatherv, allgatherv),
-    ICC_NAMES(Reduce_scatter_block, reduce_scatter_block),
-    ICC_NAMES(Reduce_scatter, reduce_scatter),
-    ICC_NAMES(Alltoall, alltoall),
-    ICC_NAMES(Alltoallv, alltoallv),
-    ICC_NAMES(Scan, scan),
-    ICC_NAMES(Exscan, exscan),
-};
+#define ICC_NAMES(Name, name, ...) Names{"iCC_g_" #Name, "iCC_g_I" #name, "iCC_g_" #Name "_init"},
+// The table's rows are in the order of Collective.
+constexpr std::array kNames = {ICC_BARRIER(ICC_NAMES)
+                                   ICC_COUNTED_COLLECTIVES(ICC_NAMES, ICC_NAMES)};
 
 Collective collective_of(const detail::Call* call) {
   return static_cast<Collective>(call->collective);
 }
 const Names& names_of(const detail::Call* call) {
   return kNames[static_cast<int>(call->collective)];
-}
-
-[[noreturn, gnu::cold]] void refuse_length(const char* buffer, long length, long wanted) {
-  fail(Code::unequal_counts, std::string(buffer) + " has " + to_string(length) +
-                                 " elements where this call needs " + to_string(wanted) +
-                                 "; resize it, or pass a span of it");
-}
-
-void check_length(const char* buffer, long length, long wanted) {
-  if (length != wanted) refuse_length(buffer, length, wanted);
 }
 
 void check_one_for_each(const char* what, detail::Numbers numbers, int ranks) {
@@ -65,8 +40,10 @@ void check_one_for_each(const char* what, detail::Numbers numbers, int ranks) {
 }
 
 // Packed blocks must fill the buffer. Displaced ones must lie inside it.
-UnevenBlocks blocks_of(const char* name, detail::Buffer buffer, const detail::Layout& layout,
-                       iCC_g_Datatype type, int ranks) {
+ListedBlocks<iCC_g_Datatype, long, long> blocks_of(const detail::Call& call, Side side, int ranks) {
+  const detail::Buffer buffer = side == Side::input ? call.input : call.output;
+  const detail::Layout& layout = call.layouts[static_cast<int>(side)];
+  const char* const name = side == Side::input ? "the input" : "the output";
   const bool packed = layout.displacements.size == 0;
   check_one_for_each("counts", layout.counts, ranks);
   if (!packed) check_one_for_each("displacements", layout.displacements, ranks);
@@ -81,82 +58,70 @@ UnevenBlocks blocks_of(const char* name, detail::Buffer buffer, const detail::La
                           " elements at " + to_string(first) + ", lies outside " + name + " of " +
                           to_string(buffer.size) + "; mend the counts or the displacements");
   }
-  if (packed) check_length(name, buffer.size, total);
-  return {const_cast<void*>(buffer.data), layout.counts.data,
-          packed ? nullptr : layout.displacements.data, type};
+  if (packed && buffer.size != total) refuse_capacity(side, buffer.size, total);
+  return listed_blocks(buffer.data, layout.counts.data,
+                       packed ? nullptr : layout.displacements.data, call.type);
 }
 
-[[gnu::always_inline]] inline OwnBlockMove build(const detail::Call& call, CallBuilder builder) {
-  constexpr const char* kInput = "the input";
-  constexpr const char* kOutput = "the output";
-  const Vector in{const_cast<void*>(call.input.data), call.input.size, call.type};
-  const Vector out{const_cast<void*>(call.output.data), call.output.size, call.type};
+[[gnu::always_inline]] inline void build(const detail::Call& call,
+                                         CallBuilder<CArguments> builder) {
+  const Collective collective = collective_of(&call);
   const int ranks = builder.comm().size();
   const int rank = builder.comm().rank();
-  const bool is_root = rank == call.root;
-  const auto input_blocks = [&] {
-    return blocks_of(kInput, call.input, call.layouts[0], call.type, ranks);
+  const auto one = [&](detail::Buffer buffer, long count) {
+    return elements(buffer.data, count, call.type, buffer.size);
   };
-  const auto output_blocks = [&] {
-    return blocks_of(kOutput, call.output, call.layouts[1], call.type, ranks);
+  const auto each = [&](detail::Buffer buffer, long count) {
+    return equal_blocks(buffer.data, count, call.type, buffer.size);
   };
-  const auto each = [&](Vector all, long count) { return Vector{all.address, count, all.type}; };
+  const auto listed = [&](Side side) {
+    return has_root(collective) && rank != call.root ? ListedBlocks<iCC_g_Datatype, long, long>{}
+                                                     : blocks_of(call, side, ranks);
+  };
+  const detail::Buffer in = call.input;
+  const detail::Buffer out = call.output;
 
-  switch (collective_of(&call)) {
+  switch (collective) {
     using enum Collective;
     case barrier:
-      break;
+      return;
     case bcast:
-      return builder.bcast(out, call.root);
+      return builder.build(bcast, one(out, out.size), one(out, out.size), call.root);
     case reduce:
-      if (is_root) check_length(kOutput, out.count, in.count);
-      return builder.reduce(in.address, each(out, in.count), call.op, call.root);
     case allreduce:
     case scan:
-      check_length(kOutput, out.count, in.count);
-      return builder.allreduce(in.address, out, call.op);
     case exscan:
-      if (rank > 0) check_length(kOutput, out.count, in.count);
-      return builder.exscan(in.address, each(out, in.count), call.op);
+      return builder.build(collective, one(in, in.size), one(out, in.size), call.root);
+    case gather:
+    case allgather:
+      return builder.build(collective, one(in, in.size), each(out, in.size), call.root);
+    case scatter:
     case reduce_scatter_block:
-      check_length(kInput, in.count, bytes_of(out.count, ranks));
-      return builder.reduce_scatter_block(in.address, out, call.op);
+      return builder.build(collective, each(in, out.size), one(out, out.size), call.root);
+    case gatherv:
+    case allgatherv:
+      return builder.build(collective, one(in, in.size), listed(Side::output), call.root);
+    case scatterv:
+      return builder.build(scatterv, listed(Side::input), one(out, out.size), call.root);
     case reduce_scatter: {
       if (call.layouts[0].displacements.size > 0) {
         fail(Code::argument, "the blocks of a reduce-scatter are packed; pass counts alone");
       }
-      const long* const counts = input_blocks().counts;
-      check_length(kOutput, out.count, counts[rank]);
-      return builder.reduce_scatter(in.address, out.address, counts, call.type, call.op);
+      const auto blocks = listed(Side::input);
+      return builder.build(reduce_scatter, blocks, one(out, blocks.counts[rank]));
     }
-    case gather:
-      if (is_root) check_length(kOutput, out.count, bytes_of(in.count, ranks));
-      return builder.gather(in, each(out, in.count), call.root);
-    case gatherv:
-      return builder.gather(in, is_root ? output_blocks() : UnevenBlocks{}, call.root);
-    case scatter:
-      if (is_root) check_length(kInput, in.count, bytes_of(out.count, ranks));
-      return builder.scatter(each(in, out.count), out, call.root);
-    case scatterv:
-      return builder.scatter(is_root ? input_blocks() : UnevenBlocks{}, out, call.root);
-    case allgather:
-      check_length(kOutput, out.count, bytes_of(in.count, ranks));
-      return builder.allgather(in, each(out, in.count));
-    case allgatherv:
-      return builder.allgather(in, output_blocks());
     case alltoall:
-      check_length(kInput, in.count, (in.count + ranks - 1) / ranks * ranks);
-      check_length(kOutput, out.count, in.count);
-      return builder.alltoall(each(in, in.count / ranks), each(out, in.count / ranks));
+      if (in.size % ranks != 0)
+        refuse_capacity(Side::input, in.size, (in.size / ranks + 1) * ranks);
+      return builder.build(alltoall, each(in, in.size / ranks), each(out, in.size / ranks));
     case alltoallv:
-      return builder.alltoallv(input_blocks(), output_blocks());
+      return builder.build(alltoallv, listed(Side::input), listed(Side::output));
   }
-  return {};
 }
 
 auto builder_of(const detail::Call* call) {
-  return [call](CallBuilder builder) __attribute__((always_inline)) {
-    return build(*call, builder);
+  return [call](CallBuilder<CArguments> builder) __attribute__((always_inline)) {
+    build(*call, builder);
   };
 }
 
@@ -166,25 +131,25 @@ auto builder_of(const detail::Call* call) {
 using namespace icc::core;
 
 long iCC_detail_run(const icc::detail::Call* call, iCC_g_Comm comm) {
-  return run_blocking(names_of(call).blocking, comm, collective_of(call), call->op,
+  return run_blocking(names_of(call).blocking, comm, collective_of(call), {call->op, call->type},
                       builder_of(call));
 }
 
 long iCC_detail_start(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request) {
   return run_with_request(names_of(call).nonblocking, start_request, comm, collective_of(call),
-                          call->op, builder_of(call), request);
+                          {call->op, call->type}, builder_of(call), request);
 }
 
 long iCC_detail_prepare(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request) {
   return run_with_request(names_of(call).persistent, make_persistent_request, comm,
-                          collective_of(call), call->op, builder_of(call), request);
+                          collective_of(call), {call->op, call->type}, builder_of(call), request);
 }
 
 long iCC_detail_restart(const icc::detail::Call* call, iCC_g_Request handle) {
   return guarded("iCC_g_Start", [&] {
     Request& request = request_of(handle);
     const Communicator::Describer describe = [&](Call& blank) {
-      return builder_of(call)(CallBuilder(*request.communicator, blank));
+      builder_of(call)(CallBuilder(*request.communicator, blank, CArguments{call->op, call->type}));
     };
     request.restart(&describe);
   });

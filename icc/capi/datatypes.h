@@ -5,6 +5,7 @@
 #include <span>
 
 #include "iCC_group.h"
+#include "icc/base/memory.h"
 #include "icc/base/type_signature.h"
 #include "icc/ops/builtin.h"
 
@@ -14,6 +15,8 @@ namespace icc::core {
 inline constexpr iCC_g_DATATYPE_NAME kUnnamed{};
 
 struct Datatype : datatype_struct {
+  static Memory memory_at(const void* address) { return address; }
+
   Element element;
   const char* name;
   Signature signature;

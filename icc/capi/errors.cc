@@ -2,10 +2,8 @@
 
 #include <array>
 #include <cstdio>
-#include <new>
-#include <stdexcept>
 
-#include "icc/mpi/host_failure.h"
+#include "icc/mpi/errors.h"
 
 namespace icc::core {
 namespace {
@@ -55,11 +53,6 @@ static_assert(codes_agree());
 // Of fixed size, so that running out of memory can be reported too.
 thread_local std::array<char, 1024> detail{};
 
-long report(const char* function, Code code, const char* message) {
-  std::snprintf(detail.data(), detail.size(), "%s: %s", function, message);
-  return static_cast<long>(code);
-}
-
 }  // namespace
 
 void fail(Code code, const std::string& message) { throw Failure(code, message); }
@@ -74,22 +67,9 @@ void fail_rank(Code code, const char* parameter, long rank, int size) {
 }
 
 long report_exception(const char* function) noexcept {
-  constexpr const char* kNoMemory = "out of memory; free some, or use shorter vectors";
-  try {
-    throw;
-  } catch (const Failure& failure) {
-    return report(function, failure.code(), failure.what());
-  } catch (const mpi::HostFailure&) {
-    return report(function, Code::transport, "the host MPI failed; see its error handler");
-  } catch (const std::bad_alloc&) {
-    return report(function, Code::malloc, kNoMemory);
-  } catch (const std::length_error&) {
-    return report(function, Code::malloc, kNoMemory);
-  } catch (const std::exception& exception) {
-    return report(function, Code::argument, exception.what());
-  } catch (...) {
-    return report(function, Code::argument, "a callback threw an exception; catch it inside");
-  }
+  const mpi::Cause cause = mpi::cause_of(std::current_exception());
+  std::snprintf(detail.data(), detail.size(), "%s: %s", function, cause.message);
+  return static_cast<long>(cause.code);
 }
 
 }  // namespace icc::core

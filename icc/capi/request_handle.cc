@@ -67,7 +67,7 @@ void start_request(iCC_g_Comm handle, const Invocation& invocation, iCC_g_Reques
   request->kept_communicator = comm.owned_communicator;
   comm.communicator->start(request->operation, invocation.collective, [&](Call& call) {
     required(result, "the request");
-    return invocation.describe(call);
+    invocation.describe(call);
   });
   request->is_active = true;
   *result = request.release();

@@ -89,6 +89,9 @@ long iCC_detail_start(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Requ
 long iCC_detail_prepare(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request);
 long iCC_detail_restart(const icc::detail::Call* call, iCC_g_Request request);
 
+// For the drop-in: fills in its table of functions, if that has this library's size.
+bool iCC_detail_drop_in(void* body, long size);
+
 // These two give handles that last as long as the process.
 iCC_g_Datatype iCC_detail_datatype(icc::detail::Element element, long size);
 iCC_g_Op iCC_detail_operator(icc::detail::Operator op);

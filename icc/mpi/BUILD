@@ -9,5 +9,8 @@ icc_library(
         "//icc:__subpackages__",
         "//tests:__subpackages__",
     ],
-    deps = ["@icc_host_mpi//:mpi"],
+    deps = [
+        "//icc/base",
+        "@icc_host_mpi//:mpi",
+    ],
 )

@@ -1,7 +1,7 @@
 load("//bazel:rules.bzl", "icc_library")
 
 package(default_visibility = [
-    "//icc/backend:__pkg__",
+    "//icc/backend:__subpackages__",
     "//icc/capi:__pkg__",
     "//tests:__subpackages__",
     "//tools/plan:__pkg__",
@@ -20,16 +20,25 @@ icc_library(
 )
 
 icc_library(
+    name = "collective_table",
+    hdrs = ["collective_table.h"],
+)
+
+icc_library(
     name = "runtime",
     srcs = glob([
         "*.cc",
         "verify/*.cc",
     ]),
-    hdrs = glob([
-        "*.h",
-        "verify/*.h",
-    ]),
+    hdrs = glob(
+        [
+            "*.h",
+            "verify/*.h",
+        ],
+        exclude = ["collective_table.h"],
+    ),
     deps = [
+        ":collective_table",
         ":settings",
         "//icc/base",
         "//icc/collectives",

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "icc/mpi/errors.h"
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/progress.h"
 #include "icc/runtime/verify/call_signature.h"
@@ -22,17 +23,6 @@ void describe(Stall& stall, const Operation& operation) {
   if (const FastPath* fast_path = operation.fast_path())
     return fast_path->describe(stall, operation.position);
   operation.execution->describe(stall);
-}
-
-// The other ranks have heard of that already, and none of their calls waits for this one's buffers.
-bool is_time_out(const std::exception_ptr& failure) {
-  try {
-    std::rethrow_exception(failure);
-  } catch (const Failure& known) {
-    return known.code() == Code::timeout;
-  } catch (...) {
-    return false;
-  }
 }
 
 }  // namespace
@@ -102,7 +92,7 @@ bool Backlog::advance(Operation& operation) {
 
 void Backlog::begin(Operation& operation) {
   const Call& call = operation.call;
-  if (!moves_own_block_last(call.shape.collective)) operation.move_own_block();
+  call.begin();
   Execution& execution = comm_.engine().executions().borrow();
   execution.bind(call.input, call.output, call.reduction);
   operation.position = {};
@@ -113,7 +103,7 @@ void Backlog::begin(Operation& operation) {
 
 void Backlog::conclude(Operation& operation) {
   comm_.engine().executions().give_back(*std::exchange(operation.execution, nullptr));
-  if (moves_own_block_last(operation.call.shape.collective)) operation.move_own_block();
+  operation.call.end();
   if (operation.role == Role::epoch_check) Communicator::check_histories(operation.checksum);
 }
 
@@ -121,7 +111,8 @@ void Backlog::fail(const std::exception_ptr& failure) noexcept {
   if (failure_) return;
   comm_.broken_ = true;
   failure_ = failure;
-  must_revoke_ = !is_time_out(failure);
+  // The others have heard of a time-out already, and none of their calls waits for its buffers.
+  must_revoke_ = mpi::cause_of(failure).code != Code::timeout;
   // The blocking call is another thread's, or the one that this thread is waiting in.
   if (has_blocking_call_) send_notice(Notice::revoke, comm_.first_route_, comm_.rank());
 }

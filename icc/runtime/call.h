@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include "icc/base/memory.h"
 #include "icc/ops/reduction.h"
@@ -10,11 +11,34 @@
 
 namespace icc::core {
 
+enum class Side : std::uint8_t { input, output };
+
 struct Call {
   Shape shape;  // What it says of the operator is taken from `reduction`.
   Memory input{};
   Memory output{};
   Reduction reduction{};
+
+  // Old programs gather from, and scatter to, somewhere inside the buffer of all blocks. Such a
+  // call runs in place, and the caller's own block moves before a gather, or after a scatter.
+  struct {
+    void* to = nullptr;
+    const void* from = nullptr;
+  } own_block{};
+
+  void begin() const { move_own_block(false); }
+  void end() const { move_own_block(true); }
+  void move_own_block(bool if_scatter) const {
+    if (own_block.to == own_block.from) [[likely]]
+      return;
+    if ((family_of(shape.collective) == Collective::scatter) == if_scatter)
+      std::memmove(own_block.to, own_block.from, shape.bytes);
+  }
+
+  Memory& buffer(Side side) { return side == Side::input ? input : output; }
+  std::span<const Range>& blocks(Side side) {
+    return side == Side::input ? shape.input_blocks : shape.output_blocks;
+  }
 
   void adopt_operator() {
     shape.commutative = reduction.commutative;
@@ -22,21 +46,5 @@ struct Call {
     shape.element_size = reduction.element_size;
   }
 };
-
-// Old programs gather from, and scatter to, somewhere inside the buffer of all blocks. Such a call
-// runs in place, and this moves the caller's own block: before a gather, or after a scatter.
-struct OwnBlockMove {
-  void* to = nullptr;
-  const void* from = nullptr;
-  std::int64_t bytes = 0;
-
-  void operator()() const {
-    if (to != from) std::memmove(to, from, bytes);
-  }
-};
-
-constexpr bool moves_own_block_last(Collective collective) {
-  return collective == Collective::scatter || collective == Collective::scatterv;
-}
 
 }  // namespace icc::core

@@ -107,7 +107,7 @@ class Communicator {
   }
 
   // As run(), but it never waits for another rank. The operation must not be pending already.
-  using Describer = std::function<OwnBlockMove(Call&)>;
+  using Describer = std::function<void(Call&)>;
   void start(Operation& operation, Collective collective, const Describer& describe);
 
   // For a persistent call: prepare() is local, and each restart() counts as one call. A describer
@@ -118,7 +118,7 @@ class Communicator {
 
   Backlog& backlog() { return backlog_; }
 
-  // Null, except while verify() runs describe, which must then fill these in and write no buffer.
+  // Null, except while verify() runs describe, which must then fill these in.
   Labels* labels() const { return wanted_labels_; }
 
   int checked_root(std::int64_t root) const {
@@ -128,11 +128,9 @@ class Communicator {
 
   // For describe: counts and displacements of `unit` bytes, as ranges that last until the next
   // call. Null displacements pack the blocks in rank order.
-  enum class Side : std::uint8_t { input, output };
   template <typename Count, typename Displacement>
   std::span<const Range> blocks(Side side, const Count* counts, const Displacement* displacements,
                                 std::int64_t unit) {
-    if (counts == nullptr) throw Failure(Code::null, "the counts are null; pass one for each rank");
     std::vector<Range>& ranges = blocks_[static_cast<int>(side)];
     ranges.resize(size());
     std::int64_t total = 0;
@@ -201,11 +199,13 @@ class Communicator {
 
   void make(const CachedPlan& plan, const Call& call, int number, Caller caller) {
     record(plan);
+    call.begin();
     if (world_.settings().stats && caller == Caller::user) {
       execute_and_count(plan, call, number);
     } else {
       execute(plan, call, number);
     }
+    call.end();
   }
 
   template <typename Ready>

@@ -18,7 +18,7 @@ void Communicator::prepare(Operation& operation, Collective collective, const De
   static constinit const Call kBlank;
   operation.call = kBlank;
   operation.call.shape.collective = collective;
-  operation.move_own_block = describe(operation.call);
+  describe(operation.call);
   operation.plan = plan_for(operation.call, Caller::user);
 }
 
@@ -26,14 +26,13 @@ void Communicator::restart(Operation& operation, const Describer* describe) {
   launch(operation, [&] {
     if (describe == nullptr) return;
     Call call{{.collective = operation.call.shape.collective}};
-    const OwnBlockMove move_own_block = (*describe)(call);
+    (*describe)(call);
     call.adopt_operator();
     if (!operation.plan->serves(call.shape)) {
       throw Failure(Code::unequal_counts,
                     "a buffer's length has changed since the plan was made; make a new plan");
     }
     operation.call = call;
-    operation.move_own_block = move_own_block;
   });
 }
 
@@ -79,13 +78,13 @@ int Communicator::number_without_waiting() {
   return next_number_++;
 }
 
-// A blocking call's verification is a dialogue. This one must do with a single exchange.
+// Unlike a blocking call's, this one must do with a single exchange.
 void Communicator::start_verification(Operation& guarded, Collective collective,
                                       const Describer& describe) {
   Call call{{.collective = collective}};
   const std::exception_ptr refusal = rehearse(call, describe);
   const auto signatures = std::make_shared<CallSignatures>(
-      *this, Verifier(*this, call.shape, labels_).signature(refusal));
+      size(), Verifier(*this, call.shape, labels_).signature(refusal));
   const int number = number_without_waiting();
   Operation& verification = engine_.checks().borrow();
   verification.role = Operation::Role::verification;

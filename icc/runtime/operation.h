@@ -33,7 +33,6 @@ struct Operation {
 
   Role role = Role::call;
   Call call;
-  OwnBlockMove move_own_block;
   std::shared_ptr<const CachedPlan> plan;
   int number = 0;
   std::shared_ptr<CallSignatures> signatures;  // Of a verification, and of the call that it guards.

@@ -33,14 +33,14 @@ enum class Flow : std::uint8_t { none, from_root, to_root, among_all };
 // Of the blocks, one for each rank, in a buffer. With none, the call has one vector or no data.
 enum class BlockSizes : std::uint8_t { none, equal, uneven };
 
-enum class Side : std::uint8_t { neither, input, output, both };
+enum class BlocksIn : std::uint8_t { neither, input, output, both };
 
 struct Traits {
   std::string_view name;
   Collective family;  // It shares that collective's algorithms.
   Flow flow;
   BlockSizes blocks;
-  Side blocks_in;  // Which buffers hold a block for each rank.
+  BlocksIn blocks_in;  // Which buffers hold a block for each rank.
   bool reduces;
   bool shares_sizes;  // Every rank knows every size, so the choice of algorithm may depend on them.
 };
@@ -49,22 +49,22 @@ struct Traits {
 // clang-format off
 inline constexpr auto kTraits = std::to_array<Traits>({
   // name                  family                      flow             blocks              blocks_in        reduces  shares_sizes
-  {"barrier",              Collective::barrier,        Flow::none,      BlockSizes::none,   Side::neither,   false,   true},
-  {"bcast",                Collective::bcast,          Flow::from_root, BlockSizes::none,   Side::neither,   false,   true},
-  {"reduce",               Collective::reduce,         Flow::to_root,   BlockSizes::none,   Side::neither,   true,    true},
-  {"allreduce",            Collective::allreduce,      Flow::among_all, BlockSizes::none,   Side::neither,   true,    true},
-  {"gather",               Collective::gather,         Flow::to_root,   BlockSizes::equal,  Side::output,    false,   true},
-  {"gatherv",              Collective::gather,         Flow::to_root,   BlockSizes::uneven, Side::output,    false,   false},
-  {"scatter",              Collective::scatter,        Flow::from_root, BlockSizes::equal,  Side::input,     false,   true},
-  {"scatterv",             Collective::scatter,        Flow::from_root, BlockSizes::uneven, Side::input,     false,   false},
-  {"allgather",            Collective::allgather,      Flow::among_all, BlockSizes::equal,  Side::output,    false,   true},
-  {"allgatherv",           Collective::allgather,      Flow::among_all, BlockSizes::uneven, Side::output,    false,   true},
-  {"reduce_scatter_block", Collective::reduce_scatter, Flow::among_all, BlockSizes::equal,  Side::input,     true,    true},
-  {"reduce_scatter",       Collective::reduce_scatter, Flow::among_all, BlockSizes::uneven, Side::input,     true,    true},
-  {"alltoall",             Collective::alltoall,       Flow::among_all, BlockSizes::equal,  Side::both,      false,   true},
-  {"alltoallv",            Collective::alltoall,       Flow::among_all, BlockSizes::uneven, Side::both,      false,   false},
-  {"scan",                 Collective::scan,           Flow::among_all, BlockSizes::none,   Side::neither,   true,    true},
-  {"exscan",               Collective::scan,           Flow::among_all, BlockSizes::none,   Side::neither,   true,    true},
+  {"barrier",              Collective::barrier,        Flow::none,      BlockSizes::none,   BlocksIn::neither,   false,   true},
+  {"bcast",                Collective::bcast,          Flow::from_root, BlockSizes::none,   BlocksIn::neither,   false,   true},
+  {"reduce",               Collective::reduce,         Flow::to_root,   BlockSizes::none,   BlocksIn::neither,   true,    true},
+  {"allreduce",            Collective::allreduce,      Flow::among_all, BlockSizes::none,   BlocksIn::neither,   true,    true},
+  {"gather",               Collective::gather,         Flow::to_root,   BlockSizes::equal,  BlocksIn::output,    false,   true},
+  {"gatherv",              Collective::gather,         Flow::to_root,   BlockSizes::uneven, BlocksIn::output,    false,   false},
+  {"scatter",              Collective::scatter,        Flow::from_root, BlockSizes::equal,  BlocksIn::input,     false,   true},
+  {"scatterv",             Collective::scatter,        Flow::from_root, BlockSizes::uneven, BlocksIn::input,     false,   false},
+  {"allgather",            Collective::allgather,      Flow::among_all, BlockSizes::equal,  BlocksIn::output,    false,   true},
+  {"allgatherv",           Collective::allgather,      Flow::among_all, BlockSizes::uneven, BlocksIn::output,    false,   true},
+  {"reduce_scatter_block", Collective::reduce_scatter, Flow::among_all, BlockSizes::equal,  BlocksIn::input,     true,    true},
+  {"reduce_scatter",       Collective::reduce_scatter, Flow::among_all, BlockSizes::uneven, BlocksIn::input,     true,    true},
+  {"alltoall",             Collective::alltoall,       Flow::among_all, BlockSizes::equal,  BlocksIn::both,      false,   true},
+  {"alltoallv",            Collective::alltoall,       Flow::among_all, BlockSizes::uneven, BlocksIn::both,      false,   false},
+  {"scan",                 Collective::scan,           Flow::among_all, BlockSizes::none,   BlocksIn::neither,   true,    true},
+  {"exscan",               Collective::scan,           Flow::among_all, BlockSizes::none,   BlocksIn::neither,   true,    true},
 });
 // clang-format on
 

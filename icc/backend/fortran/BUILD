@@ -9,6 +9,9 @@ icc_library(
         "lifetime.cc",
     ],
     visibility = ["//icc/backend:__pkg__"],
-    deps = ["@icc_host_mpi//:mpi"],
+    deps = [
+        "//icc/runtime:collective_table",
+        "@icc_host_mpi//:mpi",
+    ],
     alwayslink = True,
 )

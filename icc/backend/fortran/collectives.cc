@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "icc/backend/fortran/entry_point.h"
+#include "icc/runtime/collective_table.h"
 
-#if defined(ICC_FORTRAN_FOR_OPEN_MPI) || defined(ICC_FORTRAN_FOR_MPICH)
-
+#ifdef ICC_FORTRAN_FOR_MPICH
 ICC_FORTRAN(barrier, BARRIER, MPI_Barrier(PMPI_Comm_f2c(*comm)), const MPI_Fint* comm)
-
 #endif
 
 #ifdef ICC_FORTRAN_FOR_OPEN_MPI
@@ -29,20 +28,46 @@ static_assert(std::is_same_v<MPI_Fint, int>,
 ICC_FORTRAN_SENTINEL(is_in_place, mpi_fortran_in_place, MPI_FORTRAN_IN_PLACE)
 ICC_FORTRAN_SENTINEL(is_bottom, mpi_fortran_bottom, MPI_FORTRAN_BOTTOM)
 
+// Fortran passes everything by reference. These types tell its integers apart.
+struct FortranIntegers {
+  MPI_Fint first;
+};
+struct FortranType {
+  MPI_Fint handle;
+};
+struct FortranOp {
+  MPI_Fint handle;
+};
+struct FortranComm {
+  MPI_Fint handle;
+};
+using SendBuffer = void*;
+using ReceiveBuffer = void*;
+using Count = const MPI_Fint*;
+using Counts = const FortranIntegers*;
+using Displacements = const FortranIntegers*;
+using TypeHandle = const FortranType*;
+using TypeHandles = const FortranIntegers*;
+using OpHandle = const FortranOp*;
+using Rank = const MPI_Fint*;
+using CommHandle = const FortranComm*;
+
 namespace {
 
-// Fortran passes everything by reference.
-using Integer = const MPI_Fint*;
-using Integers = const MPI_Fint*;
-
-void* c_buffer(void* address) {
+void* to_c(void* address) {
   if (is_in_place(address)) return MPI_IN_PLACE;
   return is_bottom(address) ? MPI_BOTTOM : address;
 }
+int to_c(const MPI_Fint* integer) { return *integer; }
+const int* to_c(Counts array) { return reinterpret_cast<const int*>(array); }
+MPI_Datatype to_c(TypeHandle type) { return PMPI_Type_f2c(type->handle); }
+MPI_Op to_c(OpHandle op) { return PMPI_Op_f2c(op->handle); }
+MPI_Comm to_c(CommHandle comm) { return PMPI_Comm_f2c(comm->handle); }
 
-MPI_Comm c_comm(Integer handle) { return PMPI_Comm_f2c(*handle); }
-MPI_Op c_op(Integer handle) { return PMPI_Op_f2c(*handle); }
-MPI_Datatype c_type(Integer handle) { return PMPI_Type_f2c(*handle); }
+template <typename Function, typename... Arguments>
+int call_c(Function function, Arguments... arguments) {
+  return function(to_c(arguments)...);
+}
 
 int count_peers(MPI_Comm comm) {
   if (comm == nullptr || comm == MPI_COMM_NULL) return 0;  // MPI_Alltoallw reports it.
@@ -53,14 +78,15 @@ int count_peers(MPI_Comm comm) {
   return peers;
 }
 
-std::vector<MPI_Datatype> c_types(Integers handles, int count) {
+std::vector<MPI_Datatype> c_types(const int* handles, int count) {
   std::vector<MPI_Datatype> types(count);
   std::transform(handles, handles + count, types.begin(), PMPI_Type_f2c);
   return types;
 }
 
-int alltoallw(void* send, Integers send_counts, Integers send_offsets, Integers send_types,
-              void* receive, Integers counts, Integers offsets, Integers types, MPI_Comm comm) {
+int alltoallw(void* send, const int* send_counts, const int* send_offsets, const int* send_types,
+              void* receive, const int* counts, const int* offsets, const int* types,
+              MPI_Comm comm) {
   const int peers = count_peers(comm);
   try {
     return MPI_Alltoallw(send, send_counts, send_offsets,
@@ -74,76 +100,13 @@ int alltoallw(void* send, Integers send_counts, Integers send_offsets, Integers 
 
 }  // namespace
 
-// The three signatures that several collectives share.
-#define ICC_FORTRAN_ROOTED(name, NAME, function)                                                  \
-  ICC_FORTRAN(name, NAME,                                                                         \
-              function(c_buffer(send), *send_count, c_type(send_type), c_buffer(receive), *count, \
-                       c_type(type), *root, c_comm(comm)),                                        \
-              void* send, Integer send_count, Integer send_type, void* receive, Integer count,    \
-              Integer type, Integer root, Integer comm)
-#define ICC_FORTRAN_UNROOTED(name, NAME, function)                                                \
-  ICC_FORTRAN(name, NAME,                                                                         \
-              function(c_buffer(send), *send_count, c_type(send_type), c_buffer(receive), *count, \
-                       c_type(type), c_comm(comm)),                                               \
-              void* send, Integer send_count, Integer send_type, void* receive, Integer count,    \
-              Integer type, Integer comm)
-#define ICC_FORTRAN_REDUCTION(name, NAME, function)                                              \
-  ICC_FORTRAN(                                                                                   \
-      name, NAME,                                                                                \
-      function(c_buffer(send), c_buffer(receive), *count, c_type(type), c_op(op), c_comm(comm)), \
-      void* send, void* receive, Integer count, Integer type, Integer op, Integer comm)
+#define ICC_FORM(Name, name, NAME, parameters, arguments, ...) \
+  ICC_FORTRAN(name, NAME, call_c(MPI_##Name, ICC_LIST arguments), ICC_LIST parameters)
+#define ICC_W_FORM(Name, name, NAME, parameters, arguments, ...) \
+  ICC_FORTRAN(name, NAME, call_c(alltoallw, ICC_LIST arguments), ICC_LIST parameters)
 
-ICC_FORTRAN_ROOTED(gather, GATHER, MPI_Gather)
-ICC_FORTRAN_ROOTED(scatter, SCATTER, MPI_Scatter)
-ICC_FORTRAN_UNROOTED(allgather, ALLGATHER, MPI_Allgather)
-ICC_FORTRAN_UNROOTED(alltoall, ALLTOALL, MPI_Alltoall)
-ICC_FORTRAN_REDUCTION(allreduce, ALLREDUCE, MPI_Allreduce)
-ICC_FORTRAN_REDUCTION(reduce_scatter_block, REDUCE_SCATTER_BLOCK, MPI_Reduce_scatter_block)
-ICC_FORTRAN_REDUCTION(scan, SCAN, MPI_Scan)
-ICC_FORTRAN_REDUCTION(exscan, EXSCAN, MPI_Exscan)
-
-ICC_FORTRAN(bcast, BCAST, MPI_Bcast(c_buffer(buffer), *count, c_type(type), *root, c_comm(comm)),
-            void* buffer, Integer count, Integer type, Integer root, Integer comm)
-
-ICC_FORTRAN(reduce, REDUCE,
-            MPI_Reduce(c_buffer(send), c_buffer(receive), *count, c_type(type), c_op(op), *root,
-                       c_comm(comm)),
-            void* send, void* receive, Integer count, Integer type, Integer op, Integer root,
-            Integer comm)
-
-ICC_FORTRAN(reduce_scatter, REDUCE_SCATTER,
-            MPI_Reduce_scatter(c_buffer(send), c_buffer(receive), counts, c_type(type), c_op(op),
-                               c_comm(comm)),
-            void* send, void* receive, Integers counts, Integer type, Integer op, Integer comm)
-
-ICC_FORTRAN(gatherv, GATHERV,
-            MPI_Gatherv(c_buffer(send), *send_count, c_type(send_type), c_buffer(receive), counts,
-                        offsets, c_type(type), *root, c_comm(comm)),
-            void* send, Integer send_count, Integer send_type, void* receive, Integers counts,
-            Integers offsets, Integer type, Integer root, Integer comm)
-
-ICC_FORTRAN(scatterv, SCATTERV,
-            MPI_Scatterv(c_buffer(send), send_counts, send_offsets, c_type(send_type),
-                         c_buffer(receive), *count, c_type(type), *root, c_comm(comm)),
-            void* send, Integers send_counts, Integers send_offsets, Integer send_type,
-            void* receive, Integer count, Integer type, Integer root, Integer comm)
-
-ICC_FORTRAN(allgatherv, ALLGATHERV,
-            MPI_Allgatherv(c_buffer(send), *send_count, c_type(send_type), c_buffer(receive),
-                           counts, offsets, c_type(type), c_comm(comm)),
-            void* send, Integer send_count, Integer send_type, void* receive, Integers counts,
-            Integers offsets, Integer type, Integer comm)
-
-ICC_FORTRAN(alltoallv, ALLTOALLV,
-            MPI_Alltoallv(c_buffer(send), send_counts, send_offsets, c_type(send_type),
-                          c_buffer(receive), counts, offsets, c_type(type), c_comm(comm)),
-            void* send, Integers send_counts, Integers send_offsets, Integer send_type,
-            void* receive, Integers counts, Integers offsets, Integer type, Integer comm)
-
-ICC_FORTRAN(alltoallw, ALLTOALLW,
-            alltoallw(c_buffer(send), send_counts, send_offsets, send_types, c_buffer(receive),
-                      counts, offsets, types, c_comm(comm)),
-            void* send, Integers send_counts, Integers send_offsets, Integers send_types,
-            void* receive, Integers counts, Integers offsets, Integers types, Integer comm)
+ICC_BARRIER(ICC_FORM)
+ICC_COUNTED_COLLECTIVES(ICC_FORM, ICC_FORM)
+ICC_ALLTOALLW(ICC_W_FORM)
 
 #endif

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "icc/base/report.h"
-#include "icc/runtime/communicator.h"
 
 namespace icc::core {
 namespace {
@@ -24,8 +23,6 @@ std::string operation_name(const CallHeader& header) {
 std::string contents(const BlockLabel& block) {
   return to_string(block.bytes) + " bytes of " + block.signature.name.data();
 }
-
-}  // namespace
 
 std::optional<Failure> difference(const CallHeader& rank_0s, const CallHeader& header, int rank) {
   const auto differ = [&](Code code, const std::string& verb, const std::string& firsts,
@@ -51,6 +48,8 @@ std::optional<Failure> difference(const CallHeader& rank_0s, const CallHeader& h
   }
   return {};
 }
+
+}  // namespace
 
 std::optional<Failure> difference(const BlockLabel& sent, int sender, const BlockLabel& expected,
                                   int receiver) {
@@ -78,8 +77,16 @@ std::optional<Failure> difference(const BlockLabel& sent, int sender, const Bloc
   return {};
 }
 
-CallSignatures::CallSignatures(const Communicator& comm, const CallSignature& own)
-    : collective_(static_cast<Collective>(own.header.collective)), all_(comm.size(), own) {}
+void CallSignature::note(const Failure& failure) {
+  fault = static_cast<std::int64_t>(failure.code());
+  std::string_view(failure.what()).copy(reason.data(), reason.size() - 1);
+}
+
+bool flows(Collective collective, int root, int from, int to) {
+  const Flow flow = reduces(collective) ? Flow::among_all : traits_of(collective).flow;
+  return flow == Flow::among_all || (flow == Flow::from_root && from == root) ||
+         (flow == Flow::to_root && to == root);
+}
 
 Call CallSignatures::allgather() {
   return {.shape = {.collective = Collective::allgather,
@@ -92,29 +99,34 @@ std::exception_ptr CallSignatures::verdict(int rank) const {
   std::uint64_t checksum = 0;
   for (const CallSignature& signature : all_) checksum += signature.share_of_checksum;
   if (checksum == 0) return nullptr;
-  const Failure fault = find_fault();
-  if (rank == 0) report(std::string(name_of(collective_)) + ": " + fault.what());
-  return std::make_exception_ptr(ReportedFailure(fault.code(), fault.what()));
+  std::optional<Failure> fault = find_fault();
+  // The only difference may be a type that matches any other.
+  if (!fault && !has_uneven_blocks(collective_)) return nullptr;
+  if (!fault)
+    fault.emplace(
+        Code::unequal_counts,
+        "the ranks' counts or datatypes do not agree; the blocking form of this call says whose");
+  if (rank == 0) report(std::string(name_of(collective_)) + ": " + fault->what());
+  return std::make_exception_ptr(ReportedFailure(fault->code(), fault->what()));
 }
 
-Failure CallSignatures::find_fault() const {
+std::optional<Failure> CallSignatures::find_fault() const {
   const int size = static_cast<int>(all_.size());
   for (const CallSignature& signature : all_) {
-    if (signature.refusal != 0)
-      return {static_cast<Code>(signature.refusal), signature.reason.data()};
+    if (signature.fault != 0)
+      return Failure(static_cast<Code>(signature.fault), signature.reason.data());
   }
   for (int rank = 1; rank < size; ++rank) {
-    if (auto fault = difference(all_[0].header, all_[rank].header, rank)) return *fault;
+    if (auto fault = difference(all_[0].header, all_[rank].header, rank)) return fault;
   }
-  const bool collects = collective_ == Collective::gather || collective_ == Collective::reduce;
   const int root = static_cast<int>(all_[0].header.root);
-  for (int rank = 0; rank < size && !has_uneven_blocks(collective_); ++rank) {
-    const int from = collects ? rank : root;
-    const int to = collects ? root : rank;
-    if (auto fault = difference(all_[from].own_block, from, all_[to].own_block, to)) return *fault;
+  for (int to = 0; to < size && !has_uneven_blocks(collective_); ++to) {
+    for (int from = 0; from < size; ++from) {
+      if (!flows(collective_, root, from, to)) continue;
+      if (auto fault = difference(all_[from].sent, from, all_[to].expected, to)) return fault;
+    }
   }
-  return {Code::unequal_counts,
-          "the ranks' counts or datatypes do not agree; the blocking form of this call says whose"};
+  return {};
 }
 
 }  // namespace icc::core

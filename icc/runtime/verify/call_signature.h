@@ -13,8 +13,6 @@
 
 namespace icc::core {
 
-class Communicator;
-
 // What must be the same on all ranks.
 struct CallHeader {
   std::int64_t collective;
@@ -31,34 +29,38 @@ struct BlockLabel {
   Signature signature;
 };
 
-std::optional<Failure> difference(const CallHeader& rank_0s, const CallHeader& header, int rank);
 std::optional<Failure> difference(const BlockLabel& sent, int sender, const BlockLabel& expected,
                                   int receiver);
 
-// All that one rank says of a non-blocking call.
+// All that one rank says of a call.
 struct CallSignature {
+  void note(const Failure& failure);
+
   CallHeader header{};
-  BlockLabel own_block;
+  BlockLabel sent;  // These two are of every block, if blocks are equal.
+  BlockLabel expected;
   std::uint64_t share_of_checksum = 0;
-  std::int64_t refusal = 0;  // A Code.
-  std::array<char, 256> reason{};
+  std::int64_t fault = 0;  // A Code: what this rank has found wrong by itself.
+  std::array<char, 384> reason{};
 };
+
+// A reduction counts as flowing between all ranks, since all must agree on its vector.
+bool flows(Collective collective, int root, int from, int to);
 
 class CallSignatures {
  public:
-  CallSignatures(const Communicator& comm, const CallSignature& own);
+  CallSignatures(int ranks, const CallSignature& own) : all_(ranks, own) {}
 
   Collective collective() const { return collective_; }
   Call allgather();
 
-  // After the allgather. Null if the ranks agree; otherwise the same on all, and rank 0 prints it.
-  std::exception_ptr verdict(int rank) const;
+  // These two follow the allgather, and give the same on all ranks.
+  std::optional<Failure> find_fault() const;   // It cannot compare uneven blocks.
+  std::exception_ptr verdict(int rank) const;  // Null if the ranks agree. Rank 0 prints it.
 
  private:
-  Failure find_fault() const;
-
-  Collective collective_;
   std::vector<CallSignature> all_;
+  Collective collective_ = static_cast<Collective>(all_.front().header.collective);
 };
 
 }  // namespace icc::core

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "icc/base/type_signature.h"
+#include "icc/runtime/call.h"
 
 namespace icc::core {
 
@@ -15,6 +16,10 @@ struct Labels {
 
   // Of the input and the output: one, or one for each rank, or none to borrow the other side's.
   std::array<std::vector<const Signature*>, 2> types;
+
+  [[gnu::noinline]] void add(Side side, const Signature& type) {
+    types[static_cast<int>(side)].push_back(&type);
+  }
 
   void clear() {
     operation = {};

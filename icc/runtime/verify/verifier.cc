@@ -7,38 +7,9 @@
 #include <vector>
 
 #include "icc/base/hash.h"
-#include "icc/base/report.h"
-#include "icc/ops/builtin.h"
+#include "icc/mpi/errors.h"
 
 namespace icc::core {
-namespace {
-
-std::optional<Failure> finding_of(const std::exception_ptr& refusal, int rank) {
-  if (!refusal) return {};
-  const std::string where = "on rank " + std::to_string(rank) + ", ";
-  try {
-    std::rethrow_exception(refusal);
-  } catch (const Failure& failure) {
-    return Failure(failure.code(), where + failure.what());
-  } catch (const std::bad_alloc&) {
-    return Failure(Code::malloc, where + "memory ran out; free some");
-  } catch (const std::exception& error) {
-    return Failure(Code::argument, where + error.what());
-  }
-}
-
-}  // namespace
-
-// A reduction counts as flowing between all ranks, since all must agree on its vector.
-bool Verifier::flows(int from, int to) const {
-  using enum Collective;
-  const Collective collective = shape_.collective;
-  if (collective == bcast || collective == scatter || collective == scatterv) {
-    return from == shape_.root;
-  }
-  if (collective == gather || collective == gatherv) return to == shape_.root;
-  return collective != barrier;
-}
 
 // Of the block that this rank sends to `peer` (the input side) or expects from it.
 std::int64_t Verifier::bytes_with(Side side, int peer) const {
@@ -90,51 +61,52 @@ std::uint64_t Verifier::share_of_checksum() const {
   return share + share_of_common(common, rank, comm_.size());
 }
 
+// Ranks that agree, as most do, find that out by one short allreduce.
 void Verifier::compare(const std::exception_ptr& refusal) {
-  static const Reduction sum = *builtin_reduction(Element::uint64, Operator::sum);
   std::uint64_t checksum = refusal ? scramble(0, comm_.rank()) : share_of_checksum();
-  communicate(
-      {.shape = {.collective = Collective::allreduce, .in_place = true, .bytes = sizeof checksum},
-       .output = &checksum,
-       .reduction = sum});
+  comm_.sum({&checksum, 1});
   if (checksum == 0) return;
-  // These find nothing if the only difference is a type that matches any other.
-  raise_first(finding_of(refusal, comm_.rank()));
-  raise_first(compare_headers());
-  raise_first(compare_blocks());
+  CallSignature own = signature(refusal);
+  CallSignatures all = gather(own);
+  if (!all.find_fault() && has_uneven_blocks(shape_.collective)) {
+    if (const std::optional<Failure> fault = compare_uneven_blocks()) own.note(*fault);
+    all = gather(own);
+  }
+  if (!all.find_fault()) return;
+  const std::exception_ptr verdict = all.verdict(comm_.rank());
+  // No rank's error handler may end the job before rank 0 has printed that.
+  communicate({.shape = {.collective = Collective::barrier}});
+  std::rethrow_exception(verdict);
 }
 
 CallSignature Verifier::signature(const std::exception_ptr& refusal) const {
-  CallSignature signature;
-  signature.header = header();
-  if (const std::optional<Failure> finding = finding_of(refusal, comm_.rank())) {
-    signature.share_of_checksum = scramble(0, comm_.rank());
-    signature.refusal = static_cast<std::int64_t>(finding->code());
-    std::string_view(finding->what()).copy(signature.reason.data(), signature.reason.size() - 1);
+  const int rank = comm_.rank();
+  CallSignature own;
+  own.header = {static_cast<int>(shape_.collective), shape_.root, comm_.world().threshold(),
+                labels_.left_to_host ? 1 : 0, short_name(labels_.operation)};
+  if (refusal) {
+    const mpi::Cause cause = mpi::cause_of(refusal);
+    own.note({cause.code, "on rank " + std::to_string(rank) + ", " + cause.message});
+    own.share_of_checksum = scramble(0, rank);
   } else {
-    signature.share_of_checksum = share_of_checksum();
-    signature.own_block = block_with(Side::input, comm_.rank());
+    own.share_of_checksum = share_of_checksum();
+    own.sent = block_with(Side::input, rank);
+    own.expected = block_with(Side::output, rank);
   }
-  return signature;
+  return own;
 }
 
-CallHeader Verifier::header() const {
-  return {static_cast<int>(shape_.collective), shape_.root, comm_.world().threshold(),
-          labels_.left_to_host ? 1 : 0, short_name(labels_.operation)};
+CallSignatures Verifier::gather(const CallSignature& own) {
+  CallSignatures all(comm_.size(), own);
+  communicate(all.allgather());
+  return all;
 }
 
 BlockLabel Verifier::block_with(Side side, int peer) const {
   return {bytes_with(side, peer), shape_.element_size, signature_with(side, peer)};
 }
 
-std::optional<Failure> Verifier::compare_headers() {
-  CallHeader first = header();
-  communicate(
-      {.shape = {.collective = Collective::bcast, .bytes = sizeof first}, .output = &first});
-  return difference(first, header(), comm_.rank());
-}
-
-std::optional<Failure> Verifier::compare_blocks() {
+std::optional<Failure> Verifier::compare_uneven_blocks() {
   const int rank = comm_.rank();
   std::vector<BlockLabel> own(comm_.size());
   std::vector<BlockLabel> sent(comm_.size());
@@ -151,22 +123,6 @@ std::optional<Failure> Verifier::compare_blocks() {
     }
   }
   return {};
-}
-
-// Collective. Throws the finding of the lowest rank that has one.
-void Verifier::raise_first(const std::optional<Failure>& finding) {
-  const auto own = static_cast<std::int64_t>(finding ? finding->code() : Code::ok);
-  const std::vector<std::int64_t> codes = comm_.allgather({&own, 1});
-  const auto first = std::ranges::find_if(codes, [](std::int64_t code) { return code != 0; });
-  if (first == codes.end()) return;
-  const std::string_view text = finding ? finding->what() : "";
-  std::vector<std::int64_t> letters(text.begin(), text.end());
-  comm_.bcast(letters, static_cast<int>(first - codes.begin()));
-  const std::string message(letters.begin(), letters.end());
-  if (comm_.rank() == 0) report(std::string(name_of(shape_.collective)) + ": " + message);
-  // No rank's error handler may end the job before that line is out.
-  communicate({.shape = {.collective = Collective::barrier}});
-  throw ReportedFailure(static_cast<Code>(*first), message);
 }
 
 void Verifier::communicate(const Call& call) {

@@ -23,19 +23,17 @@ class Verifier {
   CallSignature signature(const std::exception_ptr& refusal) const;  // Local.
 
  private:
-  using Side = Communicator::Side;
-
-  bool flows(int from, int to) const;
+  bool flows(int from, int to) const {
+    return core::flows(shape_.collective, shape_.root, from, to);
+  }
   std::int64_t bytes_with(Side side, int peer) const;
   const Signature& signature_with(Side side, int peer) const;
   std::uint64_t hash_with(Side side, int peer) const;
   std::uint64_t share_of_checksum() const;
-  CallHeader header() const;
   BlockLabel block_with(Side side, int peer) const;
 
-  std::optional<Failure> compare_headers();
-  std::optional<Failure> compare_blocks();
-  void raise_first(const std::optional<Failure>& finding);
+  std::optional<Failure> compare_uneven_blocks();
+  CallSignatures gather(const CallSignature& own);
   void communicate(const Call& call);
 
   Communicator& comm_;

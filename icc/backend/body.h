@@ -1,0 +1,70 @@
+// All that stands behind the drop-in's entry points, as a table of functions.
+//
+// libicc_mpi has a copy, so that it works alone. libicc has one too, and a process with both
+// libraries uses that, so that it has one engine.
+#pragma once
+
+#include <mpi.h>
+
+#include "icc/runtime/collective_table.h"
+
+#define ICC_INT_FORMS(MOVEMENT, REDUCTION) \
+  ICC_BARRIER(MOVEMENT) ICC_COUNTED_COLLECTIVES(MOVEMENT, REDUCTION) ICC_ALLTOALLW(MOVEMENT)
+#if MPI_VERSION >= 4
+#define ICC_LARGE_FORMS(MOVEMENT, REDUCTION) \
+  ICC_COUNTED_COLLECTIVES(MOVEMENT, REDUCTION) ICC_ALLTOALLW(MOVEMENT)
+#else
+#define ICC_LARGE_FORMS(MOVEMENT, REDUCTION)
+#endif
+
+namespace icc::core {
+
+// The types of the table's parameters.
+namespace any_form {
+using SendBuffer = const void*;
+using ReceiveBuffer = void*;
+using TypeHandle = MPI_Datatype;
+using TypeHandles = const MPI_Datatype*;
+using OpHandle = MPI_Op;
+using Rank = int;
+using CommHandle = MPI_Comm;
+}  // namespace any_form
+
+#define ICC_POINTER(Name, name, NAME, parameters, ...) int(*name) parameters;
+
+namespace int_form {
+using namespace any_form;
+using Count = int;
+using Counts = const int*;
+using Displacements = const int*;
+struct Collectives {
+  ICC_INT_FORMS(ICC_POINTER, ICC_POINTER)
+};
+extern const Collectives kCollectives;
+}  // namespace int_form
+
+namespace large_form {  // MPI 4's MPI_X_c.
+using namespace any_form;
+using Count = MPI_Count;
+using Counts = const MPI_Count*;
+using Displacements = const MPI_Aint*;
+struct Collectives {
+  ICC_LARGE_FORMS(ICC_POINTER, ICC_POINTER)
+};
+extern const Collectives kCollectives;
+}  // namespace large_form
+
+// The two libraries may be of different releases, and tell tables apart by their size alone.
+struct Body {
+  int (*start)();
+  void (*finish)();
+  int (*precede_attribute)(MPI_Comm comm);
+  int (*free_communicator)(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
+  int (*free_operator)(MPI_Op* op, int (*host_free)(MPI_Op*));
+  int_form::Collectives int_forms;
+  large_form::Collectives large_forms;
+};
+
+Body own_body();
+
+}  // namespace icc::core
