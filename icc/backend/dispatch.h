@@ -30,7 +30,7 @@ bool is_run_by_engine(Collective collective, MPI_Comm comm, Run run) {
   return !reason;
 }
 
-// Connecting is collective, which a refused call must not be. Returns whether there is an engine.
+// Connecting is collective, which a refused call must not be. Returns whether it was done.
 template <typename FillIn>
 [[gnu::noinline]] bool check_and_connect(Attachment& attachment, MPI_Comm comm,
                                          Collective collective, FillIn fill_in) {

@@ -1,4 +1,4 @@
-// The drop-in's state: starting it, and finding the engine behind a communicator.
+// The drop-in's state: starting it, and finding the Communicator behind one of the program's.
 #pragma once
 
 #include <mpi.h>
@@ -21,7 +21,7 @@ struct Attachment {
 };
 
 struct Target {
-  Attachment* attachment = nullptr;  // If there is an engine.
+  Attachment* attachment = nullptr;  // If iCC takes its calls.
   Reason reason{};
   std::shared_ptr<void> kept{};  // Another thread may free the communicator meanwhile.
 };
@@ -40,7 +40,7 @@ inline Target target_of(MPI_Comm comm) {
   return look_up_target(comm);
 }
 
-// Collective, before the engine's first call. If it returns false, there is no engine any more.
+// Collective, before the first call. If it returns false, the host keeps all calls on `comm`.
 bool connect_communicator(Attachment& attachment, MPI_Comm comm);
 
 }  // namespace icc::core

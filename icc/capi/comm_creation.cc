@@ -28,8 +28,8 @@ CommCreation::CommCreation(Communicator& parent,
       [&](std::span<const std::int64_t> own) { return parent.allgather(own); },
       [&](std::span<std::uint64_t> values) { parent.sum(values); });
   own_context_id_ = std::move(tags.own);
-  const std::int64_t* next = tags.remarks.data();
-  const int* range = tags.ranges.data();
+  const std::int64_t* next = tags.extras.data();
+  const int* range = tags.ids.data();
   for (const int rank : parent.members().ranks) {
     if (verdict_ == Code::ok) {
       verdict_ = static_cast<Code>(next[0]);

@@ -72,7 +72,7 @@ std::int64_t fingerprint(const Group& group) {
   return static_cast<std::int64_t>(hash >> 1);
 }
 
-// A member of a new group votes with its fingerprint as the color and its size as the detail.
+// A member of a new group passes its fingerprint as the color and its size as the detail.
 // Returns how many groups there are.
 std::size_t check_groups_are_complete(const CommCreation& creation, const Group& members) {
   std::map<std::int64_t, std::int64_t> missing;

@@ -103,7 +103,7 @@ void merge(const Comm& comm, bool high, iCC_g_Comm* result) {
   creation.throw_if_failed();
   common_key(creation, *comm.local, "high");
   common_key(creation, *comm.remote, "high");
-  // The engine lists one group and then the other, alike on both sides, which settles a tie.
+  // The communicator lists one group and then the other, alike on both sides, which settles a tie.
   std::vector<int> ranks = comm.communicator->members().ranks;
   std::ranges::stable_sort(ranks, {}, [&](int rank) { return creation.arguments_of(rank).key; });
   *result = creation.make(make_group(comm.communicator->world(), std::move(ranks))).release();

@@ -119,7 +119,7 @@ void Communicator::connect(MPI_Comm comm) {
   broken_ = true;  // Should this fail, a second attempt would meet the others' first.
   try {
     ContextIds tags = exchange_context_ids(world_, members_, comm);
-    connect(std::move(tags.own), tags.ranges);
+    connect(std::move(tags.own), tags.ids);
   } catch (const Stall& stall) {
     report_stall(stall, "the first collective", members_, "", world_.time_limit());
   }

@@ -31,7 +31,7 @@ namespace icc::core {
 
 class Communicator {
  public:
-  // `announced` holds the index of each member's tag range.
+  // `context_ids` has each member's, by rank.
   Communicator(World& world, MemberList members, ContextId own,
                const std::vector<int>& context_ids);
   Communicator(World& world, MemberList members);  // It makes no call until it is connected.

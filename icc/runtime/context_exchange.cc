@@ -91,27 +91,27 @@ std::vector<std::int64_t> allgather_over(World& world, const MemberList& members
 }  // namespace
 
 ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
-                                std::span<const std::int64_t> remarks, const Allgather& allgather,
+                                std::span<const std::int64_t> extras, const Allgather& allgather,
                                 const Quarantine::Sum& sum) {
   ContextIds tags{world.engine().tags().reserve(), {}, {}};
   const auto has_run_out = [&] { return tags.own.index() == ContextId::kNone; };
   try {
     std::vector<std::int64_t> own = {tags.own.index(),
                                      world.engine().quarantine().due(has_run_out())};
-    own.insert(own.end(), remarks.begin(), remarks.end());
+    own.insert(own.end(), extras.begin(), extras.end());
     const std::vector<std::int64_t> all = allgather(own);
     std::int64_t most_due = 0;
     for (auto row = all.begin(); row != all.end(); row += std::ssize(own)) {
-      tags.ranges.push_back(static_cast<int>(row[0]));
+      tags.ids.push_back(static_cast<int>(row[0]));
       most_due = std::max(most_due, row[1]);
-      tags.remarks.insert(tags.remarks.end(), row + 2, row + std::ssize(own));
+      tags.extras.insert(tags.extras.end(), row + 2, row + std::ssize(own));
     }
     if (most_due == 0) return tags;
     world.engine().quarantine().review(ranks, most_due, sum);
-    if (std::ranges::count(tags.ranges, ContextId::kNone) == 0) return tags;
+    if (std::ranges::count(tags.ids, ContextId::kNone) == 0) return tags;
     if (has_run_out()) tags.own = world.engine().tags().reserve();
     const std::int64_t range = tags.own.index();
-    std::ranges::copy(allgather({&range, 1}), tags.ranges.begin());
+    std::ranges::copy(allgather({&range, 1}), tags.ids.begin());
     return tags;
   } catch (...) {
     tags.own.retire();  // Others may have heard of it.

@@ -18,14 +18,14 @@ class World;
 
 struct ContextIds {
   ContextId own;
-  std::vector<int> ranges;            // Each rank's. ContextId::kNone if it has run out.
-  std::vector<std::int64_t> remarks;  // Each rank's, one after another.
+  std::vector<int> ids;              // Each rank's. ContextId::kNone if it has run out.
+  std::vector<std::int64_t> extras;  // Each rank's, one after another.
 };
 
-// Collective over `ranks`, by means of the two collectives given. `remarks` travel along.
+// Collective over `ranks`, by means of the two collectives given. `extras` travel along.
 using Allgather = std::function<std::vector<std::int64_t>(std::span<const std::int64_t>)>;
 ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
-                                std::span<const std::int64_t> remarks, const Allgather& allgather,
+                                std::span<const std::int64_t> extras, const Allgather& allgather,
                                 const Quarantine::Sum& sum);
 
 // The same among the members of one of the program's communicators, at a point where all of them

@@ -57,6 +57,7 @@ Engine::Lease Engine::acquire(mpi::OwnedComm everyone, const Settings& settings)
   if (lease.engine == nullptr) running.value = engine;
   // A new engine's first ids are the same on every rank.
   ContextId first = engine->tags_.reserve();
+  engine->own_context_id_ = engine->tags_.reserve();
   std::ranges::fill(lease.context_ids, first.index());
   return {engine, std::move(first), std::move(lease.context_ids)};
 }

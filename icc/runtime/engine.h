@@ -69,7 +69,7 @@ class Engine {
   std::unique_ptr<Node> node_;
   Topology nodes_;
   TagSpace tags_;
-  ContextId own_context_id_ = tags_.reserve();  // For messages of no communicator.
+  ContextId own_context_id_;  // For messages of no communicator.
   Quarantine quarantine_;
   Pool<Execution> executions_{is_threaded_};
   Pool<Operation> checks_{is_threaded_};

@@ -9,6 +9,7 @@ namespace icc::core {
 
 class TagSpace;
 
+// The right to receive on one range of tags. Members of a communicator may have different ones.
 class ContextId {
  public:
   static constexpr int kNone = -1;

@@ -20,12 +20,12 @@ struct Operands {
   std::array<std::int64_t, 3> shifts;  // To the current chunk.
   Reduction reduction;
   Arena scratch;
-  Arena staging;  // For buffers with a layout.
+  Arena staging;  // For buffers with a packer.
   Arena packet;   // For one that the program's own operator is to reduce.
 
   bool is_packed() const { return buffers[0].packer == nullptr && buffers[1].packer == nullptr; }
 
-  // Null if the buffer has a layout.
+  // Null if the buffer has a packer.
   std::byte* address(Place place) const {
     const auto index = static_cast<int>(place.buffer);
     if (buffers[index].packer != nullptr) return nullptr;

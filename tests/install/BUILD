@@ -53,6 +53,16 @@ sh_test(
 )
 
 sh_test(
+    name = "one_engine_test",
+    srcs = ["one_engine_test.sh"],
+    args = ["$(rootpath //:install)"] + HOST_ARGUMENTS,
+    data = SHARED + [
+        "all_libraries.c",
+        "//:install",
+    ],
+)
+
+sh_test(
     name = "projects_test",
     srcs = ["projects_test.sh"],
     args = ["$(rootpath //:archive)"] + HOST_ARGUMENTS,

@@ -68,32 +68,33 @@ class Dice {
   std::vector<Collective> collectives_ = all_collectives();
 };
 
-struct Team {
+struct Subgroup {
   int size = 0;
   std::unique_ptr<Communicator> comm;  // Null on ranks that are not members.
 };
 
 // Collective over the world.
-Team form_team(World& world, const std::vector<int>& ranks) {
+Subgroup form_subgroup(World& world, const std::vector<int>& ranks) {
   ContextId tags = world.engine().tags().reserve();
   const std::array<std::int64_t, 1> own{tags.index()};
   const std::vector<std::int64_t> everyones = world.communicator().allgather(own);
-  std::vector<int> announced(ranks.size());
+  std::vector<int> context_ids(ranks.size());
   std::ranges::transform(ranks, context_ids.begin(),
                          [&](int rank) { return static_cast<int>(everyones[rank]); });
   MemberList members = list_members(ranks, world.rank());
-  Team team{members.size(), nullptr};
+  Subgroup subgroup{members.size(), nullptr};
   if (members.position != kNotAMember) {
-    team.comm =
+    subgroup.comm =
         std::make_unique<Communicator>(world, std::move(members), std::move(tags), context_ids);
   }
-  return team;
+  return subgroup;
 }
 
 class Soak {
  public:
   Soak(World& world, unsigned seed) : world_(world), shared_(seed), own_(seed + 1 + world.rank()) {
-    for (Team& team : teams_) team = form_team(world_, shared_.group(world_.size()));
+    for (Subgroup& subgroup : subgroups_)
+      subgroup = form_subgroup(world_, shared_.group(world_.size()));
     move_on();
   }
 
@@ -103,8 +104,8 @@ class Soak {
       if (shared_.one_in(4)) move_on();
       scenario_.seed = shared_.seed();
       if (own_.one_in(200)) std::this_thread::sleep_for(std::chrono::microseconds(own_.below(500)));
-      if (!team_->comm) continue;
-      const std::string fault = run_and_compare(*team_->comm, scenario_);
+      if (!subgroup_->comm) continue;
+      const std::string fault = run_and_compare(*subgroup_->comm, scenario_);
       if (!fault.empty()) return "call " + std::to_string(calls_) + ": " + fault;
     }
     return "";
@@ -113,16 +114,16 @@ class Soak {
  private:
   // Between moves a call recurs with new data, so plans are both built and found in the cache.
   void move_on() {
-    team_ = &teams_[shared_.below(static_cast<int>(teams_.size()))];
-    if (shared_.one_in(100)) *team_ = form_team(world_, shared_.group(world_.size()));
-    scenario_ = shared_.scenario(team_->size, 200);
+    subgroup_ = &subgroups_[shared_.below(static_cast<int>(subgroups_.size()))];
+    if (shared_.one_in(100)) *subgroup_ = form_subgroup(world_, shared_.group(world_.size()));
+    scenario_ = shared_.scenario(subgroup_->size, 200);
   }
 
   World& world_;
   Dice shared_;
   Dice own_;
-  std::array<Team, 4> teams_;
-  Team* team_ = nullptr;
+  std::array<Subgroup, 4> subgroups_;
+  Subgroup* subgroup_ = nullptr;
   Scenario scenario_{};
   int calls_ = 0;
 };
@@ -173,14 +174,14 @@ TEST_P(LongRun, MixedCallsAreRightAndMemoryStaysFlat) {
 }
 
 TEST_P(LongRun, ThreadsMixShortAndLongCalls) {
-  std::array<Team, 4> teams;
-  for (Team& team : teams) team = form_team(*world, all_ranks(world->size()));
+  std::array<Subgroup, 4> subgroups;
+  for (Subgroup& subgroup : subgroups) subgroup = form_subgroup(*world, all_ranks(world->size()));
   std::vector<std::jthread> threads;
-  threads.reserve(teams.size());
-  for (Team& team : teams) {
+  threads.reserve(subgroups.size());
+  for (Subgroup& subgroup : subgroups) {
     threads.emplace_back([&, dice = Dice(seed + threads.size())]() mutable {
       for (int call = 0; call < calls / 20; ++call) {
-        ASSERT_EQ(run_and_compare(*team.comm, dice.scenario(team.size, 4)), "") << replay;
+        ASSERT_EQ(run_and_compare(*subgroup.comm, dice.scenario(subgroup.size, 4)), "") << replay;
       }
     });
   }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A killed rank ends its neighbour's wait. Usage: death_test.sh MPIEXEC PROGRAM
+# A killed rank ends its local peer's wait. Usage: death_test.sh MPIEXEC PROGRAM
 set -uo pipefail
 
 # A shell hides the death from the launcher, which would otherwise end the job at once.

@@ -33,8 +33,8 @@ void expect_right_answers(World& world) {
 bool is_last_rank() { return test::world_rank() == test::world_size() - 1; }
 
 TEST(SharedMemory, IsOnByDefaultAndOffOnRequest) {
-  EXPECT_NE(world_with({})->node(), nullptr);
-  EXPECT_EQ(world_with({{"ICC_TRANSPORT", "p2p"}})->node(), nullptr);
+  EXPECT_NE(world_with({})->engine().node(), nullptr);
+  EXPECT_EQ(world_with({{"ICC_TRANSPORT", "p2p"}})->engine().node(), nullptr);
 }
 
 TEST(SharedMemory, TakesAtMost4MiBARank) {
@@ -57,7 +57,7 @@ TEST(SharedMemory, HasNoNameAndNoOtherUserMayOpenIt) {
   EXPECT_FALSE(SharedFile::open(handle, 4096).is_valid());
 }
 
-TEST(SharedMemory, WithNoPipeFreeTheHostCarriesLongMessages) {
+TEST(SharedMemory, WithNoFifoFreeTheHostCarriesLongMessages) {
   const auto world = world_with({});
   int taken = 0;
   while (world->rank() % 2 == 1 &&

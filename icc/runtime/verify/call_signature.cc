@@ -120,8 +120,8 @@ std::optional<Failure> CallSignatures::find_fault() const {
     if (auto fault = difference(all_[0].header, all_[rank].header, rank)) return fault;
   }
   const int root = static_cast<int>(all_[0].header.root);
-  for (int to = 0; to < size && !has_uneven_blocks(collective_); ++to) {
-    for (int from = 0; from < size; ++from) {
+  for (int from = 0; from < size && !has_uneven_blocks(collective_); ++from) {
+    for (int to = 0; to < size; ++to) {
       if (!flows(collective_, root, from, to)) continue;
       if (auto fault = difference(all_[from].sent, from, all_[to].expected, to)) return fault;
     }

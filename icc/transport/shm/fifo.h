@@ -35,7 +35,7 @@ struct Fifo {
   alignas(4096) std::array<std::byte, kBytes> slots;
 };
 
-// The body of the packet that announces a long message.
+// The body of the packet that comes ahead of a long message.
 struct RendezvousRequest {
   static constexpr int kByHost = -1;
 

@@ -1,6 +1,6 @@
-// A ring of packets from one rank to one local peer. A packet is a short message, or announces a
-// long one. It carries its tag, and one that is in the way is copied aside, so no call blocks
-// another.
+// A ring of packets from one rank to one local peer. A packet is an eager message or a rendezvous
+// request. It carries its tag, and one that is in the way moves to the unexpected queue, so no call
+// blocks another.
 #pragma once
 
 #include <atomic>

@@ -1,8 +1,8 @@
 // One send or receive between local peers.
 //
-// A short message is a packet. A long one is context_ids by a packet and goes through a FIFO, by
-// slots or by single copies. If the sender has no FIFO free, it announces that the host will carry
-// the message, so a call never waits for another's memory.
+// A short message is eager: it travels in its packet. A long one follows a rendezvous request and
+// goes through a FIFO, by slots or by single copies. If the sender has no FIFO free, its request
+// says that the host will carry the message, so a call never waits for another's memory.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 
 namespace icc::core {
 
-// Throws unless the packet holds, or announces, this many bytes.
+// Throws unless the packet is for a message of this many bytes.
 void check_length(const Packet& packet, std::int64_t expected, Node& node,
                   const Envelope& envelope);
 

@@ -154,7 +154,7 @@ TEST_F(Requests, WaitingDrivesTheHost) {
 }
 
 TEST_F(Requests, AWarmCallAllocatesNothing) {
-  if (size != 1) GTEST_SKIP() << "an early message may be copied aside";
+  if (size != 1) GTEST_SKIP() << "an early message may go to the unexpected queue";
   int value = 0;
   iCC_g_Request plan = iCC_g_REQUEST_NULL;
   ASSERT_OK(iCC_g_Allreduce_init(in_place, &value, 1, iCC_g_INT, iCC_g_ISUM, world, &plan));
