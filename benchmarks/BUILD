@@ -5,16 +5,27 @@ load("//bazel:rules.bzl", "WARNINGS", "icc_binary", "icc_library")
 package(default_visibility = ["//tests/benchmarks:__pkg__"])
 
 icc_library(
-    name = "expected",
+    name = "cases",
     srcs = [
+        "cases.cc",
+        "cell.cc",
         "expected.cc",
         "operands.cc",
+        "requests.h",
         "totals.cc",
+        "totals.h",
     ],
     hdrs = [
+        "cases.h",
+        "cell.h",
         "expected.h",
         "operands.h",
-        "totals.h",
+    ],
+    deps = [
+        ":harness",
+        "//benchmarks/report",
+        "//icc",
+        "@icc_host_mpi//:mpi",
     ],
 )
 
@@ -22,16 +33,11 @@ icc_library(
 icc_library(
     name = "harness",
     srcs = [
-        "cases.cc",
-        "cell.cc",
         "launch.cc",
         "options.cc",
-        "requests.h",
         "world.cc",
     ],
     hdrs = [
-        "cases.h",
-        "cell.h",
         "launch.h",
         "options.h",
         "turn.h",
@@ -40,7 +46,6 @@ icc_library(
     local_defines = ["ICC_HOST_MPIEXEC='\"{}\"'".format(MPIEXEC)],
     visibility = ["//:__subpackages__"],
     deps = [
-        ":expected",
         "//benchmarks/report",
         "//icc",
         "@icc_host_mpi//:mpi",
@@ -70,6 +75,7 @@ icc_library(
     ],
     deps = [
         ":alternate",
+        ":cases",
         ":harness",
         "//benchmarks/report",
     ],
@@ -90,6 +96,7 @@ icc_binary(
     name = "memory",
     srcs = ["memory.cc"],
     deps = [
+        ":cases",
         ":harness",
         "//benchmarks/report",
     ],

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "benchmarks/operands.h"
+#include "benchmarks/options.h"
 #include "benchmarks/world.h"
 
 namespace icc::bench {

@@ -30,12 +30,35 @@ struct Agenda {
   Columns columns;
 };
 
+void check_collective(const std::string& name) {
+  if (name != "all") find_case(name);
+}
+
+std::string collectives_help() {
+  const auto names = [](Group group) {
+    std::string text;
+    for (const Case& each : all_cases()) {
+      if (each.group == group) text.append(" ").append(each.name);
+    }
+    return text;
+  };
+  return "Collectives by default:\n " + names(Group::by_default) + "\nOn request:\n " +
+         names(Group::on_request) + "\nBy name only, not in all:\n " + names(Group::by_name);
+}
+
 std::vector<const Case*> chosen_cases(const Options& options) {
-  if (!options.cases.empty()) return options.cases;
   std::vector<const Case*> cases;
-  for (const Case& each : all_cases()) {
-    if (each.group == Group::by_default) cases.push_back(&each);
+  const auto add_those = [&](const auto& is_chosen) {
+    for (const Case& each : all_cases()) {
+      if (is_chosen(each) && std::ranges::count(cases, &each) == 0) cases.push_back(&each);
+    }
+  };
+  for (const std::string& name : options.collectives) {
+    add_those([&](const Case& each) {
+      return name == "all" ? each.group != Group::by_name : each.name == name;
+    });
   }
+  if (cases.empty()) add_those([](const Case& each) { return each.group == Group::by_default; });
   return cases;
 }
 
@@ -131,6 +154,8 @@ int main(int argc, char** argv) {
       {.name = "icc-bench",
        .description = "Times iCC's collectives beside the host MPI's, and checks their results.\n"
                       "Launches its own ranks, unless started by mpiexec.",
-       .chooses_cells = true},
+       .chooses_cells = true,
+       .check_collective = icc::bench::check_collective,
+       .collectives_help = icc::bench::collectives_help()},
       icc::bench::compare, argc, argv);
 }

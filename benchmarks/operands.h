@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "benchmarks/options.h"
+
 namespace icc::bench {
 
 inline constexpr int kRoot = 0;
-inline constexpr std::int64_t kElementBytes = sizeof(double);
 
 enum class Layout : std::uint8_t {
   no_data,

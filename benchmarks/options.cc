@@ -20,7 +20,6 @@ constexpr std::int64_t kLargestSize = 8 * kGiB;  // The host counts elements in 
 struct Flags {
   std::string ranks;
   std::string mesh;
-  std::vector<std::string> collectives;
   std::vector<std::string> sizes;
 };
 
@@ -63,20 +62,9 @@ void choose_ranks(const Flags& flags, Options& options) {
   options.ranks = size;
 }
 
-template <typename T>
-void add_once(std::vector<T>& list, T value) {
-  if (std::ranges::find(list, value) == list.end()) list.push_back(value);
-}
-
-void choose_cells(const Flags& flags, Options& options) {
-  for (const std::string& name : flags.collectives) {
-    if (name == "all") {
-      for (const Case& each : all_cases()) {
-        if (each.group != Group::by_name) add_once(options.cases, &each);
-      }
-    } else {
-      add_once(options.cases, &find_case(name));
-    }
+void choose_cells(const Program& program, const Flags& flags, Options& options) {
+  if (program.check_collective != nullptr) {
+    std::ranges::for_each(options.collectives, program.check_collective);
   }
   for (const std::string& text : flags.sizes) {
     const std::int64_t bytes = parse_size(text);
@@ -85,7 +73,7 @@ void choose_cells(const Flags& flags, Options& options) {
                                   "'; vectors hold doubles, so give a multiple of 8 from 8 to " +
                                   format_size(kLargestSize));
     }
-    add_once(options.sizes, bytes);
+    if (std::ranges::count(options.sizes, bytes) == 0) options.sizes.push_back(bytes);
   }
 }
 
@@ -95,14 +83,6 @@ void require_distinct_files(const Options& options) {
       std::filesystem::absolute(options.csv_path).lexically_normal()) {
     throw std::invalid_argument("--json and --csv name the same file; give each its own");
   }
-}
-
-std::string case_names(Group group) {
-  std::string names;
-  for (const Case& each : all_cases()) {
-    if (each.group == group) names.append(" ").append(each.name);
-  }
-  return names;
 }
 
 template <typename Value>
@@ -132,16 +112,14 @@ void declare(const Program& program, CLI::App& app, Flags& flags, Options& optio
       "Sets ICC_ALGORITHM, such as long or allreduce:bucket");
   if (program.has_short_run) app.add_flag("--quick", options.quick, "Run only small cases");
   if (!program.chooses_cells) return;
-  add(app, "--collectives", "A,B,...", flags.collectives, "Names from the lists below, or all")
+  add(app, "--collectives", "A,B,...", options.collectives, "Names from the lists below, or all")
       ->delimiter(',');
   add(app, "--sizes", "A,B,...", flags.sizes,
       "Bytes of the whole vector (default: 64,1k,16k,256k,4MiB,64MiB)")
       ->delimiter(',');
   add(app, "--json", "FILE", options.json_path, "Also write the results as JSON");
   add(app, "--csv", "FILE", options.csv_path, "Also write the results as CSV");
-  app.footer("Collectives by default:\n " + case_names(Group::by_default) + "\nOn request:\n " +
-             case_names(Group::on_request) + "\nBy name only, not in all:\n " +
-             case_names(Group::by_name));
+  app.footer(program.collectives_help);
 }
 
 std::string flag_names(CLI::App& app) {
@@ -160,7 +138,7 @@ CommandLine parse_command_line(const Program& program, int argc, char** argv) {
   try {
     app.parse(argc, argv);
     choose_ranks(flags, line.options);
-    choose_cells(flags, line.options);
+    choose_cells(program, flags, line.options);
     require_distinct_files(line.options);
   } catch (const CLI::CallForHelp&) {
     line.reply = {0, app.help()};

@@ -6,10 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/cases.h"
-
 namespace icc::bench {
 
+inline constexpr std::int64_t kElementBytes = sizeof(double);  // Of every benchmark's vectors.
 inline constexpr int kDefaultRanks = 2;
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
@@ -20,6 +19,10 @@ struct Program {
   bool chooses_cells;          // Takes --collectives, --sizes, --json and --csv.
   bool tunes = false;          // Takes --output and --quick, and no flag for a setting.
   bool has_short_run = false;  // Takes --quick.
+  // If it chooses cells: what throws std::invalid_argument for a bad name in --collectives, and the
+  // end of the help, which lists the good ones.
+  void (*check_collective)(const std::string& name) = nullptr;
+  std::string collectives_help = {};
 };
 
 // What was not given is empty.
@@ -28,7 +31,7 @@ struct Options {
   std::string mpiexec;
   std::string topology;
   std::string algorithm;
-  std::vector<const Case*> cases;
+  std::vector<std::string> collectives;
   std::vector<std::int64_t> sizes;
   std::string json_path;
   std::string csv_path;
