@@ -42,7 +42,7 @@ installer(
         "//conditions:default": {
             "//bazel/package:cmake": "lib/cmake/icc",
             "//bazel/package:pkg_config": "lib/pkgconfig",
-            "//benchmarks:icc-bench": "bin",
+            "//benchmarks/collectives:icc-bench": "bin",
             "//icc:c_header_files": "include",
             "//icc:cpp_header_files": "include/icc/cpp",
             "//icc:icc.h": "include/icc",

@@ -1,181 +1,76 @@
-load("@icc_host_mpi//:paths.bzl", "FAMILY", "MPIEXEC")
-load("@rules_cc//cc:defs.bzl", "cc_binary")
-load("//bazel:rules.bzl", "WARNINGS", "icc_binary", "icc_library")
+# The labels and paths that the documentation gives. Each benchmark lives in a folder of its own.
 
-package(default_visibility = ["//tests/benchmarks:__pkg__"])
+load("//bazel:rules.bzl", "icc_library")
 
-icc_library(
-    name = "cases",
-    srcs = [
-        "cases.cc",
-        "cell.cc",
-        "expected.cc",
-        "operands.cc",
-        "requests.h",
-        "totals.cc",
-        "totals.h",
-    ],
-    hdrs = [
-        "cases.h",
-        "cell.h",
-        "expected.h",
-        "operands.h",
-    ],
-    deps = [
-        ":harness",
-        "//benchmarks/report",
-        "//icc",
-        "@icc_host_mpi//:mpi",
+package(default_visibility = [":users"])
+
+# Neither the library nor its tools may depend on a benchmark.
+package_group(
+    name = "users",
+    packages = [
+        "-//icc/...",
+        "-//tools/...",
+        "//...",
     ],
 )
 
-# What the programs that run on real ranks share.
-icc_library(
-    name = "harness",
-    srcs = [
-        "launch.cc",
-        "options.cc",
-        "world.cc",
-    ],
-    hdrs = [
-        "launch.h",
-        "options.h",
-        "turn.h",
-        "world.h",
-    ],
-    local_defines = ["ICC_HOST_MPIEXEC='\"{}\"'".format(MPIEXEC)],
-    visibility = ["//:__subpackages__"],
-    deps = [
-        "//benchmarks/report",
-        "//icc",
-        "@icc_host_mpi//:mpi",
-    ],
-)
-
-# Times any two operations in turns.
-icc_library(
-    name = "alternate",
-    srcs = ["alternate.cc"],
-    hdrs = ["alternate.h"],
-    visibility = ["//:__subpackages__"],
-    deps = [
-        ":harness",
-        "//bazel:benchmark",
-        "//benchmarks/report",
-        "@icc_host_mpi//:mpi",
-    ],
-)
-
-icc_library(
-    name = "compare_main",
-    srcs = [
-        "compare.cc",
-        "measure.cc",
-        "measure.h",
-    ],
-    deps = [
-        ":alternate",
-        ":cases",
-        ":harness",
-        "//benchmarks/report",
-    ],
-)
-
-icc_binary(
-    name = "icc-bench",
-    visibility = ["//:__subpackages__"],
-    deps = [":compare_main"],
-)
+[alias(
+    name = name,
+    actual = actual,
+) for name, actual in {
+    "adjoint": "//benchmarks/adjoint",
+    "compare": ":icc-bench",
+    "mesh": "//benchmarks/simulated:mesh",
+    "summarise": "//benchmarks/collectives:summarise",
+}.items()]
 
 alias(
-    name = "compare",
-    actual = ":icc-bench",
-)
-
-icc_binary(
-    name = "memory",
-    srcs = ["memory.cc"],
-    deps = [
-        ":cases",
-        ":harness",
-        "//benchmarks/report",
-    ],
-)
-
-icc_binary(
-    name = "adjoint",
-    srcs = glob(["adjoint*"]),
-    deps = [
-        ":alternate",
-        ":harness",
-        "//benchmarks/report",
-        "//icc/adjoint",
-    ],
-)
-
-# These are manual, since a plain build does not install ARMCI.
-icc_library(
-    name = "armci_client",
-    srcs = ["armci_client.cc"],
-    linkopts = ["-larmci-" + FAMILY],
-    tags = ["manual"],
-    # Debian builds ARMCI for two hosts only.
-    target_compatible_with = ["@platforms//:incompatible"] if FAMILY == "other" else [],
-    deps = ["@icc_host_mpi//:mpi"],
-)
-
-icc_binary(
-    name = "armci_stock",
-    tags = ["manual"],
-    deps = [":armci_client"],
-)
-
-icc_binary(
-    name = "armci_icc",
-    tags = ["manual"],
-    deps = [
-        ":armci_client",
-        "//icc/gmr",
-    ],
-)
-
-sh_binary(
     name = "armci",
-    srcs = ["armci.py"],
-    args = [
-        "--mpiexec=$(rootpath @icc_host_mpi//:mpiexec)",
-        "--stock=$(rootpath :armci_stock)",
-        "--icc=$(rootpath :armci_icc)",
-    ],
-    data = [
-        ":armci_icc",
-        ":armci_stock",
-        "@icc_host_mpi//:mpiexec",
-    ],
+    actual = "//benchmarks/armci",
     tags = ["manual"],
 )
 
-sh_binary(
-    name = "mesh",
-    srcs = ["//benchmarks/simulated:mesh.py"],
-    data = ["//benchmarks/simulated:mesh_files"],
-    visibility = ["//tests/simulated:__pkg__"],
+# Unlike an alias, this also gives bazel-bin/benchmarks/NAME, to start under mpiexec.
+[sh_binary(
+    name = name,
+    srcs = ["//benchmarks/collectives:" + name],
+) for name in [
+    "back_to_back",
+    "icc-bench",
+    "memory",
+    "waiting",
+]]
+
+alias(
+    name = "alternate",
+    actual = ":harness",
 )
 
-cc_binary(
-    name = "back_to_back",
-    srcs = ["back_to_back.c"],
-    copts = WARNINGS,
-    deps = ["@icc_host_mpi//:mpi"],
-)
+# Each header "benchmarks/NAME.h" that was released, and its name in tools/harness.
+HEADERS = {
+    "alternate": "alternate",
+    "launch": "launch",
+    "options": "options",
+    "report/formats": "report/formats",
+    "report/output_file": "report/output_file",
+    "report/results": "report/results",
+    "report/sizes": "sizes",
+    "report/table": "report/table",
+    "turn": "turn",
+    "world": "mpi_job",
+}
 
-icc_binary(
-    name = "waiting",
-    srcs = ["waiting.cc"],
-    deps = ["@icc_host_mpi//:mpi"],
-)
+FORWARD = """#include "tools/harness/{}.h"
+"""
 
-sh_binary(
-    name = "summarise",
-    srcs = ["summarise.py"],
+[genrule(
+    name = "forward_" + name.replace("/", "_"),
+    outs = [name + ".h"],
+    cmd = "printf '{}' >$@".format(FORWARD.format(new_name)),
+) for name, new_name in HEADERS.items()]
+
+icc_library(
+    name = "harness",
+    hdrs = [name + ".h" for name in HEADERS],
+    deps = ["//tools/harness:alternate"],
 )

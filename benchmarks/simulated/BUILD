@@ -1,13 +1,6 @@
 load("@rules_cc//cc:defs.bzl", "cc_import")
 load("//bazel:rules.bzl", "icc_binary", "icc_library")
 
-package(default_visibility = [
-    "//benchmarks:__pkg__",
-    "//tests/simulated:__pkg__",
-])
-
-exports_files(["mesh.py"])
-
 icc_library(
     name = "timer",
     srcs = ["timer.cc"],
@@ -39,11 +32,13 @@ icc_binary(
     ],
 )
 
-filegroup(
-    name = "mesh_files",
-    srcs = glob(["*.py"]) + [
+sh_binary(
+    name = "mesh",
+    srcs = ["mesh.py"],
+    data = glob(["*.py"]) + [
         ":host_timer.so",
         ":icc_timer.so",
         "@icc_simgrid//:smpirun",
     ],
+    visibility = ["//benchmarks:users"],
 )

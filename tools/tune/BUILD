@@ -4,10 +4,10 @@ icc_library(
     name = "findings",
     srcs = ["findings.cc"],
     hdrs = ["findings.h"],
-    visibility = ["//tests/tune:__pkg__"],
+    visibility = ["//tests/tools/tune:__pkg__"],
     deps = [
-        "//benchmarks/report",
         "//icc/runtime:settings",
+        "//tools/harness:sizes",
     ],
 )
 
@@ -23,11 +23,12 @@ icc_binary(
     visibility = ["//:__subpackages__"],
     deps = [
         ":findings",
-        "//benchmarks:harness",
-        "//benchmarks/report",
         "//icc/ops",
         "//icc/runtime",
         "//icc/runtime:settings",
+        "//tools/harness:launch",
+        "//tools/harness:report",
+        "//tools/harness:sizes",
         "@icc_host_mpi//:mpi",
     ],
 )

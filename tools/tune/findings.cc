@@ -5,9 +5,9 @@
 #include <sstream>
 #include <utility>
 
-#include "benchmarks/report/sizes.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/settings/tuning_file.h"
+#include "tools/harness/sizes.h"
 
 namespace icc::tune {
 namespace {

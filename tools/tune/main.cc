@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string>
 
-#include "benchmarks/launch.h"
-#include "benchmarks/report/output_file.h"
 #include "icc/runtime/settings/settings.h"
+#include "tools/harness/launch.h"
+#include "tools/harness/report/output_file.h"
 #include "tools/tune/findings.h"
 #include "tools/tune/probes.h"
 

@@ -7,10 +7,10 @@
 #include <memory>
 #include <string>
 
-#include "benchmarks/report/sizes.h"
 #include "icc/ops/builtin.h"
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/world.h"
+#include "tools/harness/sizes.h"
 
 namespace icc::tune {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "benchmarks/world.h"
+#include "tools/harness/mpi_job.h"
 #include "tools/tune/findings.h"
 #include "tools/tune/stopwatch.h"
 

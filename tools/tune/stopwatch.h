@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "benchmarks/world.h"
+#include "tools/harness/mpi_job.h"
 
 namespace icc::tune {
 

@@ -1,0 +1,122 @@
+// Measures what Adjoinable MPI costs: on passive data, in the reverse sweep and in bookkeeping.
+#include <malloc.h>
+
+#include <cstdio>
+
+#include "benchmarks/adjoint/passive.h"
+#include "benchmarks/adjoint/pending.h"
+#include "benchmarks/adjoint/recording.h"
+#include "tools/harness/alternate.h"
+#include "tools/harness/launch.h"
+#include "tools/harness/report/table.h"
+#include "tools/harness/sizes.h"
+
+namespace icc::bench {
+namespace {
+
+constexpr double kReverseTarget = 3;
+
+struct Workload {
+  std::vector<std::int64_t> passive_bytes, tape_bytes;
+  std::int64_t reverse_bytes;
+  std::vector<int> pending;
+};
+
+Workload choose_workload(bool quick) {
+  if (quick) return {{4 * kKiB}, {4 * kKiB}, 4 * kKiB, {100}};
+  return {{4 * kKiB, 32 * kKiB, 256 * kKiB, 4 * kMiB},
+          {64 * kKiB, kMiB, 16 * kMiB},
+          kMiB,
+          {1'000, 10'000, 100'000}};
+}
+
+std::vector<ActiveCall> active_calls(const World& world) {
+  const auto allreduce = [](MPI_Op op) {
+    return [op](Double* x, Double* y, int count) {
+      AMPI_Allreduce(x, y, count, AMPI_ADOUBLE, op, MPI_COMM_WORLD);
+    };
+  };
+  const int next = next_rank(world);
+  const int previous = previous_rank(world);
+  const ByIndex sum = sum_of_data(world);
+  const ByIndex largest = [&world](int i) { return i + world.ranks() - 1; };
+  return {
+      {"allreduce, sum", allreduce(MPI_SUM), sum, sum},
+      {"allreduce, max", allreduce(MPI_MAX), largest,
+       [=, &world](int i) { return datum(world, world.rank(), i) == largest(i) ? sum(i) : 0; }},
+      {"halo exchange",
+       [=](Double* x, Double* y, int count) { shift(previous, next, x, y, count, AMPI_ADOUBLE); },
+       data_of(world, previous), data_of(world, next)}};
+}
+
+void time_reverse_sweep(const World& world, const ActiveCall& call, std::int64_t bytes) {
+  Recording recording(world, call, doubles_in(bytes));
+  recording.check();
+  const Result result = alternate(world, cell_named(call.name, bytes), recording.reverse_turn(),
+                                  recording.forward_turn());
+  recording.check();
+  if (world.leads()) print_ratio_row(result, kReverseTarget);
+}
+
+double heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+void weigh_tape(const World& world, const ActiveCall& call, std::int64_t bytes) {
+  const int count = doubles_in(bytes);
+  Recording recording(world, call, count);
+  recording.forward();  // Unrecorded, so that what MPI and iCC keep is in the baseline.
+  const double baseline = heap_bytes();
+  recording.start();
+  recording.forward();
+  const double recorded = World::largest(heap_bytes() - baseline);
+  recording.sweep_and_check();
+  const double swept = World::largest(heap_bytes() - baseline);
+  recording.free_tape();
+  const double left = World::largest(heap_bytes() - baseline);
+  if (!world.leads()) return;
+  std::printf("%-20s %8s %12.1f %12.1f %12.0f\n", call.name, format_size(bytes).c_str(),
+              recorded / count, swept / count, left);
+}
+
+void measure_adjoint(const Options& options, const World& world) {
+  const Workload workload = choose_workload(options.quick);
+  AMPI_Init_NT(nullptr, nullptr);  // The launcher's MPI_Finalize stops it.
+
+  // Memory comes first, or what earlier tapes had left behind would be in its baseline.
+  if (world.leads()) {
+    print_setup(world.describe());
+    std::printf(
+        "\nHeap bytes an element, and in all once the tape is freed (target: constant, 0)\n");
+    std::printf("%-20s %8s %12s %12s %12s\n", "call", "size", "recorded", "swept", "left in all");
+  }
+  for (const ActiveCall& call : active_calls(world)) {
+    for (const std::int64_t bytes : workload.tape_bytes) weigh_tape(world, call, bytes);
+  }
+
+  if (world.leads()) print_ratio_heading("Passive data", kPassiveTarget, {"call", "plain", "AMPI"});
+  for (const std::int64_t bytes : workload.passive_bytes) time_passive_calls(world, bytes);
+
+  if (world.leads()) {
+    print_ratio_heading("Reverse sweep", kReverseTarget, {"call", "record", "sweep"});
+  }
+  for (const ActiveCall& call : active_calls(world)) {
+    time_reverse_sweep(world, call, workload.reverse_bytes);
+  }
+
+  time_pending_requests(world, workload.pending);
+  if (world.leads()) std::puts("\nEvery result was checked and is correct.");
+}
+
+}  // namespace
+}  // namespace icc::bench
+
+int main(int argc, char** argv) {
+  return icc::bench::run_on_ranks(
+      {.name = "adjoint",
+       .description = "Measures what Adjoinable MPI costs, and checks its results.",
+       .chooses_cells = false,
+       .has_short_run = true},
+      icc::bench::measure_adjoint, argc, argv);
+}

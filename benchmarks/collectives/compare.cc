@@ -1,0 +1,161 @@
+// icc-bench: times iCC's collectives beside the host MPI's.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <system_error>
+
+#include "benchmarks/collectives/measure.h"
+#include "tools/harness/launch.h"
+#include "tools/harness/report/formats.h"
+#include "tools/harness/report/output_file.h"
+#include "tools/harness/report/table.h"
+#include "tools/harness/sizes.h"
+
+namespace icc::bench {
+namespace {
+
+constexpr std::array<std::int64_t, 6> kDefaultSizes{64,         kKiB,     16 * kKiB,
+                                                    256 * kKiB, 4 * kMiB, 64 * kMiB};
+
+// One longer call of a spinning host can take seconds when ranks share cores.
+constexpr std::int64_t kLargestOversubscribedDefault = 256 * kKiB;
+
+struct Agenda {
+  struct Item {
+    const Case* measured;
+    std::int64_t bytes;
+  };
+  std::vector<Item> items;
+  std::vector<std::string> notes;
+  Columns columns;
+};
+
+void check_collective(const std::string& name) {
+  if (name != "all") find_case(name);
+}
+
+std::string collectives_help() {
+  const auto names = [](Group group) {
+    std::string text;
+    for (const Case& each : all_cases()) {
+      if (each.group == group) text.append(" ").append(each.name);
+    }
+    return text;
+  };
+  return "Collectives by default:\n " + names(Group::by_default) + "\nOn request:\n " +
+         names(Group::on_request) + "\nBy name only, not in all:\n " + names(Group::by_name);
+}
+
+std::vector<const Case*> chosen_cases(const Options& options) {
+  std::vector<const Case*> cases;
+  const auto add_those = [&](const auto& is_chosen) {
+    for (const Case& each : all_cases()) {
+      if (is_chosen(each) && std::ranges::count(cases, &each) == 0) cases.push_back(&each);
+    }
+  };
+  for (const std::string& name : options.collectives) {
+    add_those([&](const Case& each) {
+      return name == "all" ? each.group != Group::by_name : each.name == name;
+    });
+  }
+  if (cases.empty()) add_those([](const Case& each) { return each.group == Group::by_default; });
+  return cases;
+}
+
+Agenda make_agenda(const Options& options, const World& world) {
+  Agenda agenda;
+  if (world.oversubscribed()) {
+    agenda.notes.emplace_back(
+        "there are more ranks than cores, so times mostly show how each side waits.\n"
+        "      Slow cells get fewer rounds.");
+  }
+  std::vector<std::int64_t> sizes = options.sizes;
+  if (sizes.empty()) {
+    sizes.assign(kDefaultSizes.begin(), kDefaultSizes.end());
+    if (world.oversubscribed()) {
+      std::erase_if(sizes,
+                    [](std::int64_t bytes) { return bytes > kLargestOversubscribedDefault; });
+      agenda.notes.back() +=
+          " Sizes stop at " + format_size(sizes.back()) + "; --sizes goes further.";
+    }
+  }
+
+  const std::int64_t smallest_even = world.ranks() * kElementBytes;
+  bool skipped = false;
+  for (const Case* measured : chosen_cases(options)) {
+    if (!measured->against_host()) {
+      agenda.columns.baseline = "base";
+      agenda.notes.push_back("the base of " + std::string(measured->name) + " is " +
+                             std::string(measured->other_baseline) + ".");
+    }
+    if (measured->layout == Layout::no_data) {
+      agenda.items.push_back({measured, 0});
+      continue;
+    }
+    for (const std::int64_t bytes : sizes) {
+      if (measured->layout == Layout::even && bytes < smallest_even) {
+        skipped = true;
+      } else {
+        agenda.items.push_back({measured, bytes});
+      }
+    }
+  }
+  const std::string rule = "equal blocks on " + std::to_string(world.ranks()) +
+                           " ranks need a size of at least " + format_size(smallest_even);
+  if (agenda.items.empty()) throw Failure(kExitUsage, "nothing to measure: " + rule);
+  if (skipped) agenda.notes.push_back(rule + "; smaller cells are left out.");
+  return agenda;
+}
+
+// Rank 0 alone touches files, but all ranks stop if it cannot.
+template <typename Action>
+void for_each_file(const Options& options, const World& world, int failure_status, Action action) {
+  std::string problem;
+  try {
+    if (world.leads() && !options.json_path.empty()) action(options.json_path, to_json);
+    if (world.leads() && !options.csv_path.empty()) action(options.csv_path, to_csv);
+  } catch (const std::system_error& error) {
+    problem = error.what();
+  }
+  world.fail_if_any(problem, failure_status);
+}
+
+void compare(const Options& options, const World& world) {
+  const Agenda agenda = make_agenda(options, world);
+  for_each_file(options, world, kExitUsage,
+                [](const std::string& path, auto /*format*/) { require_writable(path); });
+  const std::int64_t largest = std::ranges::max(agenda.items, {}, &Agenda::Item::bytes).bytes;
+  world.require_memory(2 * largest);
+  Buffers buffers(largest);
+
+  Report report{world.describe(), {}};
+  if (world.leads()) {
+    print_setup(report.setup);
+    print_heading(agenda.notes, agenda.columns);
+  }
+  for (const auto& [measured, bytes] : agenda.items) {
+    report.results.push_back(measure(world, *measured, bytes, buffers));
+    if (world.leads()) print_latest_row(report, agenda.items.size());
+  }
+  if (world.leads()) {
+    print_summary(report);
+    std::puts("Every result was checked and is correct.");
+    std::fflush(stdout);
+  }
+  for_each_file(options, world, kExitFailure,
+                [&](const std::string& path, auto format) { write_whole(path, format(report)); });
+}
+
+}  // namespace
+}  // namespace icc::bench
+
+int main(int argc, char** argv) {
+  return icc::bench::run_on_ranks(
+      {.name = "icc-bench",
+       .description = "Times iCC's collectives beside the host MPI's, and checks their results.\n"
+                      "Launches its own ranks, unless started by mpiexec.",
+       .chooses_cells = true,
+       .check_collective = icc::bench::check_collective,
+       .collectives_help = icc::bench::collectives_help()},
+      icc::bench::compare, argc, argv);
+}

@@ -1,0 +1,63 @@
+load("@icc_host_mpi//:paths.bzl", "MPIEXEC")
+load("//bazel:rules.bzl", "icc_library")
+
+package(default_visibility = [
+    "//benchmarks:__subpackages__",
+    "//tests/tools:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+icc_library(
+    name = "sizes",
+    srcs = ["sizes.cc"],
+    hdrs = ["sizes.h"],
+)
+
+# Result records, tables and files. It uses no MPI.
+icc_library(
+    name = "report",
+    srcs = glob(["report/*.cc"]),
+    hdrs = glob(["report/*.h"]),
+    deps = [":sizes"],
+)
+
+# Takes a program from its command line to running on every rank.
+icc_library(
+    name = "launch",
+    srcs = [
+        "launch.cc",
+        "mpi_job.cc",
+        "options.cc",
+    ],
+    hdrs = [
+        "launch.h",
+        "mpi_job.h",
+        "options.h",
+    ],
+    local_defines = ["ICC_HOST_MPIEXEC='\"{}\"'".format(MPIEXEC)],
+    deps = [
+        ":report",
+        ":sizes",
+        "//icc",
+        "@icc_host_mpi//:mpi",
+    ],
+)
+
+icc_library(
+    name = "turn",
+    hdrs = ["turn.h"],
+    deps = [":launch"],
+)
+
+# Times any two operations in turns.
+icc_library(
+    name = "alternate",
+    srcs = ["alternate.cc"],
+    hdrs = ["alternate.h"],
+    deps = [
+        ":report",
+        ":turn",
+        "//bazel:benchmark",
+        "@icc_host_mpi//:mpi",
+    ],
+)

@@ -1,0 +1,103 @@
+#include "tools/harness/alternate.h"
+
+#include <benchmark/benchmark.h>
+#include <mpi.h>
+
+#include <algorithm>
+
+namespace icc::bench {
+namespace {
+
+constexpr double kSecondsPerTurn = 0.004;
+constexpr double kMostCalls = 2000;
+constexpr double kMostRounds = 7;
+constexpr const char* kBaselineCounter = "baseline_seconds";
+
+// Cells that would take longer get fewer rounds.
+double seconds_per_cell(const World& world) { return world.oversubscribed() ? 0.5 : 5; }
+
+struct Sides {
+  const Turn& icc;
+  const Turn& baseline;
+};
+
+struct Effort {
+  int calls;
+  int rounds;
+};
+
+// Left to itself, Google Benchmark would pick a different count on each rank, and deadlock.
+Effort estimate_effort(const World& world, const Sides& sides, int trial_calls) {
+  const double start = PMPI_Wtime();
+  const double icc = sides.icc(trial_calls);
+  const double baseline = sides.baseline(trial_calls);
+  const double elapsed_per_pair = (PMPI_Wtime() - start) / trial_calls;
+
+  const double affordable_pairs = seconds_per_cell(world) / elapsed_per_pair;
+  const double wanted_calls =
+      std::min(kSecondsPerTurn / std::max(icc, baseline), affordable_pairs / kMostRounds);
+  const int calls = static_cast<int>(std::clamp(wanted_calls, 1.0, kMostCalls));
+  const int rounds = static_cast<int>(std::clamp(affordable_pairs / calls + 0.5, 1.0, kMostRounds));
+  return {World::decided_by_leader(calls), World::decided_by_leader(rounds)};
+}
+
+// A single short call is slower than one of many, so quick cells get a second, longer trial.
+Effort choose_effort(const World& world, const Sides& sides) {
+  const Effort rough = estimate_effort(world, sides, 1);
+  return rough.calls == 1 ? rough : estimate_effort(world, sides, rough.calls);
+}
+
+// One repetition. The benchmark's time is iCC's; the baseline's travels as a counter.
+void run_round(benchmark::State& state, const Sides& sides, int calls) {
+  while (state.KeepRunningBatch(calls)) {
+    state.SetIterationTime(sides.icc(calls) * calls);
+    state.counters[kBaselineCounter] = sides.baseline(calls);
+  }
+}
+
+class MedianReporter : public benchmark::BenchmarkReporter {
+ public:
+  explicit MedianReporter(Result& result) : result_(result) {}
+
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.aggregate_name != "median" && run.repetitions > 1) continue;
+      result_.icc_seconds = run.GetAdjustedRealTime();
+      result_.host_seconds = run.counters.at(kBaselineCounter);
+    }
+  }
+
+ private:
+  Result& result_;
+};
+
+}  // namespace
+
+Result cell_named(const std::string& name, std::int64_t bytes) {
+  Result cell;
+  cell.collective = name;
+  cell.bytes = bytes;
+  return cell;
+}
+
+Result alternate(const World& world, Result cell, const Turn& icc, const Turn& baseline) {
+  const Sides sides{icc, baseline};
+  const Effort effort = choose_effort(world, sides);
+  cell.calls = effort.calls;
+  cell.rounds = effort.rounds;
+  benchmark::RegisterBenchmark(
+      cell.collective.c_str(),
+      [&](benchmark::State& state) { run_round(state, sides, effort.calls); })
+      ->Iterations(effort.calls)
+      ->Repetitions(effort.rounds)
+      ->UseManualTime()
+      ->Unit(benchmark::kSecond);
+  MedianReporter reporter(cell);
+  benchmark::RunSpecifiedBenchmarks(&reporter, "all");
+  benchmark::ClearRegisteredBenchmarks();
+  return cell;
+}
+
+}  // namespace icc::bench

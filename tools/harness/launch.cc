@@ -1,0 +1,163 @@
+#include "tools/harness/launch.h"
+
+#include <mpi.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <initializer_list>
+
+#include "iCC_group.h"
+
+namespace icc::bench {
+namespace {
+
+// Holds the rank count asked of mpiexec. Stops a launcher that sets none of the usual variables
+// from being started again and again.
+constexpr const char* kLaunchedRanks = "ICC_BENCH_LAUNCHED_RANKS";
+
+const char* first_set(std::initializer_list<const char*> variables) {
+  for (const char* variable : variables) {
+    if (const char* value = std::getenv(variable)) return value;
+  }
+  return nullptr;
+}
+
+const char* launcher_rank() {
+  return first_set({"PMI_RANK", "PMI_ID", "PMIX_RANK", "OMPI_COMM_WORLD_RANK"});
+}
+
+const char* launcher_ranks() {
+  return first_set({"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", kLaunchedRanks});
+}
+
+void print(const Program& program, const Reply& reply) {
+  if (reply.status == 0) {
+    std::fputs(reply.text.c_str(), stdout);
+    std::fflush(stdout);
+  } else {
+    std::fprintf(stderr, "%s: %s\n", program.name.c_str(), reply.text.c_str());
+  }
+}
+
+// `bazel run` starts a program in its runfiles, where no user's relative path makes sense.
+void return_to_users_directory() {
+  constexpr const char* kVariable = "BUILD_WORKING_DIRECTORY";
+  if (const char* directory = std::getenv(kVariable)) std::filesystem::current_path(directory);
+  unsetenv(kVariable);
+}
+
+// Open MPI otherwise refuses root, and more ranks than cores. The user's own values win.
+void relax_open_mpi() {
+  setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 0);
+  setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 0);
+  setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", 0);                   // Version 4.
+  setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", 0);  // Version 5.
+}
+
+// Returns only if it fails.
+Reply become_launcher(const Options& options, int argc, char** argv) {
+  std::string mpiexec = options.mpiexec.empty() ? ICC_HOST_MPIEXEC : options.mpiexec;
+  std::string count_flag = "-n";
+  std::string ranks = std::to_string(options.ranks.value_or(kDefaultRanks));
+  std::string self = std::filesystem::read_symlink("/proc/self/exe");
+  std::vector<char*> command{mpiexec.data(), count_flag.data(), ranks.data(), self.data()};
+  command.insert(command.end(), argv + 1, argv + argc);
+  command.push_back(nullptr);
+  setenv(kLaunchedRanks, ranks.c_str(), 1);
+  relax_open_mpi();
+  execvp(mpiexec.c_str(), command.data());
+  const std::string cause = std::strerror(errno);
+  return {kExitUsage, "cannot run '" + mpiexec + "': " + cause +
+                          "; name the host MPI's launcher with --mpiexec"};
+}
+
+void export_settings(const Options& options) {
+  if (!options.topology.empty()) setenv("ICC_TOPOLOGY", options.topology.c_str(), 1);
+  if (!options.algorithm.empty()) setenv("ICC_ALGORITHM", options.algorithm.c_str(), 1);
+}
+
+// Another MPI's launcher starts each process as a world of its own.
+bool launched_by_another_mpi(const World& world) {
+  const char* asked = launcher_ranks();
+  return world.ranks() == 1 && asked != nullptr && std::string_view(asked) != "1";
+}
+
+void check_launch(const Options& options, const World& world) {
+  if (launched_by_another_mpi(world)) {
+    throw Failure(kExitUsage, "the launcher does not belong to " + world.describe().host_mpi +
+                                  ", which this program uses; launch it with " ICC_HOST_MPIEXEC);
+  }
+  if (options.ranks && *options.ranks != world.ranks()) {
+    throw Failure(kExitUsage, "the flags ask for " + std::to_string(*options.ranks) +
+                                  " ranks but the launcher started " +
+                                  std::to_string(world.ranks()) +
+                                  "; make them agree, or run without the launcher");
+  }
+}
+
+void start_icc(const World& world) {
+  const long code = iCC_g_Group_init();
+  // iCC has printed which one, and its valid values.
+  world.fail_if_any(code == iCC_g_ERROR_SETTING ? "stopped by a bad setting" : "", kExitUsage);
+  world.fail_if_any(code == iCC_g_OK ? "" : iCC_g_Error_detail(), kExitFailure);
+}
+
+std::optional<Reply> run_body(Body body, const Options& options, const World& world) {
+  std::optional<Reply> reply;
+  try {
+    check_launch(options, world);
+    start_icc(world);
+    body(options, world);
+  } catch (const Failure& failure) {
+    reply = {failure.status, failure.what()};
+  }
+  if (iCC_g_INIT != 0) iCC_g_Finalize();
+  return reply;
+}
+
+int run_as_rank(const Program& program, Body body, const CommandLine& line) {
+  export_settings(line.options);
+  MPI_Init(nullptr, nullptr);
+  const World world;
+  const std::optional<Reply> reply = line.reply ? line.reply : run_body(body, line.options, world);
+  if (launched_by_another_mpi(world)) {
+    const char* rank = launcher_rank();
+    // Only the first may fail, or the launcher could stop it before it has said why.
+    if (rank != nullptr && std::string_view(rank) != "0") {
+      MPI_Finalize();
+      return 0;
+    }
+  }
+  if (reply && world.leads()) print(program, *reply);
+  world.barrier();
+  MPI_Finalize();
+  return reply ? reply->status : 0;
+}
+
+}  // namespace
+
+int run_on_ranks(const Program& program, Body body, int argc, char** argv) {
+  try {
+    return_to_users_directory();
+    const CommandLine line = parse_command_line(program, argc, argv);
+    if (launcher_rank() != nullptr || launcher_ranks() != nullptr) {
+      return run_as_rank(program, body, line);
+    }
+    const Reply reply = line.reply ? *line.reply : become_launcher(line.options, argc, argv);
+    print(program, reply);
+    return reply.status;
+  } catch (const std::exception& error) {
+    // Perhaps on this rank alone, with the others waiting for it.
+    print(program, {kExitFailure, error.what()});
+    int started = 0;
+    MPI_Initialized(&started);
+    if (started != 0) MPI_Abort(MPI_COMM_WORLD, kExitFailure);
+    return kExitFailure;
+  }
+}
+
+}  // namespace icc::bench

@@ -1,0 +1,71 @@
+#include "tools/harness/report/formats.h"
+
+#include <nlohmann/json.hpp>
+
+namespace icc::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json fields(const Setup& setup) {
+  return {{"host_mpi", setup.host_mpi}, {"cpu", setup.cpu},
+          {"ranks", setup.ranks},       {"oversubscribed", setup.oversubscribed},
+          {"topology", setup.topology}, {"forced_algorithm", setup.forced_algorithm}};
+}
+
+Json fields(const Result& result) {
+  return {{"collective", result.collective},
+          {"bytes", result.bytes},
+          {"algorithm", result.algorithm},
+          {"host_seconds", result.host_seconds},
+          {"icc_seconds", result.icc_seconds},
+          {"speedup", result.speedup()},
+          {"calls", result.calls},
+          {"rounds", result.rounds}};
+}
+
+Json csv_row(const Setup& setup, const Result& result) {
+  Json row = {{"format_version", kFormatVersion}};
+  row.update(fields(setup));
+  row.update(fields(result));
+  return row;
+}
+
+// Quoted as RFC 4180 asks.
+std::string csv_field(const Json& value) {
+  if (!value.is_string()) return value.dump();
+  const auto& text = value.get_ref<const std::string&>();
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json results = Json::array();
+  for (const Result& result : report.results) results.push_back(fields(result));
+  const Json document = {{"format", "icc-bench"},
+                         {"format_version", kFormatVersion},
+                         {"setup", fields(report.setup)},
+                         {"results", results},
+                         {"summary",
+                          {{"geometric_mean_speedup", report.geometric_mean_speedup()},
+                           {"worst", fields(report.worst())}}}};
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string to_csv(const Report& report) {
+  std::string text;
+  const Json columns = csv_row({}, {});
+  for (const auto& column : columns.items()) text += column.key() + ',';
+  text.back() = '\n';
+  for (const Result& result : report.results) {
+    for (const Json& value : csv_row(report.setup, result)) text += csv_field(value) + ',';
+    text.back() = '\n';
+  }
+  return text;
+}
+
+}  // namespace icc::bench

@@ -1,0 +1,16 @@
+// The stored forms of a report, which docs/benchmarks.md describes.
+#pragma once
+
+#include <string>
+
+#include "tools/harness/report/results.h"
+
+namespace icc::bench {
+
+// Within a version, fields are only ever added, and CSV columns only at the end.
+inline constexpr int kFormatVersion = 1;
+
+std::string to_json(const Report& report);
+std::string to_csv(const Report& report);
+
+}  // namespace icc::bench

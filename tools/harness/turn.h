@@ -1,0 +1,39 @@
+// A turn: several timed calls of one side of a comparison, with the ranks in step.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "tools/harness/mpi_job.h"
+
+namespace icc::bench {
+
+// Makes that many calls, and returns the mean seconds a call on the slowest rank.
+using Turn = std::function<double(int calls)>;
+
+// The body of a Turn. Before each call(), untimed, come prepare(index of the call) and a barrier.
+template <typename Prepare, typename Timed>
+double time_turn(const World& world, int calls, Prepare prepare, Timed call) {
+  using Clock = std::chrono::steady_clock;
+  Clock::duration total{};
+  for (int i = 0; i < calls; ++i) {
+    prepare(i);
+    world.barrier();
+    const Clock::time_point start = Clock::now();
+    call();
+    total += Clock::now() - start;
+  }
+  return World::largest(std::chrono::duration<double>(total).count()) / calls;
+}
+
+using Action = std::function<void()>;
+
+// For calls long enough that going through a std::function does not show.
+inline Turn turn_of(const World& world, const Action& prepare, const Action& call) {
+  return [&world, prepare, call](int calls) {
+    return time_turn(
+        world, calls, [&](int /*index*/) { prepare(); }, call);
+  };
+}
+
+}  // namespace icc::bench
