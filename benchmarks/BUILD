@@ -61,6 +61,11 @@ HEADERS = {
 }
 
 FORWARD = """#include "tools/harness/{}.h"
+#include "tools/harness/mpi_job.h"
+namespace icc::bench {{
+using Failure = JobFailure;
+using World = MpiJob;
+}}
 """
 
 [genrule(

@@ -13,18 +13,16 @@ namespace icc::bench {
 inline constexpr double kUntouched = -1;
 
 inline int doubles_in(std::int64_t bytes) { return static_cast<int>(bytes / kElementBytes); }
-inline int next_rank(const World& world) { return (world.rank() + 1) % world.ranks(); }
-inline int previous_rank(const World& world) {
-  return (world.rank() + world.ranks() - 1) % world.ranks();
-}
+inline int next_rank(const MpiJob& job) { return (job.rank() + 1) % job.ranks(); }
+inline int previous_rank(const MpiJob& job) { return (job.rank() + job.ranks() - 1) % job.ranks(); }
 
 // Whole numbers, so that sums are exact. The ranks take turns to hold the largest.
-inline double datum(const World& world, int rank, int i) { return i + (rank + i) % world.ranks(); }
-inline ByIndex data_of(const World& world, int rank) {
-  return [&world, rank](int i) { return datum(world, rank, i); };
+inline double datum(const MpiJob& job, int rank, int i) { return i + (rank + i) % job.ranks(); }
+inline ByIndex data_of(const MpiJob& job, int rank) {
+  return [&job, rank](int i) { return datum(job, rank, i); };
 }
-inline ByIndex sum_of_data(const World& world) {
-  return [ranks = world.ranks()](int i) { return ranks * (i + (ranks - 1) / 2.0); };
+inline ByIndex sum_of_data(const MpiJob& job) {
+  return [ranks = job.ranks()](int i) { return ranks * (i + (ranks - 1) / 2.0); };
 }
 
 // Sends to the next rank, and receives from the previous one.

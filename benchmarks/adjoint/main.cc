@@ -30,32 +30,32 @@ Workload choose_workload(bool quick) {
           {1'000, 10'000, 100'000}};
 }
 
-std::vector<ActiveCall> active_calls(const World& world) {
+std::vector<ActiveCall> active_calls(const MpiJob& job) {
   const auto allreduce = [](MPI_Op op) {
     return [op](Double* x, Double* y, int count) {
       AMPI_Allreduce(x, y, count, AMPI_ADOUBLE, op, MPI_COMM_WORLD);
     };
   };
-  const int next = next_rank(world);
-  const int previous = previous_rank(world);
-  const ByIndex sum = sum_of_data(world);
-  const ByIndex largest = [&world](int i) { return i + world.ranks() - 1; };
+  const int next = next_rank(job);
+  const int previous = previous_rank(job);
+  const ByIndex sum = sum_of_data(job);
+  const ByIndex largest = [&job](int i) { return i + job.ranks() - 1; };
   return {
       {"allreduce, sum", allreduce(MPI_SUM), sum, sum},
       {"allreduce, max", allreduce(MPI_MAX), largest,
-       [=, &world](int i) { return datum(world, world.rank(), i) == largest(i) ? sum(i) : 0; }},
+       [=, &job](int i) { return datum(job, job.rank(), i) == largest(i) ? sum(i) : 0; }},
       {"halo exchange",
        [=](Double* x, Double* y, int count) { shift(previous, next, x, y, count, AMPI_ADOUBLE); },
-       data_of(world, previous), data_of(world, next)}};
+       data_of(job, previous), data_of(job, next)}};
 }
 
-void time_reverse_sweep(const World& world, const ActiveCall& call, std::int64_t bytes) {
-  Recording recording(world, call, doubles_in(bytes));
+void time_reverse_sweep(const MpiJob& job, const ActiveCall& call, std::int64_t bytes) {
+  Recording recording(job, call, doubles_in(bytes));
   recording.check();
-  const Result result = alternate(world, cell_named(call.name, bytes), recording.reverse_turn(),
+  const Result result = alternate(job, cell_named(call.name, bytes), recording.reverse_turn(),
                                   recording.forward_turn());
   recording.check();
-  if (world.leads()) print_ratio_row(result, kReverseTarget);
+  if (job.leads()) print_ratio_row(result, kReverseTarget);
 }
 
 double heap_bytes() {
@@ -63,50 +63,50 @@ double heap_bytes() {
   return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
-void weigh_tape(const World& world, const ActiveCall& call, std::int64_t bytes) {
+void measure_tape_memory(const MpiJob& job, const ActiveCall& call, std::int64_t bytes) {
   const int count = doubles_in(bytes);
-  Recording recording(world, call, count);
+  Recording recording(job, call, count);
   recording.forward();  // Unrecorded, so that what MPI and iCC keep is in the baseline.
   const double baseline = heap_bytes();
   recording.start();
   recording.forward();
-  const double recorded = World::largest(heap_bytes() - baseline);
+  const double recorded = MpiJob::largest(heap_bytes() - baseline);
   recording.sweep_and_check();
-  const double swept = World::largest(heap_bytes() - baseline);
+  const double swept = MpiJob::largest(heap_bytes() - baseline);
   recording.free_tape();
-  const double left = World::largest(heap_bytes() - baseline);
-  if (!world.leads()) return;
+  const double left = MpiJob::largest(heap_bytes() - baseline);
+  if (!job.leads()) return;
   std::printf("%-20s %8s %12.1f %12.1f %12.0f\n", call.name, format_size(bytes).c_str(),
               recorded / count, swept / count, left);
 }
 
-void measure_adjoint(const Options& options, const World& world) {
+void measure_adjoint(const Options& options, const MpiJob& job) {
   const Workload workload = choose_workload(options.quick);
   AMPI_Init_NT(nullptr, nullptr);  // The launcher's MPI_Finalize stops it.
 
   // Memory comes first, or what earlier tapes had left behind would be in its baseline.
-  if (world.leads()) {
-    print_setup(world.describe());
+  if (job.leads()) {
+    print_setup(job.describe());
     std::printf(
         "\nHeap bytes an element, and in all once the tape is freed (target: constant, 0)\n");
     std::printf("%-20s %8s %12s %12s %12s\n", "call", "size", "recorded", "swept", "left in all");
   }
-  for (const ActiveCall& call : active_calls(world)) {
-    for (const std::int64_t bytes : workload.tape_bytes) weigh_tape(world, call, bytes);
+  for (const ActiveCall& call : active_calls(job)) {
+    for (const std::int64_t bytes : workload.tape_bytes) measure_tape_memory(job, call, bytes);
   }
 
-  if (world.leads()) print_ratio_heading("Passive data", kPassiveTarget, {"call", "plain", "AMPI"});
-  for (const std::int64_t bytes : workload.passive_bytes) time_passive_calls(world, bytes);
+  if (job.leads()) print_ratio_heading("Passive data", kPassiveTarget, {"call", "plain", "AMPI"});
+  for (const std::int64_t bytes : workload.passive_bytes) time_passive_calls(job, bytes);
 
-  if (world.leads()) {
+  if (job.leads()) {
     print_ratio_heading("Reverse sweep", kReverseTarget, {"call", "record", "sweep"});
   }
-  for (const ActiveCall& call : active_calls(world)) {
-    time_reverse_sweep(world, call, workload.reverse_bytes);
+  for (const ActiveCall& call : active_calls(job)) {
+    time_reverse_sweep(job, call, workload.reverse_bytes);
   }
 
-  time_pending_requests(world, workload.pending);
-  if (world.leads()) std::puts("\nEvery result was checked and is correct.");
+  time_pending_requests(job, workload.pending);
+  if (job.leads()) std::puts("\nEvery result was checked and is correct.");
 }
 
 }  // namespace

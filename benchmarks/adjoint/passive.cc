@@ -34,16 +34,16 @@ struct PassiveData {
   MPI_Win plain_window = MPI_WIN_NULL;
 };
 
-std::vector<PassiveCall> passive_calls(const World& world, PassiveData& data) {
+std::vector<PassiveCall> passive_calls(const MpiJob& job, PassiveData& data) {
   double* out = data.out.data();
   double* in = data.in.data();
   const int count = static_cast<int>(data.in.size());
-  const int block = count / world.ranks();
-  const int partner = (world.rank() ^ 1) < world.ranks() ? world.rank() ^ 1 : MPI_PROC_NULL;
-  const bool serves = world.rank() % 2 == 0;
-  const int next = next_rank(world);
-  const int previous = previous_rank(world);
-  double* shared = world.leads() ? out : in;
+  const int block = count / job.ranks();
+  const int partner = (job.rank() ^ 1) < job.ranks() ? job.rank() ^ 1 : MPI_PROC_NULL;
+  const bool serves = job.rank() % 2 == 0;
+  const int next = next_rank(job);
+  const int previous = previous_rank(job);
+  double* shared = job.leads() ? out : in;
   const ByIndex untouched = [](int /*i*/) { return kUntouched; };
   MPI_Comm all = MPI_COMM_WORLD;
   MPI_Status* ignored = MPI_STATUSES_IGNORE;  // GCC takes MPICH's constant for an empty array.
@@ -58,7 +58,7 @@ std::vector<PassiveCall> passive_calls(const World& world, PassiveData& data) {
              PMPI_Recv(in, count, MPI_DOUBLE, partner, 0, all, MPI_STATUS_IGNORE);
              if (!serves) PMPI_Send(out, count, MPI_DOUBLE, partner, 0, all);
            },
-           partner == MPI_PROC_NULL ? untouched : data_of(world, partner)},
+           partner == MPI_PROC_NULL ? untouched : data_of(job, partner)},
           {"exchange", [=] { shift(previous, next, out, in, count, MPI_DOUBLE); },
            [=] {
              std::array<MPI_Request, 2> requests;
@@ -66,16 +66,16 @@ std::vector<PassiveCall> passive_calls(const World& world, PassiveData& data) {
              PMPI_Isend(out, count, MPI_DOUBLE, next, 0, all, &requests[1]);
              PMPI_Waitall(2, requests.data(), ignored);
            },
-           data_of(world, previous)},
+           data_of(job, previous)},
           {"allreduce", [=] { AMPI_Allreduce(out, in, count, MPI_DOUBLE, MPI_SUM, all); },
-           [=] { PMPI_Allreduce(out, in, count, MPI_DOUBLE, MPI_SUM, all); }, sum_of_data(world)},
+           [=] { PMPI_Allreduce(out, in, count, MPI_DOUBLE, MPI_SUM, all); }, sum_of_data(job)},
           {"bcast", [=] { AMPI_Bcast(shared, count, MPI_DOUBLE, 0, all); },
            [=] { PMPI_Bcast(shared, count, MPI_DOUBLE, 0, all); },
-           world.leads() ? untouched : data_of(world, 0)},
+           job.leads() ? untouched : data_of(job, 0)},
           {"allgather", [=] { AMPI_Allgather(out, block, MPI_DOUBLE, in, block, MPI_DOUBLE, all); },
            [=] { PMPI_Allgather(out, block, MPI_DOUBLE, in, block, MPI_DOUBLE, all); },
-           [=, &world](int i) {
-             return i < block * world.ranks() ? datum(world, i / block, i % block) : kUntouched;
+           [=, &job](int i) {
+             return i < block * job.ranks() ? datum(job, i / block, i % block) : kUntouched;
            }},
           {"put and fences",
            [=, &data] {
@@ -88,32 +88,32 @@ std::vector<PassiveCall> passive_calls(const World& world, PassiveData& data) {
              PMPI_Put(out, count, MPI_DOUBLE, next, 0, count, MPI_DOUBLE, data.plain_window);
              PMPI_Win_fence(0, data.plain_window);
            },
-           data_of(world, previous)}};
+           data_of(job, previous)}};
 }
 
 }  // namespace
 
-void time_passive_calls(const World& world, std::int64_t bytes) {
+void time_passive_calls(const MpiJob& job, std::int64_t bytes) {
   const int count = doubles_in(bytes);
   PassiveData data(count);
   std::vector<double> own(count);
-  for (int i = 0; i < count; ++i) own[i] = datum(world, world.rank(), i);
+  for (int i = 0; i < count; ++i) own[i] = datum(job, job.rank(), i);
   const Action refill = [&] { std::ranges::copy(own, data.out.begin()); };
   const ByIndex received = [&](int i) { return data.in[i]; };
-  for (const PassiveCall& call : passive_calls(world, data)) {
+  for (const PassiveCall& call : passive_calls(job, data)) {
     const auto check = [&](const std::string& side, const Action& run) {
       refill();
       std::ranges::fill(data.in, kUntouched);
       run();
-      world.require_equal(side + call.name, count, received, call.expected);
+      job.require_equal(side + call.name, count, received, call.expected);
     };
     check("the plain ", call.plain);
     check("the passive ", call.ampi);
     const Result result =
-        alternate(world, cell_named(call.name, bytes), turn_of(world, refill, call.ampi),
-                  turn_of(world, refill, call.plain));
+        alternate(job, cell_named(call.name, bytes), turn_of(job, refill, call.ampi),
+                  turn_of(job, refill, call.plain));
     check("the passive ", call.ampi);
-    if (world.leads()) print_ratio_row(result, kPassiveTarget);
+    if (job.leads()) print_ratio_row(result, kPassiveTarget);
   }
 }
 

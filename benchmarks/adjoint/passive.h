@@ -10,6 +10,6 @@ namespace icc::bench {
 inline constexpr double kPassiveTarget = 1.05;
 
 // Prints a row for each call.
-void time_passive_calls(const World& world, std::int64_t bytes);
+void time_passive_calls(const MpiJob& job, std::int64_t bytes);
 
 }  // namespace icc::bench

@@ -26,15 +26,15 @@ using Seconds = std::vector<double>;
 void do_nothing() {}
 
 // Of plain MPI, the recorded calls and their sweep.
-Seconds time_the_requests(const World& world, int pending) {
+Seconds time_the_requests(const MpiJob& job, int pending) {
   const int count = pending / 2;
-  const int next = next_rank(world);
-  const int previous = previous_rank(world);
+  const int next = next_rank(job);
+  const int previous = previous_rank(job);
   MPI_Comm all = MPI_COMM_WORLD;
 
   std::vector<double> out(count);
   std::vector<double> in(count, kUntouched);
-  for (int i = 0; i < count; ++i) out[i] = datum(world, world.rank(), i);
+  for (int i = 0; i < count; ++i) out[i] = datum(job, job.rank(), i);
   std::vector<MPI_Request> handles(pending);
   const Action plain = [&] {
     post_then_wait(
@@ -55,16 +55,16 @@ Seconds time_the_requests(const World& world, int pending) {
         },
         AMPI_Wait);
   };
-  const ActiveCall call{"pending requests", active, data_of(world, previous), data_of(world, next)};
-  Recording recording(world, call, count);
+  const ActiveCall call{"pending requests", active, data_of(job, previous), data_of(job, next)};
+  Recording recording(job, call, count);
 
   plain();
   recording.check();
-  const Turn baseline = turn_of(world, do_nothing, plain);
-  const Result calls = alternate(world, cell_named("calls", 0), recording.forward_turn(), baseline);
-  const Result sweep = alternate(world, cell_named("sweep", 0), recording.reverse_turn(), baseline);
+  const Turn baseline = turn_of(job, do_nothing, plain);
+  const Result calls = alternate(job, cell_named("calls", 0), recording.forward_turn(), baseline);
+  const Result sweep = alternate(job, cell_named("sweep", 0), recording.reverse_turn(), baseline);
   const ByIndex received = [&](int i) { return in[i]; };
-  world.require_equal("a plain pending receive", count, received, call.value);
+  job.require_equal("a plain pending receive", count, received, call.value);
   return {calls.host_seconds, calls.icc_seconds, sweep.icc_seconds};
 }
 
@@ -72,7 +72,7 @@ Seconds time_the_requests(const World& world, int pending) {
 MPI_Request made_up_handle(std::intptr_t i) { return (MPI_Request)(i + 1); }  // NOLINT
 
 // Of a bare hash table, which shows what the caches alone do, and of the BK_ store.
-Seconds time_the_store(const World& world, int pending) {
+Seconds time_the_store(const MpiJob& job, int pending) {
   std::vector<int> order(pending);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, std::minstd_rand(pending));
@@ -97,18 +97,18 @@ Seconds time_the_store(const World& world, int pending) {
   bare();
   store();
   const ByIndex found = [&](int i) { return tags[i]; };
-  world.require_equal("the store", pending, found, [](int i) { return i; });
-  const Result result = alternate(world, cell_named("store", 0), turn_of(world, do_nothing, store),
-                                  turn_of(world, do_nothing, bare));
+  job.require_equal("the store", pending, found, [](int i) { return i; });
+  const Result result = alternate(job, cell_named("store", 0), turn_of(job, do_nothing, store),
+                                  turn_of(job, do_nothing, bare));
   return {result.host_seconds, result.icc_seconds};
 }
 
-void tabulate_growth(const World& world, const std::vector<int>& counts,
-                     const std::vector<const char*>& names, Seconds (*time)(const World&, int)) {
+void tabulate_growth(const MpiJob& job, const std::vector<int>& counts,
+                     const std::vector<const char*>& names, Seconds (*time)(const MpiJob&, int)) {
   std::vector<Seconds> rows;
   rows.reserve(counts.size());
-  for (const int pending : counts) rows.push_back(time(world, pending));
-  if (!world.leads()) return;
+  for (const int pending : counts) rows.push_back(time(job, pending));
+  if (!job.leads()) return;
   std::printf("\nNanoseconds a request (target: constant)\n%-12s", "pending");
   for (const int pending : counts) std::printf(" %10d", pending);
   std::printf(" %14s\n", "last / first");
@@ -122,10 +122,10 @@ void tabulate_growth(const World& world, const std::vector<int>& counts,
 
 }  // namespace
 
-void time_pending_requests(const World& world, const std::vector<int>& counts) {
-  tabulate_growth(world, counts, {"plain MPI", "recorded", "sweep"}, time_the_requests);
+void time_pending_requests(const MpiJob& job, const std::vector<int>& counts) {
+  tabulate_growth(job, counts, {"plain MPI", "recorded", "sweep"}, time_the_requests);
   // Last, because freeing in shuffled order leaves a heap that slows whatever follows.
-  tabulate_growth(world, counts, {"hash table", "BK_ store"}, time_the_store);
+  tabulate_growth(job, counts, {"hash table", "BK_ store"}, time_the_store);
 }
 
 }  // namespace icc::bench

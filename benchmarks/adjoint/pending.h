@@ -8,6 +8,6 @@
 namespace icc::bench {
 
 // Prints the tables, with a column for each count.
-void time_pending_requests(const World& world, const std::vector<int>& counts);
+void time_pending_requests(const MpiJob& job, const std::vector<int>& counts);
 
 }  // namespace icc::bench

@@ -20,29 +20,28 @@ struct ActiveCall {
 // The life of a tape that holds one call, in steps that can be measured apart.
 class Recording {
  public:
-  Recording(const World& world, const ActiveCall& call, int count)
-      : world_(world), call_(call), count_(count), x_(count), y_(count) {}
+  Recording(const MpiJob& job, const ActiveCall& call, int count)
+      : job_(job), call_(call), count_(count), x_(count), y_(count) {}
 
   void start() {
     tape_.emplace();
     for (int i = 0; i < count_; ++i) {
-      x_[i] = datum(world_, world_.rank(), i);
+      x_[i] = datum(job_, job_.rank(), i);
       y_[i] = kUntouched;
       tape_->input(x_[i]);
     }
   }
   void forward() { call_.run(x_.data(), y_.data(), count_); }
   void seed() {
-    for (int i = 0; i < count_; ++i) tape().adjoint(y_[i]) = datum(world_, world_.rank(), i);
+    for (int i = 0; i < count_; ++i) tape().adjoint(y_[i]) = datum(job_, job_.rank(), i);
   }
   void sweep_and_check() {
     seed();
     tape().reverse();
     const ByIndex value = [&](int i) { return y_[i].value(); };
     const ByIndex adjoint = [&](int i) { return tape().adjoint(x_[i]); };
-    world_.require_equal(std::string("the value of ") + call_.name, count_, value, call_.value);
-    world_.require_equal(std::string("the adjoint of ") + call_.name, count_, adjoint,
-                         call_.adjoint);
+    job_.require_equal(std::string("the value of ") + call_.name, count_, value, call_.value);
+    job_.require_equal(std::string("the adjoint of ") + call_.name, count_, adjoint, call_.adjoint);
   }
   void free_tape() { tape_.reset(); }
 
@@ -53,7 +52,7 @@ class Recording {
   }
   Turn forward_turn() {
     return turn_of(
-        world_, [this] { start(); }, [this] { forward(); });
+        job_, [this] { start(); }, [this] { forward(); });
   }
   Turn reverse_turn() {
     const Action record = [this] {
@@ -61,13 +60,13 @@ class Recording {
       forward();
       seed();
     };
-    return turn_of(world_, record, [this] { tape().reverse(); });
+    return turn_of(job_, record, [this] { tape().reverse(); });
   }
 
  private:
   adjoint::Tape& tape() { return tape_.value(); }
 
-  const World& world_;
+  const MpiJob& job_;
   const ActiveCall& call_;
   int count_;
   std::vector<Double> x_, y_;

@@ -9,8 +9,8 @@ import sys
 from collections import defaultdict
 from typing import NamedTuple
 
-# How each GMR starts its complaint about a range past the end of a slice.
-SIGNATURES = {"stock": "ARMCI assert fail in gmr_", "iCC": "icc: gmr_"}
+# How each GMR starts its message about a range past the end of a slice.
+ERROR_PREFIXES = {"stock": "ARMCI assert fail in gmr_", "iCC": "icc: gmr_"}
 
 # Open MPI otherwise refuses root, and more ranks than cores. The user's own values win.
 RELAXED_OPEN_MPI = {
@@ -101,9 +101,9 @@ def run(command: list[str], seconds: int) -> subprocess.CompletedProcess[str]:
 
 def verify_gmr(gmr: str, program: str, seconds: int) -> None:
     # With no launcher, which could drop the last words of a rank that aborts.
-    complaint = run([program, "overrun"], seconds).stderr
-    if [name for name, words in SIGNATURES.items() if words in complaint] != [gmr]:
-        sys.exit(f"{complaint}armci: {program} does not use the {gmr} GMR")
+    message = run([program, "overrun"], seconds).stderr
+    if [name for name, words in ERROR_PREFIXES.items() if words in message] != [gmr]:
+        sys.exit(f"{message}armci: {program} does not use the {gmr} GMR")
 
 
 def measure(programs: dict[str, str], flags: argparse.Namespace) -> Results:
@@ -133,7 +133,7 @@ def print_table(results: Results, table: str, title: str) -> None:
             figures = "  " + results.skipped[cell]
         else:
             figures = "".join(
-                f"{1e6 * results.median(cell, gmr):13.3f}" for gmr in SIGNATURES
+                f"{1e6 * results.median(cell, gmr):13.3f}" for gmr in ERROR_PREFIXES
             )
             figures += f"{results.speedup(cell):10.2f}x"
         print(f"{cell.call:<12}{cell.size:>14}{figures}")

@@ -34,9 +34,9 @@ struct Run {
   bool is_target() const { return rank % 2 == 1; }
 };
 
-void require(bool holds, const std::string& complaint) {
+void require(bool holds, const std::string& message) {
   if (holds) return;
-  std::fprintf(stderr, "armci_client: %s\n", complaint.c_str());
+  std::fprintf(stderr, "armci_client: %s\n", message.c_str());
   MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
@@ -111,7 +111,7 @@ void print_cell(const Run& run, const char* table, const char* call, const std::
 enum class Transfer { kPut, kGet, kAccumulate };
 
 // Rows of doubles, each followed by a gap as long, which no transfer may touch.
-struct Shape {
+struct Patch {
   int rows;
   int row_bytes;
 
@@ -125,29 +125,29 @@ struct Shape {
   }
 };
 
-const char* name_of(Transfer transfer, Shape shape) {
-  if (transfer == Transfer::kPut) return shape.strided() ? "ARMCI_PutS" : "ARMCI_Put";
-  if (transfer == Transfer::kGet) return shape.strided() ? "ARMCI_GetS" : "ARMCI_Get";
-  return shape.strided() ? "ARMCI_AccS" : "ARMCI_Acc";
+const char* name_of(Transfer transfer, Patch patch) {
+  if (transfer == Transfer::kPut) return patch.strided() ? "ARMCI_PutS" : "ARMCI_Put";
+  if (transfer == Transfer::kGet) return patch.strided() ? "ARMCI_GetS" : "ARMCI_Get";
+  return patch.strided() ? "ARMCI_AccS" : "ARMCI_Acc";
 }
 
 // Complete at both ends on return.
-void move_data(Transfer transfer, Shape shape, double* local, double* remote, int target) {
+void move_data(Transfer transfer, Patch patch, double* local, double* remote, int target) {
   double scale = 1;
-  int stride = 2 * shape.row_bytes;
-  std::array counts{shape.row_bytes, shape.rows};
+  int stride = 2 * patch.row_bytes;
+  std::array counts{patch.row_bytes, patch.rows};
   if (transfer == Transfer::kGet) {
-    shape.strided() ? ARMCI_GetS(remote, &stride, local, &stride, counts.data(), 1, target)
-                    : ARMCI_Get(remote, local, shape.row_bytes, target);
+    patch.strided() ? ARMCI_GetS(remote, &stride, local, &stride, counts.data(), 1, target)
+                    : ARMCI_Get(remote, local, patch.row_bytes, target);
     return;
   }
   if (transfer == Transfer::kPut) {
-    shape.strided() ? ARMCI_PutS(local, &stride, remote, &stride, counts.data(), 1, target)
-                    : ARMCI_Put(local, remote, shape.row_bytes, target);
-  } else if (shape.strided()) {
+    patch.strided() ? ARMCI_PutS(local, &stride, remote, &stride, counts.data(), 1, target)
+                    : ARMCI_Put(local, remote, patch.row_bytes, target);
+  } else if (patch.strided()) {
     ARMCI_AccS(ARMCI_ACC_DBL, &scale, local, &stride, remote, &stride, counts.data(), 1, target);
   } else {
-    ARMCI_Acc(ARMCI_ACC_DBL, &scale, local, remote, shape.row_bytes, target);
+    ARMCI_Acc(ARMCI_ACC_DBL, &scale, local, remote, patch.row_bytes, target);
   }
   ARMCI_Fence(target);
 }
@@ -156,47 +156,47 @@ void move_data(Transfer transfer, Shape shape, double* local, double* remote, in
 double local_datum(int i) { return i + 1; }
 double remote_datum(int i) { return -0x1p40 + 3.0 * i; }
 
-double expected_locally(Transfer transfer, Shape shape, int i) {
-  return transfer == Transfer::kGet && shape.covers(i) ? remote_datum(i) : local_datum(i);
+double expected_locally(Transfer transfer, Patch patch, int i) {
+  return transfer == Transfer::kGet && patch.covers(i) ? remote_datum(i) : local_datum(i);
 }
 
-double expected_remotely(Transfer transfer, Shape shape, long calls, int i) {
-  if (transfer == Transfer::kGet || !shape.covers(i)) return remote_datum(i);
+double expected_remotely(Transfer transfer, Patch patch, long calls, int i) {
+  if (transfer == Transfer::kGet || !patch.covers(i)) return remote_datum(i);
   if (transfer == Transfer::kPut) return local_datum(i);
   return remote_datum(i) + static_cast<double>(calls) * local_datum(i);
 }
 
 void time_transfer(const Run& run, const Allocation<double>& memory, Transfer transfer,
-                   Shape shape) {
-  std::vector<double> local(shape.doubles());
+                   Patch patch) {
+  std::vector<double> local(patch.doubles());
   double* slice = memory.own();
   ARMCI_Access_begin(slice);
-  for (int i = 0; i < shape.doubles(); ++i) {
+  for (int i = 0; i < patch.doubles(); ++i) {
     local[i] = local_datum(i);
     slice[i] = remote_datum(i);
   }
   ARMCI_Access_end(slice);
 
   const Timing timing = time_origins(run, [&] {
-    move_data(transfer, shape, local.data(), memory.on(run.partner()), run.partner());
+    move_data(transfer, patch, local.data(), memory.on(run.partner()), run.partner());
   });
 
   bool correct = true;
   ARMCI_Access_begin(slice);
-  for (int i = 0; correct && i < shape.doubles(); ++i) {
-    if (run.is_origin()) correct = local[i] == expected_locally(transfer, shape, i);
-    if (run.is_target()) correct = slice[i] == expected_remotely(transfer, shape, timing.calls, i);
+  for (int i = 0; correct && i < patch.doubles(); ++i) {
+    if (run.is_origin()) correct = local[i] == expected_locally(transfer, patch, i);
+    if (run.is_target()) correct = slice[i] == expected_remotely(transfer, patch, timing.calls, i);
   }
   ARMCI_Access_end(slice);
-  const char* name = name_of(transfer, shape);
-  require(correct, std::string(name) + " of " + shape.describe() + " left wrong data");
-  print_cell(run, shape.strided() ? "other" : "contiguous", name, shape.describe(), timing.seconds);
+  const char* name = name_of(transfer, patch);
+  require(correct, std::string(name) + " of " + patch.describe() + " left wrong data");
+  print_cell(run, patch.strided() ? "other" : "contiguous", name, patch.describe(), timing.seconds);
 }
 
-void time_shapes(const Run& run, const std::vector<Shape>& shapes_by_size) {
-  const Allocation<double> memory(run, shapes_by_size.back().doubles());
+void time_patches(const Run& run, const std::vector<Patch>& patches_by_size) {
+  const Allocation<double> memory(run, patches_by_size.back().doubles());
   for (const Transfer transfer : {Transfer::kPut, Transfer::kGet, Transfer::kAccumulate}) {
-    for (const Shape shape : shapes_by_size) time_transfer(run, memory, transfer, shape);
+    for (const Patch patch : patches_by_size) time_transfer(run, memory, transfer, patch);
   }
 }
 
@@ -222,17 +222,17 @@ void time_counter(const Run& run) {
 
 void time_transfers(const Run& run) {
   require(run.ranks > 1, "transfers need at least 2 ranks");
-  std::vector<Shape> contiguous;
+  std::vector<Patch> contiguous;
   for (const int bytes : {8, 64, 512, 4 << 10, 32 << 10, 256 << 10, 1 << 20, 4 << 20}) {
     contiguous.push_back({1, bytes});
   }
-  std::vector<Shape> strided{{64, 64}, {1024, 8}, {256, 1024}};
+  std::vector<Patch> strided{{64, 64}, {1024, 8}, {256, 1024}};
   if (run.quick) {
     contiguous.resize(1);
     strided.resize(1);
   }
-  time_shapes(run, contiguous);
-  time_shapes(run, strided);
+  time_patches(run, contiguous);
+  time_patches(run, strided);
   time_counter(run);
 }
 

@@ -1,5 +1,5 @@
-/* Times allreduces of one double with nothing in between, which is how to measure a crowded node:
- * a host barrier between the calls would swamp them. It calls MPI_Allreduce, so it times the
+/* Times allreduces of one double with nothing in between, which is how to measure an oversubscribed
+ * node: a host barrier between the calls would swamp them. It calls MPI_Allreduce, so it times the
  * drop-in under icc-run, and the host without. */
 #include <mpi.h>
 #include <stdio.h>

@@ -16,16 +16,16 @@ namespace {
 
 // A call that needs no set-up.
 template <typename Function>
-Binder blocking(Function function) {
-  return [function](Operands& operands) -> Call {
+CallFactory blocking(Function function) {
+  return [function](Operands& operands) -> TimedCall {
     return [function, &operands] { return function(operands); };
   };
 }
 
 // A call of the C++ interface, which throws if it fails.
 template <typename Function>
-Binder in_cpp(Function function) {
-  return [function](Operands& operands) -> Call {
+CallFactory in_cpp(Function function) {
+  return [function](Operands& operands) -> TimedCall {
     return [function, &operands, world = icc::world()] {
       function(world, operands);
       return 0L;
@@ -43,33 +43,34 @@ constexpr auto kAllreduceInC = [](Operands& o) {
 
 // Open MPI 5 has the persistent collectives, though not the rest of MPI 4.
 #if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
-Binder host_bcast_init() {
+CallFactory host_bcast_init() {
   return persistent<HostRequest>([](Operands& o, MPI_Request* request) {
     return PMPI_Bcast_init(o.bcast_buffer(), o.length, MPI_DOUBLE, kRoot, MPI_COMM_WORLD,
                            MPI_INFO_NULL, request);
   });
 }
 
-Binder host_allreduce_init() {
+CallFactory host_allreduce_init() {
   return persistent<HostRequest>([](Operands& o, MPI_Request* request) {
     return PMPI_Allreduce_init(o.input, o.output, o.length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD,
                                MPI_INFO_NULL, request);
   });
 }
 #else
-Binder host_bcast_init() { return {}; }
-Binder host_allreduce_init() { return {}; }
+CallFactory host_bcast_init() { return {}; }
+CallFactory host_allreduce_init() { return {}; }
 #endif
 
 }  // namespace
 
 const std::vector<Case>& all_cases() {
   static const std::vector<Case> cases{
-      {"bcast", Group::by_default, Layout::whole, expected::bcast, blocking(kBcastInC),
+      {"bcast", Inclusion::by_default, Partition::whole, expected::bcast, blocking(kBcastInC),
        blocking([](Operands& o) {
          return PMPI_Bcast(o.bcast_buffer(), o.length, MPI_DOUBLE, kRoot, MPI_COMM_WORLD);
        })},
-      {"reduce", Group::by_default, Layout::whole, expected::reduce, blocking([](Operands& o) {
+      {"reduce", Inclusion::by_default, Partition::whole, expected::reduce,
+       blocking([](Operands& o) {
          return iCC_g_Reduce(o.input, o.output, o.length, iCC_g_DOUBLE, iCC_g_DSUM, kRoot,
                              iCC_g_COMM_WORLD);
        }),
@@ -77,11 +78,12 @@ const std::vector<Case>& all_cases() {
          return PMPI_Reduce(o.input, o.output, o.length, MPI_DOUBLE, MPI_SUM, kRoot,
                             MPI_COMM_WORLD);
        })},
-      {"allreduce", Group::by_default, Layout::whole, expected::allreduce, blocking(kAllreduceInC),
-       blocking([](Operands& o) {
+      {"allreduce", Inclusion::by_default, Partition::whole, expected::allreduce,
+       blocking(kAllreduceInC), blocking([](Operands& o) {
          return PMPI_Allreduce(o.input, o.output, o.length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
        })},
-      {"allgather", Group::by_default, Layout::even, expected::allgather, blocking([](Operands& o) {
+      {"allgather", Inclusion::by_default, Partition::even, expected::allgather,
+       blocking([](Operands& o) {
          return iCC_g_Allgather(o.input, o.own_count, iCC_g_DOUBLE, o.output, o.own_count,
                                 iCC_g_DOUBLE, iCC_g_COMM_WORLD);
        }),
@@ -89,7 +91,7 @@ const std::vector<Case>& all_cases() {
          return PMPI_Allgather(o.input, o.own_count, MPI_DOUBLE, o.output, o.own_count, MPI_DOUBLE,
                                MPI_COMM_WORLD);
        })},
-      {"reduce_scatter_block", Group::by_default, Layout::even, expected::reduce_scatter,
+      {"reduce_scatter_block", Inclusion::by_default, Partition::even, expected::reduce_scatter,
        blocking([](Operands& o) {
          return iCC_g_Reduce_scatter_block(o.input, o.output, o.own_count, iCC_g_DOUBLE, iCC_g_DSUM,
                                            iCC_g_COMM_WORLD);
@@ -98,7 +100,8 @@ const std::vector<Case>& all_cases() {
          return PMPI_Reduce_scatter_block(o.input, o.output, o.own_count, MPI_DOUBLE, MPI_SUM,
                                           MPI_COMM_WORLD);
        })},
-      {"gather", Group::by_default, Layout::even, expected::gather, blocking([](Operands& o) {
+      {"gather", Inclusion::by_default, Partition::even, expected::gather,
+       blocking([](Operands& o) {
          return iCC_g_Gather(o.input, o.own_count, iCC_g_DOUBLE, o.output, o.own_count,
                              iCC_g_DOUBLE, kRoot, iCC_g_COMM_WORLD);
        }),
@@ -106,7 +109,8 @@ const std::vector<Case>& all_cases() {
          return PMPI_Gather(o.input, o.own_count, MPI_DOUBLE, o.output, o.own_count, MPI_DOUBLE,
                             kRoot, MPI_COMM_WORLD);
        })},
-      {"scatter", Group::by_default, Layout::even, expected::scatter, blocking([](Operands& o) {
+      {"scatter", Inclusion::by_default, Partition::even, expected::scatter,
+       blocking([](Operands& o) {
          return iCC_g_Scatter(o.input, o.own_count, iCC_g_DOUBLE, o.output, o.own_count,
                               iCC_g_DOUBLE, kRoot, iCC_g_COMM_WORLD);
        }),
@@ -114,7 +118,8 @@ const std::vector<Case>& all_cases() {
          return PMPI_Scatter(o.input, o.own_count, MPI_DOUBLE, o.output, o.own_count, MPI_DOUBLE,
                              kRoot, MPI_COMM_WORLD);
        })},
-      {"alltoall", Group::by_default, Layout::even, expected::alltoall, blocking([](Operands& o) {
+      {"alltoall", Inclusion::by_default, Partition::even, expected::alltoall,
+       blocking([](Operands& o) {
          return iCC_g_Alltoall(o.input, o.own_count, iCC_g_DOUBLE, o.output, o.own_count,
                                iCC_g_DOUBLE, iCC_g_COMM_WORLD);
        }),
@@ -122,10 +127,10 @@ const std::vector<Case>& all_cases() {
          return PMPI_Alltoall(o.input, o.own_count, MPI_DOUBLE, o.output, o.own_count, MPI_DOUBLE,
                               MPI_COMM_WORLD);
        })},
-      {"barrier", Group::on_request, Layout::no_data, expected::barrier,
+      {"barrier", Inclusion::on_request, Partition::no_data, expected::barrier,
        blocking([](Operands& /*o*/) { return iCC_g_Barrier(iCC_g_COMM_WORLD); }),
        blocking([](Operands& /*o*/) { return PMPI_Barrier(MPI_COMM_WORLD); })},
-      {"allgatherv", Group::on_request, Layout::uneven, expected::allgather,
+      {"allgatherv", Inclusion::on_request, Partition::uneven, expected::allgather,
        blocking([](Operands& o) {
          return iCC_g_Allgatherv(o.input, o.own_count, iCC_g_DOUBLE, o.output,
                                  o.blocks.counts.data(), o.blocks.starts.data(), iCC_g_DOUBLE,
@@ -135,7 +140,7 @@ const std::vector<Case>& all_cases() {
          return PMPI_Allgatherv(o.input, o.own_count, MPI_DOUBLE, o.output, o.host_counts.data(),
                                 o.host_starts.data(), MPI_DOUBLE, MPI_COMM_WORLD);
        })},
-      {"reduce_scatter", Group::on_request, Layout::uneven, expected::reduce_scatter,
+      {"reduce_scatter", Inclusion::on_request, Partition::uneven, expected::reduce_scatter,
        blocking([](Operands& o) {
          return iCC_g_Reduce_scatter(o.input, o.output, o.blocks.counts.data(), iCC_g_DOUBLE,
                                      iCC_g_DSUM, iCC_g_COMM_WORLD);
@@ -144,7 +149,8 @@ const std::vector<Case>& all_cases() {
          return PMPI_Reduce_scatter(o.input, o.output, o.host_counts.data(), MPI_DOUBLE, MPI_SUM,
                                     MPI_COMM_WORLD);
        })},
-      {"gatherv", Group::on_request, Layout::uneven, expected::gather, blocking([](Operands& o) {
+      {"gatherv", Inclusion::on_request, Partition::uneven, expected::gather,
+       blocking([](Operands& o) {
          return iCC_g_Gatherv(o.input, o.own_count, iCC_g_DOUBLE, o.output, o.blocks.counts.data(),
                               o.blocks.starts.data(), iCC_g_DOUBLE, kRoot, iCC_g_COMM_WORLD);
        }),
@@ -152,7 +158,8 @@ const std::vector<Case>& all_cases() {
          return PMPI_Gatherv(o.input, o.own_count, MPI_DOUBLE, o.output, o.host_counts.data(),
                              o.host_starts.data(), MPI_DOUBLE, kRoot, MPI_COMM_WORLD);
        })},
-      {"scatterv", Group::on_request, Layout::uneven, expected::scatter, blocking([](Operands& o) {
+      {"scatterv", Inclusion::on_request, Partition::uneven, expected::scatter,
+       blocking([](Operands& o) {
          return iCC_g_Scatterv(o.input, o.blocks.counts.data(), o.blocks.starts.data(),
                                iCC_g_DOUBLE, o.output, o.own_count, iCC_g_DOUBLE, kRoot,
                                iCC_g_COMM_WORLD);
@@ -161,7 +168,7 @@ const std::vector<Case>& all_cases() {
          return PMPI_Scatterv(o.input, o.host_counts.data(), o.host_starts.data(), MPI_DOUBLE,
                               o.output, o.own_count, MPI_DOUBLE, kRoot, MPI_COMM_WORLD);
        })},
-      {"alltoallv", Group::on_request, Layout::rotated, expected::alltoallv,
+      {"alltoallv", Inclusion::on_request, Partition::rotated, expected::alltoallv,
        blocking([](Operands& o) {
          return iCC_g_Alltoallv(o.input, o.blocks.counts.data(), o.blocks.starts.data(),
                                 iCC_g_DOUBLE, o.output, o.blocks.counts.data(),
@@ -172,20 +179,21 @@ const std::vector<Case>& all_cases() {
                                o.output, o.host_counts.data(), o.host_starts.data(), MPI_DOUBLE,
                                MPI_COMM_WORLD);
        })},
-      {"scan", Group::on_request, Layout::whole, expected::scan, blocking([](Operands& o) {
+      {"scan", Inclusion::on_request, Partition::whole, expected::scan, blocking([](Operands& o) {
          return iCC_g_Scan(o.input, o.output, o.length, iCC_g_DOUBLE, iCC_g_DSUM, iCC_g_COMM_WORLD);
        }),
        blocking([](Operands& o) {
          return PMPI_Scan(o.input, o.output, o.length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
        })},
-      {"exscan", Group::on_request, Layout::whole, expected::exscan, blocking([](Operands& o) {
+      {"exscan", Inclusion::on_request, Partition::whole, expected::exscan,
+       blocking([](Operands& o) {
          return iCC_g_Exscan(o.input, o.output, o.length, iCC_g_DOUBLE, iCC_g_DSUM,
                              iCC_g_COMM_WORLD);
        }),
        blocking([](Operands& o) {
          return PMPI_Exscan(o.input, o.output, o.length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
        })},
-      {"ibcast", Group::by_name, Layout::whole, expected::bcast,
+      {"ibcast", Inclusion::by_name, Partition::whole, expected::bcast,
        nonblocking<IccRequest>([](Operands& o, iCC_g_Request* request) {
          return iCC_g_Ibcast(o.bcast_buffer(), o.length, iCC_g_DOUBLE, kRoot, iCC_g_COMM_WORLD,
                              request);
@@ -193,7 +201,7 @@ const std::vector<Case>& all_cases() {
        nonblocking<HostRequest>([](Operands& o, MPI_Request* request) {
          return PMPI_Ibcast(o.bcast_buffer(), o.length, MPI_DOUBLE, kRoot, MPI_COMM_WORLD, request);
        })},
-      {"iallreduce", Group::by_name, Layout::whole, expected::allreduce,
+      {"iallreduce", Inclusion::by_name, Partition::whole, expected::allreduce,
        nonblocking<IccRequest>([](Operands& o, iCC_g_Request* request) {
          return iCC_g_Iallreduce(o.input, o.output, o.length, iCC_g_DOUBLE, iCC_g_DSUM,
                                  iCC_g_COMM_WORLD, request);
@@ -202,29 +210,29 @@ const std::vector<Case>& all_cases() {
          return PMPI_Iallreduce(o.input, o.output, o.length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD,
                                 request);
        })},
-      {"bcast_init", Group::by_name, Layout::whole, expected::bcast,
+      {"bcast_init", Inclusion::by_name, Partition::whole, expected::bcast,
        persistent<IccRequest>([](Operands& o, iCC_g_Request* request) {
          return iCC_g_Bcast_init(o.bcast_buffer(), o.length, iCC_g_DOUBLE, kRoot, iCC_g_COMM_WORLD,
                                  request);
        }),
        host_bcast_init()},
-      {"allreduce_init", Group::by_name, Layout::whole, expected::allreduce,
+      {"allreduce_init", Inclusion::by_name, Partition::whole, expected::allreduce,
        persistent<IccRequest>([](Operands& o, iCC_g_Request* request) {
          return iCC_g_Allreduce_init(o.input, o.output, o.length, iCC_g_DOUBLE, iCC_g_DSUM,
                                      iCC_g_COMM_WORLD, request);
        }),
        host_allreduce_init()},
-      {"cpp_bcast", Group::by_name, Layout::whole, expected::bcast,
+      {"cpp_bcast", Inclusion::by_name, Partition::whole, expected::bcast,
        in_cpp([](const Communicator& world, Operands& o) {
          world.bcast(std::span(o.bcast_buffer(), o.length), kRoot);
        }),
        blocking(kBcastInC), "iCC's C call"},
-      {"cpp_allreduce", Group::by_name, Layout::whole, expected::allreduce,
+      {"cpp_allreduce", Inclusion::by_name, Partition::whole, expected::allreduce,
        in_cpp([](const Communicator& world, Operands& o) {
          world.allreduce(std::span(o.input, o.length), std::span(o.output, o.length), icc::sum);
        }),
        blocking(kAllreduceInC), "iCC's C call"},
-      {"exact_sum", Group::by_name, Layout::total, nullptr,
+      {"exact_sum", Inclusion::by_name, Partition::total, nullptr,
        in_cpp([](const Communicator& world, Operands& o) {
          *o.output = world.exact_sum(std::span(o.input, o.length));
        }),

@@ -12,13 +12,13 @@
 namespace icc::bench {
 
 // One whole operation, which is what gets timed. Returns 0 or an error code.
-using Call = std::function<long()>;
+using TimedCall = std::function<long()>;
 
 // Untimed set-up, once a cell. The call owns whatever that makes, such as a persistent request.
-using Binder = std::function<Call(Operands&)>;
+using CallFactory = std::function<TimedCall(Operands&)>;
 
 // What selects a case, beside its name.
-enum class Group : std::uint8_t {
+enum class Inclusion : std::uint8_t {
   by_default,  // No --collectives, or "all".
   on_request,  // "all".
   by_name,
@@ -26,11 +26,11 @@ enum class Group : std::uint8_t {
 
 struct Case {
   std::string_view name;
-  Group group;
-  Layout layout;
-  Expected (*expected)(const Operands&);  // Null for Layout::total.
-  Binder icc;
-  Binder baseline;                       // Empty if the host lacks the call.
+  Inclusion inclusion;
+  Partition partition;
+  Expected (*expected)(const Operands&);  // Null for Partition::total.
+  CallFactory icc;
+  CallFactory baseline;                  // Empty if the host lacks the call.
   std::string_view other_baseline = "";  // What the baseline is, if not the host's same call.
 
   bool against_host() const { return other_baseline.empty(); }

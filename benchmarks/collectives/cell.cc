@@ -10,35 +10,35 @@
 
 namespace icc::bench {
 
-Cell::Cell(const World& world, const Case& measured, std::int64_t bytes, Buffers& buffers)
-    : world_(world),
+Cell::Cell(const MpiJob& job, const Case& measured, std::int64_t bytes, Buffers& buffers)
+    : job_(job),
       case_(measured),
-      operands_(buffers, measured.layout, bytes, world.rank(), world.ranks()),
+      operands_(buffers, measured.partition, bytes, job.rank(), job.ranks()),
       icc_(measured.icc(operands_)),
       baseline_(measured.baseline(operands_)) {}
 
 void Cell::check(Side side) {
   const int seed = ++checks_;  // So that data left over from an earlier call cannot pass.
-  const bool totals = case_.layout == Layout::total;
+  const bool totals = case_.partition == Partition::total;
   (totals ? prepare_total : prepare_check)(operands_, seed);
   require_success(side, call(side)());
   const std::string wrong = totals ? find_wrong_total(operands_, seed, side == Side::icc)
                                    : find_wrong_element(operands_, case_.expected(operands_), seed);
-  world_.fail_if_any(wrong.empty() ? "" : "wrong result from " + label(side) + ": " + wrong,
-                     kExitFailure);
+  job_.fail_if_any(wrong.empty() ? "" : "wrong result from " + label(side) + ": " + wrong,
+                   kExitFailure);
 }
 
 double Cell::time(Side side, int calls) {
   // An application sends what it has just computed, so the data is in the sender's cache.
   const auto rewrite_input = [&](int index) {
-    if (case_.layout == Layout::total) {
+    if (case_.partition == Partition::total) {
       prepare_total(operands_, index);
     } else {
       std::fill_n(operands_.input, operands_.length, operands_.rank + index);
     }
   };
-  const Call& timed = call(side);
-  return time_turn(world_, calls, rewrite_input, [&] {
+  const TimedCall& timed = call(side);
+  return time_turn(job_, calls, rewrite_input, [&] {
     if (const long code = timed(); code != 0) require_success(side, code);
   });
 }

@@ -14,11 +14,11 @@ enum class Side : std::uint8_t { icc, baseline };
 // Every rank makes the same calls.
 class Cell {
  public:
-  Cell(const World& world, const Case& measured, std::int64_t bytes, Buffers& buffers);
+  Cell(const MpiJob& job, const Case& measured, std::int64_t bytes, Buffers& buffers);
   Cell(const Cell&) = delete;  // The calls refer to the operands.
   Cell& operator=(const Cell&) = delete;
 
-  // Makes one call on fresh data. Throws a Failure if any rank's result is wrong.
+  // Makes one call on fresh data. Throws a JobFailure if any rank's result is wrong.
   void check(Side side);
 
   // Mean seconds a call on the slowest rank.
@@ -28,16 +28,16 @@ class Cell {
   static std::string algorithm();
 
  private:
-  const Call& call(Side side) const { return side == Side::icc ? icc_ : baseline_; }
+  const TimedCall& call(Side side) const { return side == Side::icc ? icc_ : baseline_; }
   bool runs_on_host(Side side) const { return side == Side::baseline && case_.against_host(); }
   std::string label(Side side) const;
   void require_success(Side side, long code) const;
 
-  const World& world_;
+  const MpiJob& job_;
   const Case& case_;
   Operands operands_;
-  Call icc_;
-  Call baseline_;
+  TimedCall icc_;
+  TimedCall baseline_;
   int checks_ = 0;
 };
 

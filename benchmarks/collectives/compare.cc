@@ -20,7 +20,7 @@ constexpr std::array<std::int64_t, 6> kDefaultSizes{64,         kKiB,     16 * k
 // One longer call of a spinning host can take seconds when ranks share cores.
 constexpr std::int64_t kLargestOversubscribedDefault = 256 * kKiB;
 
-struct Agenda {
+struct Workload {
   struct Item {
     const Case* measured;
     std::int64_t bytes;
@@ -35,15 +35,16 @@ void check_collective(const std::string& name) {
 }
 
 std::string collectives_help() {
-  const auto names = [](Group group) {
+  const auto names = [](Inclusion inclusion) {
     std::string text;
     for (const Case& each : all_cases()) {
-      if (each.group == group) text.append(" ").append(each.name);
+      if (each.inclusion == inclusion) text.append(" ").append(each.name);
     }
     return text;
   };
-  return "Collectives by default:\n " + names(Group::by_default) + "\nOn request:\n " +
-         names(Group::on_request) + "\nBy name only, not in all:\n " + names(Group::by_name);
+  return "Collectives by default:\n " + names(Inclusion::by_default) + "\nOn request:\n " +
+         names(Inclusion::on_request) + "\nBy name only, not in all:\n " +
+         names(Inclusion::by_name);
 }
 
 std::vector<const Case*> chosen_cases(const Options& options) {
@@ -55,94 +56,95 @@ std::vector<const Case*> chosen_cases(const Options& options) {
   };
   for (const std::string& name : options.collectives) {
     add_those([&](const Case& each) {
-      return name == "all" ? each.group != Group::by_name : each.name == name;
+      return name == "all" ? each.inclusion != Inclusion::by_name : each.name == name;
     });
   }
-  if (cases.empty()) add_those([](const Case& each) { return each.group == Group::by_default; });
+  if (cases.empty())
+    add_those([](const Case& each) { return each.inclusion == Inclusion::by_default; });
   return cases;
 }
 
-Agenda make_agenda(const Options& options, const World& world) {
-  Agenda agenda;
-  if (world.oversubscribed()) {
-    agenda.notes.emplace_back(
+Workload choose_workload(const Options& options, const MpiJob& job) {
+  Workload workload;
+  if (job.oversubscribed()) {
+    workload.notes.emplace_back(
         "there are more ranks than cores, so times mostly show how each side waits.\n"
         "      Slow cells get fewer rounds.");
   }
   std::vector<std::int64_t> sizes = options.sizes;
   if (sizes.empty()) {
     sizes.assign(kDefaultSizes.begin(), kDefaultSizes.end());
-    if (world.oversubscribed()) {
+    if (job.oversubscribed()) {
       std::erase_if(sizes,
                     [](std::int64_t bytes) { return bytes > kLargestOversubscribedDefault; });
-      agenda.notes.back() +=
+      workload.notes.back() +=
           " Sizes stop at " + format_size(sizes.back()) + "; --sizes goes further.";
     }
   }
 
-  const std::int64_t smallest_even = world.ranks() * kElementBytes;
+  const std::int64_t smallest_even = job.ranks() * kElementBytes;
   bool skipped = false;
   for (const Case* measured : chosen_cases(options)) {
     if (!measured->against_host()) {
-      agenda.columns.baseline = "base";
-      agenda.notes.push_back("the base of " + std::string(measured->name) + " is " +
-                             std::string(measured->other_baseline) + ".");
+      workload.columns.baseline = "base";
+      workload.notes.push_back("the base of " + std::string(measured->name) + " is " +
+                               std::string(measured->other_baseline) + ".");
     }
-    if (measured->layout == Layout::no_data) {
-      agenda.items.push_back({measured, 0});
+    if (measured->partition == Partition::no_data) {
+      workload.items.push_back({measured, 0});
       continue;
     }
     for (const std::int64_t bytes : sizes) {
-      if (measured->layout == Layout::even && bytes < smallest_even) {
+      if (measured->partition == Partition::even && bytes < smallest_even) {
         skipped = true;
       } else {
-        agenda.items.push_back({measured, bytes});
+        workload.items.push_back({measured, bytes});
       }
     }
   }
-  const std::string rule = "equal blocks on " + std::to_string(world.ranks()) +
+  const std::string rule = "equal blocks on " + std::to_string(job.ranks()) +
                            " ranks need a size of at least " + format_size(smallest_even);
-  if (agenda.items.empty()) throw Failure(kExitUsage, "nothing to measure: " + rule);
-  if (skipped) agenda.notes.push_back(rule + "; smaller cells are left out.");
-  return agenda;
+  if (workload.items.empty()) throw JobFailure(kExitUsage, "nothing to measure: " + rule);
+  if (skipped) workload.notes.push_back(rule + "; smaller cells are left out.");
+  return workload;
 }
 
 // Rank 0 alone touches files, but all ranks stop if it cannot.
 template <typename Action>
-void for_each_file(const Options& options, const World& world, int failure_status, Action action) {
+void for_each_file(const Options& options, const MpiJob& job, int failure_status, Action action) {
   std::string problem;
   try {
-    if (world.leads() && !options.json_path.empty()) action(options.json_path, to_json);
-    if (world.leads() && !options.csv_path.empty()) action(options.csv_path, to_csv);
+    if (job.leads() && !options.json_path.empty()) action(options.json_path, to_json);
+    if (job.leads() && !options.csv_path.empty()) action(options.csv_path, to_csv);
   } catch (const std::system_error& error) {
     problem = error.what();
   }
-  world.fail_if_any(problem, failure_status);
+  job.fail_if_any(problem, failure_status);
 }
 
-void compare(const Options& options, const World& world) {
-  const Agenda agenda = make_agenda(options, world);
-  for_each_file(options, world, kExitUsage,
+void compare(const Options& options, const MpiJob& job) {
+  const Workload workload = choose_workload(options, job);
+  for_each_file(options, job, kExitUsage,
                 [](const std::string& path, auto /*format*/) { require_writable(path); });
-  const std::int64_t largest = std::ranges::max(agenda.items, {}, &Agenda::Item::bytes).bytes;
-  world.require_memory(2 * largest);
+  const std::int64_t largest = std::ranges::max(workload.items, {}, &Workload::Item::bytes).bytes;
+  job.require_memory(2 * largest);
   Buffers buffers(largest);
 
-  Report report{world.describe(), {}};
-  if (world.leads()) {
+  Report report{job.describe(), {}};
+  if (job.leads()) {
     print_setup(report.setup);
-    print_heading(agenda.notes, agenda.columns);
+    print_heading(workload.notes, workload.columns);
   }
-  for (const auto& [measured, bytes] : agenda.items) {
-    report.results.push_back(measure(world, *measured, bytes, buffers));
-    if (world.leads()) print_latest_row(report, agenda.items.size());
+  for (const auto& [measured, bytes] : workload.items) {
+    report.results.push_back(measure(job, *measured, bytes, buffers));
+    if (job.leads()) print_latest_row(report, workload.items.size());
   }
-  if (world.leads()) {
+  if (job.leads()) {
     print_summary(report);
     std::puts("Every result was checked and is correct.");
     std::fflush(stdout);
   }
-  for_each_file(options, world, kExitFailure,
+  for_each_file(options, job, kExitFailure,
                 [&](const std::string& path, auto format) { write_whole(path, format(report)); });
 }
 

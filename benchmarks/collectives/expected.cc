@@ -24,12 +24,12 @@ Expected own_block_of_sum(const Operands& operands, int first_rank, int end_rank
 // Block s comes from rank s, at position from(s) of its input.
 template <typename Position>
 Expected block_from_each_rank(const Operands& operands, Position from) {
-  Expected pieces;
+  Expected ranges;
   for (int source = 0; source < operands.ranks; ++source) {
-    pieces.push_back({operands.blocks.starts[source], from(source), operands.blocks.counts[source],
+    ranges.push_back({operands.blocks.starts[source], from(source), operands.blocks.counts[source],
                       source, source + 1});
   }
-  return pieces;
+  return ranges;
 }
 
 }  // namespace
@@ -69,7 +69,8 @@ Expected alltoall(const Operands& operands) {
 
 Expected alltoallv(const Operands& operands) {
   return block_from_each_rank(operands, [&](int source) {
-    return Blocks(Layout::rotated, operands.length, source, operands.ranks).starts[operands.rank];
+    return Blocks(Partition::rotated, operands.length, source, operands.ranks)
+        .starts[operands.rank];
   });
 }
 
@@ -94,15 +95,15 @@ void prepare_check(const Operands& operands, int seed) {
   std::fill_n(operands.output, operands.length, std::numeric_limits<double>::quiet_NaN());
 }
 
-std::string find_wrong_element(const Operands& operands, const Expected& pieces, int seed) {
-  for (const Piece& piece : pieces) {
-    for (long i = 0; i < piece.count; ++i) {
+std::string find_wrong_element(const Operands& operands, const Expected& ranges, int seed) {
+  for (const ExpectedRange& range : ranges) {
+    for (long i = 0; i < range.count; ++i) {
       double sum = 0;
-      for (int rank = piece.first_rank; rank < piece.end_rank; ++rank) {
-        sum += input_value(rank, piece.from + i, seed);
+      for (int rank = range.first_rank; rank < range.end_rank; ++rank) {
+        sum += input_value(rank, range.from + i, seed);
       }
-      if (operands.output[piece.to + i] == sum) continue;
-      return describe_wrong_element(operands, piece.to + i, sum);
+      if (operands.output[range.to + i] == sum) continue;
+      return describe_wrong_element(operands, range.to + i, sum);
     }
   }
   return {};

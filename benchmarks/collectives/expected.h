@@ -10,14 +10,14 @@
 namespace icc::bench {
 
 // output[to + i] is the sum of input[from + i] over the ranks [first_rank, end_rank).
-struct Piece {
+struct ExpectedRange {
   long to;
   long from;
   long count;
   int first_rank;
   int end_rank;
 };
-using Expected = std::vector<Piece>;
+using Expected = std::vector<ExpectedRange>;
 
 namespace expected {
 Expected barrier(const Operands& operands);
@@ -41,7 +41,7 @@ std::uint64_t scramble(int rank, long position, int seed);
 void prepare_check(const Operands& operands, int seed);
 
 // Describes the first wrong element of the output. Empty if there is none.
-std::string find_wrong_element(const Operands& operands, const Expected& pieces, int seed);
+std::string find_wrong_element(const Operands& operands, const Expected& ranges, int seed);
 
 std::string describe_wrong_element(const Operands& operands, long position, double right);
 

@@ -10,6 +10,6 @@
 namespace icc::bench {
 
 // Checks the results too. Every rank calls it.
-Result measure(const World& world, const Case& measured, std::int64_t bytes, Buffers& buffers);
+Result measure(const MpiJob& job, const Case& measured, std::int64_t bytes, Buffers& buffers);
 
 }  // namespace icc::bench

@@ -19,18 +19,18 @@ double status_mib(const std::string& key) {
   return std::stod(kib) * kKiB / kMiB;
 }
 
-void reset_peak(const World& world) {
+void reset_peak(const MpiJob& job) {
   std::ofstream control("/proc/self/clear_refs");
   control << "5" << std::flush;  // Sets VmHWM back to VmRSS: see proc(5).
-  world.fail_if_any(control ? "" : "cannot reset the peak: /proc/self/clear_refs is not writable",
-                    kExitFailure);
+  job.fail_if_any(control ? "" : "cannot reset the peak: /proc/self/clear_refs is not writable",
+                  kExitFailure);
 }
 
-void measure_memory(const Options& /*options*/, const World& world) {
-  world.require_memory(2 * kVectorBytes);
+void measure_memory(const Options& /*options*/, const MpiJob& job) {
+  job.require_memory(2 * kVectorBytes);
   Buffers buffers(kVectorBytes);  // Filled with zeros, so resident.
-  if (world.leads()) {
-    print_setup(world.describe());
+  if (job.leads()) {
+    print_setup(job.describe());
     std::printf("\nExtra peak resident memory on the rank that needs most (target: %.0f MiB)\n",
                 kTargetMiB);
     std::printf("%-12s %8s  %-20s %11s\n", "collective", "size", "algorithm", "extra (MiB)");
@@ -38,11 +38,11 @@ void measure_memory(const Options& /*options*/, const World& world) {
   // One baseline for all, so that scratch kept from an earlier call still counts.
   const double baseline = status_mib("VmRSS");
   for (const char* name : {"bcast", "reduce", "allreduce"}) {
-    Cell cell(world, find_case(name), kVectorBytes, buffers);
-    reset_peak(world);
+    Cell cell(job, find_case(name), kVectorBytes, buffers);
+    reset_peak(job);
     cell.check(Side::icc);
-    const double extra = World::largest(status_mib("VmHWM") - baseline);
-    if (!world.leads()) continue;
+    const double extra = MpiJob::largest(status_mib("VmHWM") - baseline);
+    if (!job.leads()) continue;
     std::printf("%-12s %8s  %-20s %11.2f%s\n", name, format_size(kVectorBytes).c_str(),
                 Cell::algorithm().c_str(), extra, extra > kTargetMiB ? "  over the target" : "");
     std::fflush(stdout);

@@ -5,9 +5,9 @@
 
 namespace icc::bench {
 
-Blocks::Blocks(Layout layout, long length, int rank, int ranks)
+Blocks::Blocks(Partition partition, long length, int rank, int ranks)
     : counts(ranks, length / ranks), starts(ranks) {
-  if (layout == Layout::uneven || layout == Layout::rotated) {
+  if (partition == Partition::uneven || partition == Partition::rotated) {
     const auto boundary = [&](long block) {
       return length * block / ranks * (block + 1) / (ranks + 1);
     };
@@ -15,18 +15,19 @@ Blocks::Blocks(Layout layout, long length, int rank, int ranks)
       counts[block] = boundary(block + 1) - boundary(block);
     }
   }
-  if (layout == Layout::rotated) std::rotate(counts.begin(), counts.begin() + rank, counts.end());
+  if (partition == Partition::rotated)
+    std::rotate(counts.begin(), counts.begin() + rank, counts.end());
   std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0L);
 }
 
-Operands::Operands(Buffers& buffers, Layout layout, std::int64_t bytes, int own_rank,
+Operands::Operands(Buffers& buffers, Partition partition, std::int64_t bytes, int own_rank,
                    int rank_count)
     : input(buffers.input.data()),
       output(buffers.output.data()),
       rank(own_rank),
       ranks(rank_count),
       length(static_cast<int>(bytes / kElementBytes)),
-      blocks(layout, length, rank, ranks),
+      blocks(partition, length, rank, ranks),
       own_count(static_cast<int>(blocks.counts[rank])),
       host_counts(blocks.counts.begin(), blocks.counts.end()),
       host_starts(blocks.starts.begin(), blocks.starts.end()) {}

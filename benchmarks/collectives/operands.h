@@ -10,7 +10,7 @@ namespace icc::bench {
 
 inline constexpr int kRoot = 0;
 
-enum class Layout : std::uint8_t {
+enum class Partition : std::uint8_t {
   no_data,
   whole,    // The vector is not cut.
   total,    // Not cut, and summed over all positions and ranks to one number.
@@ -20,7 +20,7 @@ enum class Layout : std::uint8_t {
 };
 
 struct Blocks {
-  Blocks(Layout layout, long length, int rank, int ranks);
+  Blocks(Partition partition, long length, int rank, int ranks);
 
   std::vector<long> counts;
   std::vector<long> starts;
@@ -34,7 +34,7 @@ struct Buffers {
 };
 
 struct Operands {
-  Operands(Buffers& buffers, Layout layout, std::int64_t bytes, int own_rank, int rank_count);
+  Operands(Buffers& buffers, Partition partition, std::int64_t bytes, int own_rank, int rank_count);
 
   double* bcast_buffer() const { return rank == kRoot ? input : output; }
 

@@ -28,8 +28,8 @@ struct HostRequest {
 
 // start(operands, &handle) is timed.
 template <typename Request, typename Start>
-Binder nonblocking(Start start) {
-  return [start](Operands& operands) -> Call {
+CallFactory nonblocking(Start start) {
+  return [start](Operands& operands) -> TimedCall {
     return [start, &operands] {
       Request request;
       const long code = start(operands, &request.handle);
@@ -40,8 +40,8 @@ Binder nonblocking(Start start) {
 
 // make(operands, &handle) runs once a cell, untimed. If it fails, the first call reports that.
 template <typename Request, typename Make>
-Binder persistent(Make make) {
-  return [make](Operands& operands) -> Call {
+CallFactory persistent(Make make) {
+  return [make](Operands& operands) -> TimedCall {
     Request made;
     if (const long code = make(operands, &made.handle); code != 0) return [code] { return code; };
     const std::shared_ptr<Request> request(new Request(made), [](Request* finished) {

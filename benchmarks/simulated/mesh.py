@@ -53,17 +53,17 @@ def _calls(collective: str, flags: Namespace) -> dict[int, int]:
 
 def _compare(flags: Namespace, settings: dict[str, str]) -> list[Cell]:
     calls = {collective: _calls(collective, flags) for collective in flags.collectives}
-    entrants = [ICC, *flags.hosts]
-    progress = Progress(len(entrants) * sum(map(len, calls.values())))
+    libraries = [ICC, *flags.hosts]
+    progress = Progress(len(libraries) * sum(map(len, calls.values())))
     simulator = Simulator(
         _runfiles(), flags.network, settings, flags.timeout, progress.advance
     )
-    print(f"Simulating {flags.network} with {', '.join(entrants)}", file=sys.stderr)
+    print(f"Simulating {flags.network} with {', '.join(libraries)}", file=sys.stderr)
     with ThreadPoolExecutor(flags.jobs) as pool:
         try:
             runs = {
                 (who, name): pool.submit(simulator.measure, who, name, list(counts))
-                for who in entrants
+                for who in libraries
                 for name, counts in calls.items()
             }
             timings = {key: run.result() for key, run in runs.items()}

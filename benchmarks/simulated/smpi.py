@@ -85,21 +85,21 @@ class Simulator:
                 expired.set()
                 _kill(run.pid)
 
-            alarm = threading.Timer(self.timeout, expire)
+            timer_thread = threading.Timer(self.timeout, expire)
             self._running.add(run.pid)
-            alarm.start()
+            timer_thread.start()
             if self._cancelled:
                 _kill(run.pid)
             try:
-                timings, complaint = self._read(run.stdout or [], who, collective)
+                timings, message = self._read(run.stdout or [], who, collective)
             finally:
-                alarm.cancel()
+                timer_thread.cancel()
                 self._running.discard(run.pid)
         missing = len(counts) - len(timings)
         if expired.is_set():
             failures = [Timing(failure=f"timed out after {self.timeout:g} s")] * missing
         else:
-            failures = [Timing(failure=f"failed: {complaint}")] if missing else []
+            failures = [Timing(failure=f"failed: {message}")] if missing else []
         for _ in failures:
             self.on_progress(who, collective)
         return timings + failures
@@ -151,7 +151,7 @@ class Simulator:
     ) -> tuple[list[Timing], str]:
         """The timings, and the first line that may explain an early end."""
         timings: list[Timing] = []
-        complaint, algorithm, composition = "", "", ""
+        message, algorithm, composition = "", "", ""
         for line in map(str.strip, lines):
             if choice := _CHOICE.fullmatch(line):
                 if line.startswith(f"icc: {collective} "):
@@ -163,13 +163,13 @@ class Simulator:
                     timings.append(Timing(failure="left the call to the host"))
                 else:
                     timings.append(Timing(float(cell[2]), "", algorithm, composition))
-                complaint, algorithm, composition = "", "", ""
+                message, algorithm, composition = "", "", ""
                 self.on_progress(who, collective)
             else:
                 if line.startswith("icc: "):
                     self.warnings.add(line)
-                complaint = complaint or line
-        return timings, complaint or "no message"
+                message = message or line
+        return timings, message or "no message"
 
 
 def _kill(group: int) -> None:

@@ -14,37 +14,37 @@ constexpr double kMostRounds = 7;
 constexpr const char* kBaselineCounter = "baseline_seconds";
 
 // Cells that would take longer get fewer rounds.
-double seconds_per_cell(const World& world) { return world.oversubscribed() ? 0.5 : 5; }
+double seconds_per_cell(const MpiJob& job) { return job.oversubscribed() ? 0.5 : 5; }
 
 struct Sides {
   const Turn& icc;
   const Turn& baseline;
 };
 
-struct Effort {
+struct Repetitions {
   int calls;
   int rounds;
 };
 
 // Left to itself, Google Benchmark would pick a different count on each rank, and deadlock.
-Effort estimate_effort(const World& world, const Sides& sides, int trial_calls) {
+Repetitions estimate_repetitions(const MpiJob& job, const Sides& sides, int trial_calls) {
   const double start = PMPI_Wtime();
   const double icc = sides.icc(trial_calls);
   const double baseline = sides.baseline(trial_calls);
   const double elapsed_per_pair = (PMPI_Wtime() - start) / trial_calls;
 
-  const double affordable_pairs = seconds_per_cell(world) / elapsed_per_pair;
+  const double affordable_pairs = seconds_per_cell(job) / elapsed_per_pair;
   const double wanted_calls =
       std::min(kSecondsPerTurn / std::max(icc, baseline), affordable_pairs / kMostRounds);
   const int calls = static_cast<int>(std::clamp(wanted_calls, 1.0, kMostCalls));
   const int rounds = static_cast<int>(std::clamp(affordable_pairs / calls + 0.5, 1.0, kMostRounds));
-  return {World::decided_by_leader(calls), World::decided_by_leader(rounds)};
+  return {MpiJob::decided_by_leader(calls), MpiJob::decided_by_leader(rounds)};
 }
 
 // A single short call is slower than one of many, so quick cells get a second, longer trial.
-Effort choose_effort(const World& world, const Sides& sides) {
-  const Effort rough = estimate_effort(world, sides, 1);
-  return rough.calls == 1 ? rough : estimate_effort(world, sides, rough.calls);
+Repetitions choose_repetitions(const MpiJob& job, const Sides& sides) {
+  const Repetitions rough = estimate_repetitions(job, sides, 1);
+  return rough.calls == 1 ? rough : estimate_repetitions(job, sides, rough.calls);
 }
 
 // One repetition. The benchmark's time is iCC's; the baseline's travels as a counter.
@@ -82,16 +82,16 @@ Result cell_named(const std::string& name, std::int64_t bytes) {
   return cell;
 }
 
-Result alternate(const World& world, Result cell, const Turn& icc, const Turn& baseline) {
+Result alternate(const MpiJob& job, Result cell, const Turn& icc, const Turn& baseline) {
   const Sides sides{icc, baseline};
-  const Effort effort = choose_effort(world, sides);
-  cell.calls = effort.calls;
-  cell.rounds = effort.rounds;
+  const Repetitions repetitions = choose_repetitions(job, sides);
+  cell.calls = repetitions.calls;
+  cell.rounds = repetitions.rounds;
   benchmark::RegisterBenchmark(
       cell.collective.c_str(),
-      [&](benchmark::State& state) { run_round(state, sides, effort.calls); })
-      ->Iterations(effort.calls)
-      ->Repetitions(effort.rounds)
+      [&](benchmark::State& state) { run_round(state, sides, repetitions.calls); })
+      ->Iterations(repetitions.calls)
+      ->Repetitions(repetitions.rounds)
       ->UseManualTime()
       ->Unit(benchmark::kSecond);
   MedianReporter reporter(cell);

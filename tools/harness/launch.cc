@@ -34,12 +34,12 @@ const char* launcher_ranks() {
   return first_set({"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", kLaunchedRanks});
 }
 
-void print(const Program& program, const Reply& reply) {
-  if (reply.status == 0) {
-    std::fputs(reply.text.c_str(), stdout);
+void print(const Program& program, const EarlyExit& early_exit) {
+  if (early_exit.status == 0) {
+    std::fputs(early_exit.text.c_str(), stdout);
     std::fflush(stdout);
   } else {
-    std::fprintf(stderr, "%s: %s\n", program.name.c_str(), reply.text.c_str());
+    std::fprintf(stderr, "%s: %s\n", program.name.c_str(), early_exit.text.c_str());
   }
 }
 
@@ -59,7 +59,7 @@ void relax_open_mpi() {
 }
 
 // Returns only if it fails.
-Reply become_launcher(const Options& options, int argc, char** argv) {
+EarlyExit become_launcher(const Options& options, int argc, char** argv) {
   std::string mpiexec = options.mpiexec.empty() ? ICC_HOST_MPIEXEC : options.mpiexec;
   std::string count_flag = "-n";
   std::string ranks = std::to_string(options.ranks.value_or(kDefaultRanks));
@@ -81,50 +81,51 @@ void export_settings(const Options& options) {
 }
 
 // Another MPI's launcher starts each process as a world of its own.
-bool launched_by_another_mpi(const World& world) {
+bool launched_by_another_mpi(const MpiJob& job) {
   const char* asked = launcher_ranks();
-  return world.ranks() == 1 && asked != nullptr && std::string_view(asked) != "1";
+  return job.ranks() == 1 && asked != nullptr && std::string_view(asked) != "1";
 }
 
-void check_launch(const Options& options, const World& world) {
-  if (launched_by_another_mpi(world)) {
-    throw Failure(kExitUsage, "the launcher does not belong to " + world.describe().host_mpi +
-                                  ", which this program uses; launch it with " ICC_HOST_MPIEXEC);
+void check_launch(const Options& options, const MpiJob& job) {
+  if (launched_by_another_mpi(job)) {
+    throw JobFailure(kExitUsage, "the launcher does not belong to " + job.describe().host_mpi +
+                                     ", which this program uses; launch it with " ICC_HOST_MPIEXEC);
   }
-  if (options.ranks && *options.ranks != world.ranks()) {
-    throw Failure(kExitUsage, "the flags ask for " + std::to_string(*options.ranks) +
-                                  " ranks but the launcher started " +
-                                  std::to_string(world.ranks()) +
-                                  "; make them agree, or run without the launcher");
+  if (options.ranks && *options.ranks != job.ranks()) {
+    throw JobFailure(kExitUsage, "the flags ask for " + std::to_string(*options.ranks) +
+                                     " ranks but the launcher started " +
+                                     std::to_string(job.ranks()) +
+                                     "; make them agree, or run without the launcher");
   }
 }
 
-void start_icc(const World& world) {
+void start_icc(const MpiJob& job) {
   const long code = iCC_g_Group_init();
   // iCC has printed which one, and its valid values.
-  world.fail_if_any(code == iCC_g_ERROR_SETTING ? "stopped by a bad setting" : "", kExitUsage);
-  world.fail_if_any(code == iCC_g_OK ? "" : iCC_g_Error_detail(), kExitFailure);
+  job.fail_if_any(code == iCC_g_ERROR_SETTING ? "stopped by a bad setting" : "", kExitUsage);
+  job.fail_if_any(code == iCC_g_OK ? "" : iCC_g_Error_detail(), kExitFailure);
 }
 
-std::optional<Reply> run_body(Body body, const Options& options, const World& world) {
-  std::optional<Reply> reply;
+std::optional<EarlyExit> run_body(Body body, const Options& options, const MpiJob& job) {
+  std::optional<EarlyExit> early_exit;
   try {
-    check_launch(options, world);
-    start_icc(world);
-    body(options, world);
-  } catch (const Failure& failure) {
-    reply = {failure.status, failure.what()};
+    check_launch(options, job);
+    start_icc(job);
+    body(options, job);
+  } catch (const JobFailure& failure) {
+    early_exit = {failure.status, failure.what()};
   }
   if (iCC_g_INIT != 0) iCC_g_Finalize();
-  return reply;
+  return early_exit;
 }
 
 int run_as_rank(const Program& program, Body body, const CommandLine& line) {
   export_settings(line.options);
   MPI_Init(nullptr, nullptr);
-  const World world;
-  const std::optional<Reply> reply = line.reply ? line.reply : run_body(body, line.options, world);
-  if (launched_by_another_mpi(world)) {
+  const MpiJob job;
+  const std::optional<EarlyExit> early_exit =
+      line.early_exit ? line.early_exit : run_body(body, line.options, job);
+  if (launched_by_another_mpi(job)) {
     const char* rank = launcher_rank();
     // Only the first may fail, or the launcher could stop it before it has said why.
     if (rank != nullptr && std::string_view(rank) != "0") {
@@ -132,10 +133,10 @@ int run_as_rank(const Program& program, Body body, const CommandLine& line) {
       return 0;
     }
   }
-  if (reply && world.leads()) print(program, *reply);
-  world.barrier();
+  if (early_exit && job.leads()) print(program, *early_exit);
+  job.barrier();
   MPI_Finalize();
-  return reply ? reply->status : 0;
+  return early_exit ? early_exit->status : 0;
 }
 
 }  // namespace
@@ -147,9 +148,10 @@ int run_on_ranks(const Program& program, Body body, int argc, char** argv) {
     if (launcher_rank() != nullptr || launcher_ranks() != nullptr) {
       return run_as_rank(program, body, line);
     }
-    const Reply reply = line.reply ? *line.reply : become_launcher(line.options, argc, argv);
-    print(program, reply);
-    return reply.status;
+    const EarlyExit early_exit =
+        line.early_exit ? *line.early_exit : become_launcher(line.options, argc, argv);
+    print(program, early_exit);
+    return early_exit.status;
   } catch (const std::exception& error) {
     // Perhaps on this rank alone, with the others waiting for it.
     print(program, {kExitFailure, error.what()});

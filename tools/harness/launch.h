@@ -6,7 +6,7 @@
 
 namespace icc::bench {
 
-using Body = void (*)(const Options&, const World&);
+using Body = void (*)(const Options&, const MpiJob&);
 
 // Runs `body` with MPI and iCC started, and returns the exit status. A process that no launcher
 // started first replaces itself with mpiexec, running the same command line.

@@ -25,20 +25,20 @@ void run_yielding(Start start, Arguments... arguments) {
   while (PMPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0) sched_yield();
 }
 
-struct Seat {
+struct Affinity {
   std::array<char, MPI_MAX_PROCESSOR_NAME> node;
   cpu_set_t cores;
 };
 
-std::vector<Seat> gather_seats(int ranks) {
-  Seat own{};
+std::vector<Affinity> gather_affinities(int ranks) {
+  Affinity own{};
   int length = 0;
   PMPI_Get_processor_name(own.node.data(), &length);
   sched_getaffinity(0, sizeof own.cores, &own.cores);
-  std::vector<Seat> seats(ranks);
-  constexpr int kBytes = sizeof(Seat);
-  run_yielding(PMPI_Iallgather, &own, kBytes, MPI_BYTE, seats.data(), kBytes, MPI_BYTE);
-  return seats;
+  std::vector<Affinity> affinities(ranks);
+  constexpr int kBytes = sizeof(Affinity);
+  run_yielding(PMPI_Iallgather, &own, kBytes, MPI_BYTE, affinities.data(), kBytes, MPI_BYTE);
+  return affinities;
 }
 
 // "MPICH Version:\t4.0.2\n..." gives "MPICH 4.0.2"; "Open MPI v4.1.4, ..." gives "Open MPI v4.1.4".
@@ -62,21 +62,21 @@ std::string setting(const char* name) {
 
 }  // namespace
 
-World::World() {
+MpiJob::MpiJob() {
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   PMPI_Comm_size(MPI_COMM_WORLD, &ranks_);
   // A launcher may bind each rank to one core, so a node's cores are those of all its ranks.
-  const std::vector<Seat> seats = gather_seats(ranks_);
+  const std::vector<Affinity> affinities = gather_affinities(ranks_);
   cpu_set_t cores{};
-  for (const Seat& seat : seats) {
-    if (seat.node != seats[rank_].node) continue;
+  for (const Affinity& affinity : affinities) {
+    if (affinity.node != affinities[rank_].node) continue;
     ++ranks_on_node_;
-    CPU_OR(&cores, &cores, &seat.cores);
+    CPU_OR(&cores, &cores, &affinity.cores);
   }
   oversubscribed_ = largest(ranks_on_node_ - CPU_COUNT(&cores)) > 0;
 }
 
-Setup World::describe() const {
+Setup MpiJob::describe() const {
   const std::string cpu = proc_field("/proc/cpuinfo", "model name");
   return {.host_mpi = host_mpi_name(),
           .cpu = cpu.empty() ? "unknown" : cpu,
@@ -86,7 +86,7 @@ Setup World::describe() const {
           .forced_algorithm = setting("ICC_ALGORITHM")};
 }
 
-void World::barrier() const {
+void MpiJob::barrier() const {
   if (oversubscribed_) {
     run_yielding(PMPI_Ibarrier);
   } else {
@@ -94,18 +94,18 @@ void World::barrier() const {
   }
 }
 
-double World::largest(double value) {
+double MpiJob::largest(double value) {
   double result = 0;
   run_yielding(PMPI_Iallreduce, &value, &result, 1, MPI_DOUBLE, MPI_MAX);
   return result;
 }
 
-int World::decided_by_leader(int value) {
+int MpiJob::decided_by_leader(int value) {
   run_yielding(PMPI_Ibcast, &value, 1, MPI_INT, 0);
   return value;
 }
 
-void World::fail_if_any(std::string problem, int status) const {
+void MpiJob::fail_if_any(std::string problem, int status) const {
   const int candidate = problem.empty() ? ranks_ : rank_;
   int reporter = 0;
   run_yielding(PMPI_Iallreduce, &candidate, &reporter, 1, MPI_INT, MPI_MIN);
@@ -114,11 +114,11 @@ void World::fail_if_any(std::string problem, int status) const {
   run_yielding(PMPI_Ibcast, &length, 1, MPI_INT, reporter);
   problem.resize(length);
   run_yielding(PMPI_Ibcast, problem.data(), length, MPI_CHAR, reporter);
-  throw Failure(status, problem);
+  throw JobFailure(status, problem);
 }
 
-void World::require_equal(const std::string& what, int count, const ByIndex& found,
-                          const ByIndex& expected) const {
+void MpiJob::require_equal(const std::string& what, int count, const ByIndex& found,
+                           const ByIndex& expected) const {
   std::string problem;
   for (int i = 0; i < count && problem.empty(); ++i) {
     if (found(i) == expected(i)) continue;
@@ -129,7 +129,7 @@ void World::require_equal(const std::string& what, int count, const ByIndex& fou
   fail_if_any(problem, kExitFailure);
 }
 
-void World::require_memory(std::int64_t bytes_per_rank) const {
+void MpiJob::require_memory(std::int64_t bytes_per_rank) const {
   const std::int64_t needed = bytes_per_rank * ranks_on_node_;
   const std::int64_t present = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   fail_if_any(needed <= present ? ""

@@ -12,8 +12,8 @@
 namespace icc::bench {
 
 // Thrown on all ranks alike, so they can stop in good order and report it once.
-struct Failure : std::runtime_error {
-  Failure(int exit_status, const std::string& message)
+struct JobFailure : std::runtime_error {
+  JobFailure(int exit_status, const std::string& message)
       : std::runtime_error(message), status(exit_status) {}
   int status;
 };
@@ -21,9 +21,9 @@ struct Failure : std::runtime_error {
 using ByIndex = std::function<double(int)>;
 
 // Every rank makes the same calls, after MPI_Init.
-class World {
+class MpiJob {
  public:
-  World();
+  MpiJob();
 
   int rank() const { return rank_; }
   int ranks() const { return ranks_; }
@@ -35,7 +35,7 @@ class World {
   static double largest(double value);
   static int decided_by_leader(int value);
 
-  // If any rank has a problem, throws the lowest such rank's as a Failure.
+  // If any rank has a problem, throws the lowest such rank's as a JobFailure.
   void fail_if_any(std::string problem, int status) const;
 
   // Fails, naming `what` and the first wrong element, unless all are equal on every rank.

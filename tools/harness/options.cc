@@ -141,11 +141,11 @@ CommandLine parse_command_line(const Program& program, int argc, char** argv) {
     choose_cells(program, flags, line.options);
     require_distinct_files(line.options);
   } catch (const CLI::CallForHelp&) {
-    line.reply = {0, app.help()};
+    line.early_exit = {0, app.help()};
   } catch (const CLI::ParseError& error) {
-    line.reply = {kExitUsage, error.what() + ("\nThe flags are" + flag_names(app))};
+    line.early_exit = {kExitUsage, error.what() + ("\nThe flags are" + flag_names(app))};
   } catch (const std::invalid_argument& error) {
-    line.reply = {kExitUsage, error.what()};
+    line.early_exit = {kExitUsage, error.what()};
   }
   return line;
 }

@@ -40,14 +40,14 @@ struct Options {
 };
 
 // Instead of a run: the help, or what is wrong with the command line.
-struct Reply {
+struct EarlyExit {
   int status;
   std::string text;
 };
 
 struct CommandLine {
   Options options;
-  std::optional<Reply> reply;
+  std::optional<EarlyExit> early_exit;
 };
 
 // Prints nothing, since every rank parses.

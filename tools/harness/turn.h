@@ -13,26 +13,26 @@ using Turn = std::function<double(int calls)>;
 
 // The body of a Turn. Before each call(), untimed, come prepare(index of the call) and a barrier.
 template <typename Prepare, typename Timed>
-double time_turn(const World& world, int calls, Prepare prepare, Timed call) {
+double time_turn(const MpiJob& job, int calls, Prepare prepare, Timed call) {
   using Clock = std::chrono::steady_clock;
   Clock::duration total{};
   for (int i = 0; i < calls; ++i) {
     prepare(i);
-    world.barrier();
+    job.barrier();
     const Clock::time_point start = Clock::now();
     call();
     total += Clock::now() - start;
   }
-  return World::largest(std::chrono::duration<double>(total).count()) / calls;
+  return MpiJob::largest(std::chrono::duration<double>(total).count()) / calls;
 }
 
 using Action = std::function<void()>;
 
 // For calls long enough that going through a std::function does not show.
-inline Turn turn_of(const World& world, const Action& prepare, const Action& call) {
-  return [&world, prepare, call](int calls) {
+inline Turn turn_of(const MpiJob& job, const Action& prepare, const Action& call) {
+  return [&job, prepare, call](int calls) {
     return time_turn(
-        world, calls, [&](int /*index*/) { prepare(); }, call);
+        job, calls, [&](int /*index*/) { prepare(); }, call);
   };
 }
 

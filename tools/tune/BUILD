@@ -1,9 +1,9 @@
 load("//bazel:rules.bzl", "icc_binary", "icc_library")
 
 icc_library(
-    name = "findings",
-    srcs = ["findings.cc"],
-    hdrs = ["findings.h"],
+    name = "measurements",
+    srcs = ["measurements.cc"],
+    hdrs = ["measurements.h"],
     visibility = ["//tests/tools/tune:__pkg__"],
     deps = [
         "//icc/runtime:settings",
@@ -22,7 +22,7 @@ icc_binary(
     ],
     visibility = ["//:__subpackages__"],
     deps = [
-        ":findings",
+        ":measurements",
         "//icc/ops",
         "//icc/runtime",
         "//icc/runtime:settings",

@@ -31,9 +31,9 @@ core::Reduction sum_of_doubles() {
 }
 
 // iCC, started with settings of its own, and a communicator of a pair or of everyone.
-class Instance {
+class Engine {
  public:
-  Instance(const std::map<std::string, std::string>& settings, std::optional<Pair> pair) {
+  Engine(const std::map<std::string, std::string>& settings, std::optional<Pair> pair) {
     for (const auto& [name, value] : settings) setenv(name.c_str(), value.c_str(), 1);
     world_ = std::make_unique<core::World>();
     for (const auto& setting : settings) unsetenv(setting.first.c_str());
@@ -69,38 +69,38 @@ std::vector<core::Call> round_trip(double* buffer, std::int64_t bytes) {
       {.shape = {.collective = Collective::bcast, .root = 1, .bytes = bytes}, .output = buffer}};
 }
 
-Race race(const Stopwatch& stopwatch, std::int64_t bytes, const Instance& incumbent,
-          const Instance& challenger, const std::vector<core::Call>& calls) {
-  const auto seconds = stopwatch.time({incumbent.operation(calls), challenger.operation(calls)});
+Comparison compare(const Stopwatch& stopwatch, std::int64_t bytes, const Engine& baseline,
+                   const Engine& alternative, const std::vector<core::Call>& calls) {
+  const auto seconds = stopwatch.time({baseline.operation(calls), alternative.operation(calls)});
   return {bytes, seconds[0], seconds[1]};
 }
 
 }  // namespace
 
-Survey survey() {
+RankLocations locate_ranks() {
   const core::World world;
   const core::Topology& nodes = world.topology();
-  Survey found;
+  RankLocations found;
   found.nodes = nodes.rows();
   found.shared_memory = world.settings().wants_shared_memory();
   std::map<int, int> first_on_node;
   for (int rank = 0; rank < world.size(); ++rank) {
     const int first = first_on_node.emplace(nodes.row_of(rank), rank).first->second;
-    if (!found.neighbours && first != rank) found.neighbours = {first, rank};
-    if (!found.strangers && first != 0) found.strangers = {0, rank};
+    if (!found.local_pair && first != rank) found.local_pair = {first, rank};
+    if (!found.remote_pair && first != 0) found.remote_pair = {0, rank};
   }
   return found;
 }
 
 // An all-to-all of a pair needs room for two messages.
-Probes::Probes(const bench::World& world, bool quick)
-    : world_(world),
-      stopwatch_(world, quick),
+Probes::Probes(const bench::MpiJob& job, bool quick)
+    : job_(job),
+      stopwatch_(job, quick),
       input_(2 * kLongMessage / sizeof(double), 1),
       output_(input_) {}
 
 Link Probes::link(Pair pair) {
-  const Instance icc({{"ICC_ALGORITHM", "short"}}, pair);
+  const Engine icc({{"ICC_ALGORITHM", "short"}}, pair);
   const auto seconds = stopwatch_.time({icc.operation(round_trip(output_.data(), kTinyMessage)),
                                         icc.operation(round_trip(output_.data(), kLongMessage))});
   return {seconds[0] / 2, kLongMessage / (seconds[1] / 2)};
@@ -111,38 +111,38 @@ double Probes::reduce_rate() {
     auto* const total = reinterpret_cast<std::byte*>(output_.data());
     sum(reinterpret_cast<const std::byte*>(input_.data()), total, total, kReducedBytes);
   };
-  return kReducedBytes / stopwatch_.time({world_.leads() ? reduce : Operation{}})[0];
+  return kReducedBytes / stopwatch_.time({job_.leads() ? reduce : Operation{}})[0];
 }
 
-std::vector<Race> Probes::slots_against_single_copies(Pair pair) {
-  const Instance slots({{"ICC_ALGORITHM", "bcast:short"}, {"ICC_SINGLE_COPY", "off"}}, pair);
-  const Instance single(
+std::vector<Comparison> Probes::slots_against_single_copies(Pair pair) {
+  const Engine slots({{"ICC_ALGORITHM", "bcast:short"}, {"ICC_SINGLE_COPY", "off"}}, pair);
+  const Engine single(
       {{"ICC_ALGORITHM", "bcast:short"}, {"ICC_SINGLE_COPY", std::to_string(kShortestSingleCopy)}},
       pair);
-  std::vector<Race> races;
+  std::vector<Comparison> comparisons;
   for (std::int64_t bytes = kShortestSingleCopy; bytes <= kLongMessage; bytes *= 2) {
     // An idle sender and a busy one favour different ways, so both count.
     std::vector<core::Call> calls = round_trip(output_.data(), bytes);
     calls.push_back({.shape = {.collective = Collective::alltoall, .bytes = bytes},
                      .input = input_.data(),
                      .output = output_.data()});
-    races.push_back(race(stopwatch_, bytes, slots, single, calls));
+    comparisons.push_back(compare(stopwatch_, bytes, slots, single, calls));
   }
-  return races;
+  return comparisons;
 }
 
-std::vector<Race> Probes::short_against_long() {
-  const Instance short_way({{"ICC_ALGORITHM", "short"}, {"ICC_THRESHOLD", "1g"}}, std::nullopt);
-  const Instance long_way({{"ICC_ALGORITHM", "long"}, {"ICC_THRESHOLD", "0"}}, std::nullopt);
-  std::vector<Race> races;
+std::vector<Comparison> Probes::short_against_long() {
+  const Engine short_way({{"ICC_ALGORITHM", "short"}, {"ICC_THRESHOLD", "1g"}}, std::nullopt);
+  const Engine long_way({{"ICC_ALGORITHM", "long"}, {"ICC_THRESHOLD", "0"}}, std::nullopt);
+  std::vector<Comparison> comparisons;
   for (std::int64_t bytes = 2 * kLowestThreshold; bytes <= kHighestThreshold; bytes *= 2) {
     const core::Call allreduce{.shape = {.collective = Collective::allreduce, .bytes = bytes},
                                .input = input_.data(),
                                .output = output_.data(),
                                .reduction = sum_of_doubles()};
-    races.push_back(race(stopwatch_, bytes, short_way, long_way, {allreduce}));
+    comparisons.push_back(compare(stopwatch_, bytes, short_way, long_way, {allreduce}));
   }
-  return races;
+  return comparisons;
 }
 
 }  // namespace icc::tune

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/harness/mpi_job.h"
-#include "tools/tune/findings.h"
+#include "tools/tune/measurements.h"
 #include "tools/tune/stopwatch.h"
 
 namespace icc::tune {
@@ -16,26 +16,26 @@ struct Pair {
   int second;
 };
 
-struct Survey {
+struct RankLocations {
   int nodes = 0;
   bool shared_memory = false;  // Whether the settings allow it.
-  std::optional<Pair> neighbours;
-  std::optional<Pair> strangers;  // On different nodes.
+  std::optional<Pair> local_pair;
+  std::optional<Pair> remote_pair;  // On different nodes.
 };
 
-Survey survey();
+RankLocations locate_ranks();
 
 class Probes {
  public:
-  Probes(const bench::World& world, bool quick);
+  Probes(const bench::MpiJob& job, bool quick);
 
   Link link(Pair pair);
   double reduce_rate();
-  std::vector<Race> slots_against_single_copies(Pair pair);
-  std::vector<Race> short_against_long();
+  std::vector<Comparison> slots_against_single_copies(Pair pair);
+  std::vector<Comparison> short_against_long();
 
  private:
-  const bench::World& world_;
+  const bench::MpiJob& job_;
   Stopwatch stopwatch_;
   std::vector<double> input_;
   std::vector<double> output_;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kFewestRounds = 3;
 constexpr int kMostCalls = 1 << 20;
-constexpr double kPatienceSeconds = 1;  // After this, a slow machine gets no more rounds.
+constexpr double kBudgetSeconds = 1;  // After this, a slow machine gets no more rounds.
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -17,15 +17,15 @@ double median(std::vector<double> values) {
 
 }  // namespace
 
-Stopwatch::Stopwatch(const bench::World& world, bool quick)
-    : world_(world), batch_seconds_(quick ? 1e-4 : 5e-3), rounds_(quick ? kFewestRounds : 25) {}
+Stopwatch::Stopwatch(const bench::MpiJob& job, bool quick)
+    : job_(job), batch_seconds_(quick ? 1e-4 : 5e-3), rounds_(quick ? kFewestRounds : 25) {}
 
 double Stopwatch::batch(const Operation& operation, int calls) const {
-  world_.barrier();
+  job_.barrier();
   const auto start = std::chrono::steady_clock::now();
   for (int call = 0; operation && call < calls; ++call) operation();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return bench::World::largest(elapsed.count());
+  return bench::MpiJob::largest(elapsed.count());
 }
 
 int Stopwatch::calls_per_batch(const Operation& operation) const {
@@ -48,7 +48,7 @@ std::vector<double> Stopwatch::time(const std::vector<Operation>& operations) co
   }
   std::vector<std::vector<double>> samples(count);
   double spent = 0;
-  for (int round = 0; round < rounds_ && (round < kFewestRounds || spent < kPatienceSeconds);
+  for (int round = 0; round < rounds_ && (round < kFewestRounds || spent < kBudgetSeconds);
        ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t index = (round + turn) % count;

@@ -13,7 +13,7 @@ using Operation = std::function<void()>;
 
 class Stopwatch {
  public:
-  Stopwatch(const bench::World& world, bool quick);
+  Stopwatch(const bench::MpiJob& job, bool quick);
 
   // The median seconds of each. They take turns, so that a busy spell slows them alike.
   std::vector<double> time(const std::vector<Operation>& operations) const;
@@ -22,7 +22,7 @@ class Stopwatch {
   double batch(const Operation& operation, int calls) const;
   int calls_per_batch(const Operation& operation) const;
 
-  const bench::World& world_;
+  const bench::MpiJob& job_;
   double batch_seconds_;
   int rounds_;
 };

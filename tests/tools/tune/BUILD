@@ -1,12 +1,12 @@
 load("//bazel:rules.bzl", "icc_test")
 
 icc_test(
-    name = "findings_test",
+    name = "measurements_test",
     size = "small",
-    srcs = ["findings_test.cc"],
+    srcs = ["measurements_test.cc"],
     deps = [
         "//icc/runtime:settings",
-        "//tools/tune:findings",
+        "//tools/tune:measurements",
     ],
 )
 

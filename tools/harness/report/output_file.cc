@@ -25,17 +25,17 @@ bool write(const std::string& path, const std::string& text) {
 }
 
 // A sibling of the file, to be renamed over it. A symbolic link keeps pointing at the file.
-class Draft {
+class TemporaryFile {
  public:
-  explicit Draft(const std::string& path)
+  explicit TemporaryFile(const std::string& path)
       : target_(fs::weakly_canonical(path)),
         path_(target_ + "." + std::to_string(getpid()) + ".part") {}
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() { std::remove(path_.c_str()); }
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() { std::remove(path_.c_str()); }
 
   bool fill(const std::string& text) const { return write(path_, text); }
-  bool publish() const { return std::rename(path_.c_str(), target_.c_str()) == 0; }
+  bool replace_target() const { return std::rename(path_.c_str(), target_.c_str()) == 0; }
 
  private:
   std::string target_;
@@ -48,8 +48,8 @@ void require_writable(const std::string& path) {
   if (fs::is_directory(path)) refuse(path, EISDIR);
   if (fs::exists(path) && access(path.c_str(), W_OK) != 0) refuse(path, errno);
   if (fs::is_other(path)) return;
-  const Draft draft(path);
-  if (!draft.fill("")) refuse(path, errno);
+  const TemporaryFile temporary(path);
+  if (!temporary.fill("")) refuse(path, errno);
 }
 
 void write_whole(const std::string& path, const std::string& text) {
@@ -57,8 +57,8 @@ void write_whole(const std::string& path, const std::string& text) {
     if (!write(path, text)) refuse(path, errno);
     return;
   }
-  const Draft draft(path);
-  if (!draft.fill(text) || !draft.publish()) refuse(path, errno);
+  const TemporaryFile temporary(path);
+  if (!temporary.fill(text) || !temporary.replace_target()) refuse(path, errno);
 }
 
 }  // namespace icc::bench

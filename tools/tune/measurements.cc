@@ -1,4 +1,4 @@
-#include "tools/tune/findings.h"
+#include "tools/tune/measurements.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +12,7 @@
 namespace icc::tune {
 namespace {
 
-// A challenger must win by this factor, so that noise does not decide between equals.
+// An alternative must win by this factor, so that noise does not decide between equals.
 constexpr double kMargin = 1.05;
 
 std::string quantity(double value, const char* unit) {
@@ -41,67 +41,69 @@ void write_link(std::ostream& file, const std::string& prefix, const std::option
   }
 }
 
-void write_races(std::ostream& file, std::span<const Race> races) {
-  for (const Race& race : races) {
-    file << "#   " << bench::format_size(race.bytes) << ": " << time_value(race.incumbent)
-         << " against " << time_value(race.challenger) << '\n';
+void write_comparisons(std::ostream& file, std::span<const Comparison> comparisons) {
+  for (const Comparison& comparison : comparisons) {
+    file << "#   " << bench::format_size(comparison.bytes) << ": "
+         << time_value(comparison.baseline) << " against " << time_value(comparison.alternative)
+         << '\n';
   }
 }
 
-std::int64_t threshold_of(std::span<const Race> races) {
-  if (const auto first_long = cross_over(races)) return *first_long / 2;  // The sizes double.
+std::int64_t threshold_of(std::span<const Comparison> comparisons) {
+  if (const auto first_long = cross_over(comparisons)) return *first_long / 2;  // The sizes double.
   // With few ranks the two may be the same algorithm. A tie is no reason to overrule the model.
-  std::vector<Race> mirrored(races.rbegin(), races.rend());
-  for (Race& race : mirrored) std::swap(race.incumbent, race.challenger);
+  std::vector<Comparison> mirrored(comparisons.rbegin(), comparisons.rend());
+  for (Comparison& comparison : mirrored) std::swap(comparison.baseline, comparison.alternative);
   return std::max(core::kDefaultThreshold, cross_over(mirrored).value_or(0));
 }
 
 }  // namespace
 
-// The cut that gives the best geometric mean over all sizes, which one odd race hardly moves.
-std::optional<std::int64_t> cross_over(std::span<const Race> races) {
+// The cut that gives the best geometric mean over all sizes, which one odd comparison hardly moves.
+std::optional<std::int64_t> cross_over(std::span<const Comparison> comparisons) {
   std::optional<std::int64_t> best;
   double best_gain = 0;
   double gain = 0;
-  for (auto race = races.rbegin(); race != races.rend(); ++race) {
-    gain += std::log(race->incumbent / (kMargin * race->challenger));
+  for (auto comparison = comparisons.rbegin(); comparison != comparisons.rend(); ++comparison) {
+    gain += std::log(comparison->baseline / (kMargin * comparison->alternative));
     if (gain <= best_gain) continue;
     best_gain = gain;
-    best = race->bytes;
+    best = comparison->bytes;
   }
   return best;
 }
 
-std::string single_copy_value(std::span<const Race> races) {
-  const std::optional<std::int64_t> bytes = cross_over(races);
+std::string single_copy_value(std::span<const Comparison> comparisons) {
+  const std::optional<std::int64_t> bytes = cross_over(comparisons);
   return bytes ? bench::format_size(*bytes) : "off";
 }
 
-std::string tuning_text(const Findings& findings) {
+std::string tuning_text(const Measurements& measurements) {
   std::ostringstream file;
   file << "# Written by icc-tune. To use it, set ICC_TUNING to this file's path.\n";
-  for (const std::string& remark : findings.remarks) file << "# " << remark << '\n';
+  for (const std::string& remark : measurements.remarks) file << "# " << remark << '\n';
   file << "version = " << core::kTuningVersion << '\n';
 
   file << "\n# Within a node. A latency is the cost at each end of a message.\n";
-  write_link(file, "node_", findings.within_node, 0, "no two ranks shared a node");
+  write_link(file, "node_", measurements.within_node, 0, "no two ranks shared a node");
   file << "\n# Between nodes.\n";
-  write_link(file, "", findings.between_nodes, core::Machine{}.hop_delay,
+  write_link(file, "", measurements.between_nodes, core::Machine{}.hop_delay,
              "all ranks were on one node");
   file << "\n# Summing doubles on one core.\n"
-       << "reduce_rate = " << rate_value(findings.reduce_rate) << '\n';
+       << "reduce_rate = " << rate_value(measurements.reduce_rate) << '\n';
 
-  if (findings.slots_against_single_copies.empty()) {
+  if (measurements.slots_against_single_copies.empty()) {
     file << "\n# Not measured, as no ranks used shared memory: single_copy keeps its default.\n";
   } else {
     file << "\n# The shortest message that is copied in one go. Slots against single copies:\n";
-    write_races(file, findings.slots_against_single_copies);
-    file << "single_copy = " << single_copy_value(findings.slots_against_single_copies) << '\n';
+    write_comparisons(file, measurements.slots_against_single_copies);
+    file << "single_copy = " << single_copy_value(measurements.slots_against_single_copies) << '\n';
   }
 
   file << "\n# The longest vector that takes the short algorithm. Short against long allreduce:\n";
-  write_races(file, findings.short_against_long);
-  file << "threshold = " << bench::format_size(threshold_of(findings.short_against_long)) << '\n';
+  write_comparisons(file, measurements.short_against_long);
+  file << "threshold = " << bench::format_size(threshold_of(measurements.short_against_long))
+       << '\n';
   return file.str();
 }
 

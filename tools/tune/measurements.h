@@ -15,26 +15,27 @@ struct Link {
 };
 
 // The seconds that two ways of doing the same thing took.
-struct Race {
+struct Comparison {
   std::int64_t bytes;
-  double incumbent;
-  double challenger;
+  double baseline;
+  double alternative;
 };
 
-// The size from which the challenger should take over, if any. The races are in order of size.
-std::optional<std::int64_t> cross_over(std::span<const Race> races);
+// The size from which the alternative should take over, if any. The comparisons are in order of
+// size.
+std::optional<std::int64_t> cross_over(std::span<const Comparison> comparisons);
 
 // What could not be measured is empty.
-struct Findings {
+struct Measurements {
   std::vector<std::string> remarks;
   std::optional<Link> within_node;
   std::optional<Link> between_nodes;
   double reduce_rate = 0;
-  std::vector<Race> slots_against_single_copies;
-  std::vector<Race> short_against_long;
+  std::vector<Comparison> slots_against_single_copies;
+  std::vector<Comparison> short_against_long;
 };
 
-std::string single_copy_value(std::span<const Race> races);
-std::string tuning_text(const Findings& findings);
+std::string single_copy_value(std::span<const Comparison> comparisons);
+std::string tuning_text(const Measurements& measurements);
 
 }  // namespace icc::tune
