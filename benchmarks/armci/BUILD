@@ -9,7 +9,11 @@ icc_library(
     tags = ["manual"],
     # Debian builds ARMCI for two hosts only.
     target_compatible_with = ["@platforms//:incompatible"] if FAMILY == "other" else [],
-    deps = ["@icc_host_mpi//:mpi"],
+    deps = [
+        "//tools/harness:sizes",
+        "//tools/harness:timing",
+        "@icc_host_mpi//:mpi",
+    ],
 )
 
 icc_binary(

@@ -19,7 +19,12 @@ struct gmr_s* gmr_lookup(void* ptr, int proc);
 #include <string>
 #include <vector>
 
+#include "tools/harness/sizes.h"
+#include "tools/harness/timing.h"
+
 namespace {
+
+using namespace icc::bench;
 
 constexpr int kDoubleBytes = sizeof(double);
 
@@ -70,19 +75,14 @@ template <typename Call>
 Timing time_calls(const Run& run, Call call) {
   const double batch_seconds = run.quick ? 0 : 2e-3;
   long calls = 0;
-  const auto time_batch = [&](long length) {
-    const double start = MPI_Wtime();
-    for (long i = 0; i < length; ++i) call();
+  const auto run_batch = [&](int length) {
     calls += length;
-    return MPI_Wtime() - start;
+    return time_batch(length, call);
   };
-  time_batch(1);  // Touches the pages.
-  long length = 1;
-  while (time_batch(length) < batch_seconds) length *= 2;
+  const int length = calls_to_fill(batch_seconds, 1, run_batch);
   std::vector<double> batches(run.quick ? 1 : 5);
-  for (double& seconds : batches) seconds = time_batch(length);
-  std::sort(batches.begin(), batches.end());
-  return {batches[batches.size() / 2] / static_cast<double>(length), calls};
+  for (double& seconds : batches) seconds = run_batch(length);
+  return {median(batches) / length, calls};
 }
 
 // Gives the slowest origin's time, and the calls of the rank's own pair. Targets wait inside MPI,
@@ -119,9 +119,7 @@ struct Patch {
   int doubles() const { return 2 * rows * row_bytes / kDoubleBytes; }
   bool covers(int i) const { return i * kDoubleBytes / row_bytes % 2 == 0; }
   std::string describe() const {
-    const int unit = row_bytes >= 1 << 20 ? 2 : static_cast<int>(row_bytes >= 1 << 10);
-    return (strided() ? std::to_string(rows) + " x " : "") +
-           std::to_string(row_bytes >> (10 * unit)) + std::array{" B", " KiB", " MiB"}[unit];
+    return (strided() ? std::to_string(rows) + " x " : "") + format_size(row_bytes);
   }
 };
 

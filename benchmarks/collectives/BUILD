@@ -71,7 +71,10 @@ cc_binary(
 icc_binary(
     name = "waiting",
     srcs = ["waiting.cc"],
-    deps = ["@icc_host_mpi//:mpi"],
+    deps = [
+        "//tools/harness:timing",
+        "@icc_host_mpi//:mpi",
+    ],
 )
 
 sh_binary(

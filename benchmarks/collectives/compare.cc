@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <system_error>
 
 #include "benchmarks/collectives/measure.h"
 #include "tools/harness/launch.h"
@@ -109,17 +108,12 @@ Workload choose_workload(const Options& options, const MpiJob& job) {
   return workload;
 }
 
-// Rank 0 alone touches files, but all ranks stop if it cannot.
 template <typename Action>
 void for_each_file(const Options& options, const MpiJob& job, int failure_status, Action action) {
-  std::string problem;
-  try {
-    if (job.leads() && !options.json_path.empty()) action(options.json_path, to_json);
-    if (job.leads() && !options.csv_path.empty()) action(options.csv_path, to_csv);
-  } catch (const std::system_error& error) {
-    problem = error.what();
-  }
-  job.fail_if_any(problem, failure_status);
+  job.on_leader(failure_status, [&] {
+    if (!options.json_path.empty()) action(options.json_path, to_json);
+    if (!options.csv_path.empty()) action(options.csv_path, to_csv);
+  });
 }
 
 void compare(const Options& options, const MpiJob& job) {

@@ -12,6 +12,8 @@
 #include <thread>
 #include <vector>
 
+#include "tools/harness/timing.h"
+
 namespace {
 
 using Barrier = int (*)(MPI_Comm);
@@ -28,9 +30,8 @@ void compare(const char* name, const std::function<void(Barrier)>& program) {
   std::array best = {1e9, 1e9};
   for (int run = 0; run < 10; ++run) {
     PMPI_Barrier(MPI_COMM_WORLD);
-    const double start = MPI_Wtime();
-    program(kBarriers[run % 2]);
-    best[run % 2] = std::min(best[run % 2], MPI_Wtime() - start);
+    const double seconds = icc::bench::time_batch(1, [&] { program(kBarriers[run % 2]); });
+    best[run % 2] = std::min(best[run % 2], seconds);
   }
   if (rank == 0) std::printf("%-44s %5.2f times the host's time\n", name, best[1] / best[0]);
 }

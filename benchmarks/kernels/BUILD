@@ -7,6 +7,8 @@ icc_binary(
         "//bazel:benchmark",
         "//icc/ops",
         "//tests/ops:reference",
+        "//tools/harness:sizes",
+        "//tools/harness:timing",
         "@icc_host_mpi//:mpi",
     ],
 )

@@ -3,7 +3,6 @@
 #include <mpi.h>
 
 #include <array>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <map>
@@ -13,6 +12,8 @@
 
 #include "icc/ops/builtin.h"
 #include "tests/ops/reference.h"
+#include "tools/harness/sizes.h"
+#include "tools/harness/timing.h"
 
 namespace icc::core {
 namespace {
@@ -31,7 +32,9 @@ struct Case {
   std::int64_t bytes;
 
   std::string name() const {
-    return element_name + "/" + operator_name + "/" + std::to_string(bytes >> 10) + "KiB";
+    std::string size = bench::format_size(bytes);
+    std::erase(size, ' ');
+    return element_name + "/" + operator_name + "/" + size;
   }
 };
 
@@ -57,14 +60,6 @@ std::vector<Number> random_numbers(std::size_t count, int seed) {
     }
   }
   return numbers;
-}
-
-template <typename Call>
-double seconds_per_call(const Call& call, std::int64_t calls) {
-  const auto start = std::chrono::steady_clock::now();
-  for (std::int64_t i = 0; i < calls; ++i) call();
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return elapsed.count() / static_cast<double>(calls);
 }
 
 template <typename Number>
@@ -94,12 +89,15 @@ void compare(benchmark::State& state, const Case& test, Outcomes* outcomes) {
   if (!outcome.correct) return state.SkipWithError("iCC's result is wrong");
   if (!is_correct(host)) state.SetLabel("the host's result is wrong");
 
+  const auto seconds_per_call = [calls = kBytesPerTurn / test.bytes](const auto& call) {
+    return bench::time_batch(calls, call) / static_cast<double>(calls);
+  };
   // Each side's best turn counts, which leaves out the turns that another process interrupted.
   double icc_best = INFINITY;
   double host_best = INFINITY;
   while (state.KeepRunning()) {
-    icc_best = std::min(icc_best, seconds_per_call(icc, kBytesPerTurn / test.bytes));
-    host_best = std::min(host_best, seconds_per_call(host, kBytesPerTurn / test.bytes));
+    icc_best = std::min(icc_best, seconds_per_call(icc));
+    host_best = std::min(host_best, seconds_per_call(host));
     state.SetIterationTime(icc_best);
   }
   outcome.ratio = host_best / icc_best;

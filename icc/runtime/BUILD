@@ -4,6 +4,7 @@ package(default_visibility = [
     "//icc/backend:__pkg__",
     "//icc/capi:__pkg__",
     "//tests:__subpackages__",
+    "//tools/harness:__pkg__",
     "//tools/plan:__pkg__",
     "//tools/tune:__pkg__",
 ])

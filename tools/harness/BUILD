@@ -11,6 +11,15 @@ icc_library(
     name = "sizes",
     srcs = ["sizes.cc"],
     hdrs = ["sizes.h"],
+    deps = [
+        "//icc/base",
+        "//icc/runtime:settings",
+    ],
+)
+
+icc_library(
+    name = "timing",
+    hdrs = ["timing.h"],
 )
 
 # Result records, tables and files. It uses no MPI.
@@ -46,7 +55,10 @@ icc_library(
 icc_library(
     name = "turn",
     hdrs = ["turn.h"],
-    deps = [":launch"],
+    deps = [
+        ":launch",
+        ":timing",
+    ],
 )
 
 # Times any two operations in turns.
@@ -56,8 +68,8 @@ icc_library(
     hdrs = ["alternate.h"],
     deps = [
         ":report",
+        ":timing",
         ":turn",
         "//bazel:benchmark",
-        "@icc_host_mpi//:mpi",
     ],
 )

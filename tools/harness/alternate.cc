@@ -1,9 +1,10 @@
 #include "tools/harness/alternate.h"
 
 #include <benchmark/benchmark.h>
-#include <mpi.h>
 
 #include <algorithm>
+
+#include "tools/harness/timing.h"
 
 namespace icc::bench {
 namespace {
@@ -28,10 +29,13 @@ struct Repetitions {
 
 // Left to itself, Google Benchmark would pick a different count on each rank, and deadlock.
 Repetitions estimate_repetitions(const MpiJob& job, const Sides& sides, int trial_calls) {
-  const double start = PMPI_Wtime();
-  const double icc = sides.icc(trial_calls);
-  const double baseline = sides.baseline(trial_calls);
-  const double elapsed_per_pair = (PMPI_Wtime() - start) / trial_calls;
+  double icc = 0;
+  double baseline = 0;
+  const auto trial = [&] {
+    icc = sides.icc(trial_calls);
+    baseline = sides.baseline(trial_calls);
+  };
+  const double elapsed_per_pair = time_batch(1, trial) / trial_calls;
 
   const double affordable_pairs = seconds_per_cell(job) / elapsed_per_pair;
   const double wanted_calls =

@@ -117,6 +117,16 @@ void MpiJob::fail_if_any(std::string problem, int status) const {
   throw JobFailure(status, problem);
 }
 
+void MpiJob::on_leader(int failure_status, const std::function<void()>& action) const {
+  std::string problem;
+  try {
+    if (leads()) action();
+  } catch (const std::runtime_error& error) {
+    problem = error.what();
+  }
+  fail_if_any(problem, failure_status);
+}
+
 void MpiJob::require_equal(const std::string& what, int count, const ByIndex& found,
                            const ByIndex& expected) const {
   std::string problem;

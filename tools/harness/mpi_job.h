@@ -38,6 +38,9 @@ class MpiJob {
   // If any rank has a problem, throws the lowest such rank's as a JobFailure.
   void fail_if_any(std::string problem, int status) const;
 
+  // Rank 0 alone acts, as on a file, but all ranks fail if it throws a std::runtime_error.
+  void on_leader(int failure_status, const std::function<void()>& action) const;
+
   // Fails, naming `what` and the first wrong element, unless all are equal on every rank.
   void require_equal(const std::string& what, int count, const ByIndex& found,
                      const ByIndex& expected) const;

@@ -1,10 +1,10 @@
 // A turn: several timed calls of one side of a comparison, with the ranks in step.
 #pragma once
 
-#include <chrono>
 #include <functional>
 
 #include "tools/harness/mpi_job.h"
+#include "tools/harness/timing.h"
 
 namespace icc::bench {
 
@@ -14,16 +14,13 @@ using Turn = std::function<double(int calls)>;
 // The body of a Turn. Before each call(), untimed, come prepare(index of the call) and a barrier.
 template <typename Prepare, typename Timed>
 double time_turn(const MpiJob& job, int calls, Prepare prepare, Timed call) {
-  using Clock = std::chrono::steady_clock;
-  Clock::duration total{};
+  double seconds = 0;
   for (int i = 0; i < calls; ++i) {
     prepare(i);
     job.barrier();
-    const Clock::time_point start = Clock::now();
-    call();
-    total += Clock::now() - start;
+    seconds += time_batch(1, call);
   }
-  return MpiJob::largest(std::chrono::duration<double>(total).count()) / calls;
+  return MpiJob::largest(seconds) / calls;
 }
 
 using Action = std::function<void()>;

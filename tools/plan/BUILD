@@ -13,5 +13,7 @@ icc_binary(
         "//icc/groups",
         "//icc/runtime:settings",
         "//icc/schedule",
+        "//tools/harness:sizes",
+        "//tools/harness:timing",
     ],
 )

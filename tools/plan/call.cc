@@ -8,6 +8,7 @@
 #include "icc/runtime/settings/rules.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/settings/text.h"
+#include "tools/harness/sizes.h"
 #include "tools/plan/units.h"
 
 namespace icc::plan {
@@ -52,7 +53,7 @@ Topology parse_machine(std::string_view text) {
 
 std::int64_t parse_size(std::string_view text) {
   const std::int64_t bytes = parse_bytes(text);
-  if (bytes > kMostBytes) reject("use a size of at most " + format_bytes(kMostBytes));
+  if (bytes > kMostBytes) reject("use a size of at most " + bench::format_rounded_size(kMostBytes));
   return bytes;
 }
 
@@ -137,7 +138,7 @@ std::string Call::title() const {
     text += " of " + std::to_string(bytes_) + " B (rounded up from " +
             std::to_string(asked_bytes_) + ")";
   } else if (collective != barrier) {
-    text += " of " + format_bytes(bytes_);
+    text += " of " + bench::format_rounded_size(bytes_);
   }
   if (has_root(collective)) {
     const bool outwards = collective == bcast || family_of(collective) == scatter;

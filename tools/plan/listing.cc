@@ -1,12 +1,12 @@
 #include "tools/plan/listing.h"
 
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <iomanip>
 #include <set>
 
 #include "icc/collectives/lowering/buffer_map.h"
+#include "tools/harness/sizes.h"
+#include "tools/harness/timing.h"
 #include "tools/plan/units.h"
 
 namespace icc::plan {
@@ -30,8 +30,8 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
     return "the ranks of this collective share no size, so choice and prediction ignore it";
   }
   if (shared_bytes(shape, call.ranks(), kEverything) <= unforced.threshold) {
-    return "the short algorithm runs up to the threshold of " + format_bytes(unforced.threshold) +
-           " (ICC_THRESHOLD)";
+    return "the short algorithm runs up to the threshold of " +
+           bench::format_rounded_size(unforced.threshold) + " (ICC_THRESHOLD)";
   }
   return "it has the lowest predicted time";
 }
@@ -79,20 +79,17 @@ void print_candidates(const Call& call, const Candidate& winner, std::ostream& o
 }
 
 void print_timing(const Call& call, std::ostream& out) {
-  using Clock = std::chrono::steady_clock;
   const std::set<int> ranks{0, call.shape().root, call.ranks() / 2, call.ranks() - 1};
   double slowest = 0;
   std::int64_t largest = 0;
   for (const int rank : ranks) {
-    std::array<double, kRepeats> times{};
+    std::vector<double> times(kRepeats);
     for (double& seconds : times) {
-      const Clock::time_point start = Clock::now();
-      const CallPlan plan = call.plan(call.choose().winner, rank);
-      seconds = std::chrono::duration<double>(Clock::now() - start).count();
+      CallPlan plan;
+      seconds = bench::time_batch(1, [&] { plan = call.plan(call.choose().winner, rank); });
       largest = std::max(largest, bytes_of(plan));
     }
-    std::ranges::sort(times);
-    slowest = std::max(slowest, times[kRepeats / 2]);
+    slowest = std::max(slowest, bench::median(times));
   }
   out << "Choosing and planning take " << format_seconds(slowest) << " and the plan holds "
       << largest << " bytes (median of " << kRepeats << " runs, worst of "

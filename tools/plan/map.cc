@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/plan/units.h"
+#include "tools/harness/sizes.h"
 
 namespace icc::plan {
 namespace {
@@ -127,7 +127,7 @@ void Map::draw_link(Link link, const Loads& loads, bool total, Canvas& canvas) c
   }
   if (has_numbers() && bytes > 0) {
     const Point middle = (track.from + track.to) * 0.5 - track.ahead * 3;
-    canvas.text(middle + track.right() * (offset + 8.5), abbreviate_bytes(bytes),
+    canvas.text(middle + track.right() * (offset + 8.5), bench::abbreviate_size(bytes),
                 {9, marked ? kBusiest : kFaintInk, true, marked, track.ahead.x == 0});
   }
   canvas.close();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "icc/runtime/settings/text.h"
+#include "tools/harness/sizes.h"
 #include "tools/plan/map.h"
 #include "tools/plan/units.h"
 
@@ -155,7 +156,8 @@ class Page {
     canvas_.box({}, panel_, total ? "#f6f8fa" : "none", "#d1d9e0");
     canvas_.text({10, 16}, heading, {.size = 13, .bold = true});
     canvas_.text({10, 33},
-                 counted(messages, "message") + "; busiest link " + format_bytes(loads.busiest()),
+                 counted(messages, "message") + "; busiest link " +
+                     bench::format_rounded_size(loads.busiest()),
                  {.size = 11, .colour = kFaintInk});
     canvas_.open(heading, {(panel_.x - map_.size().x) / 2, kCaptionHeight});
     if (total) {

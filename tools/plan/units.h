@@ -1,4 +1,4 @@
-// Quantities as people read them.
+// Times and counts as people read them.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +6,7 @@
 
 namespace icc::plan {
 
-std::string format_bytes(std::int64_t bytes);      // "1.5 MiB", to about three digits.
-std::string abbreviate_bytes(std::int64_t bytes);  // "1.5M".
-std::string format_seconds(double seconds);        // "12.3 us": one unit, so that lines compare.
+std::string format_seconds(double seconds);  // "12.3 us": one unit, so that lines compare.
 std::string counted(std::int64_t count, const std::string& noun);  // "1 rank", "2 ranks".
 
 }  // namespace icc::plan

@@ -29,6 +29,7 @@ icc_binary(
         "//tools/harness:launch",
         "//tools/harness:report",
         "//tools/harness:sizes",
+        "//tools/harness:timing",
         "@icc_host_mpi//:mpi",
     ],
 )

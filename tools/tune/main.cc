@@ -21,18 +21,6 @@ void say(const MpiJob& job, const std::string& line) {
   std::fflush(stdout);
 }
 
-// Rank 0 alone touches the file, but all ranks stop if it cannot.
-template <typename Action>
-void on_leader(const MpiJob& job, int failure_status, Action action) {
-  std::string problem;
-  try {
-    if (job.leads()) action();
-  } catch (const std::runtime_error& error) {
-    problem = error.what();
-  }
-  job.fail_if_any(problem, failure_status);
-}
-
 std::string shell_word(const std::string& text) {
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
@@ -92,9 +80,9 @@ void tune(const bench::Options& options, const MpiJob& job) {
     throw bench::JobFailure(bench::kExitUsage, "one rank has nobody to talk to; start 2 or more");
   }
   const std::string& path = options.tuning_path;
-  on_leader(job, bench::kExitUsage, [&] { bench::require_writable(path); });
+  job.on_leader(bench::kExitUsage, [&] { bench::require_writable(path); });
   const std::string text = tuning_text(measure(job, options.quick));
-  on_leader(job, bench::kExitFailure, [&] {
+  job.on_leader(bench::kExitFailure, [&] {
     core::parse_tuning(text, path);  // A file that iCC would refuse must not replace a good one.
     bench::write_whole(path, text);
   });

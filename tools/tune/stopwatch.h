@@ -20,7 +20,6 @@ class Stopwatch {
 
  private:
   double batch(const Operation& operation, int calls) const;
-  int calls_per_batch(const Operation& operation) const;
 
   const bench::MpiJob& job_;
   double batch_seconds_;

@@ -23,6 +23,7 @@ sh_test(
         "//benchmarks:icc-bench",
         "//benchmarks:memory",
         "//tests/benchmarks:fixtures",
+        "//tests/support:run_ranks.sh",
         "@icc_host_mpi//:mpiexec",
     ],
     env = {"MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)"},

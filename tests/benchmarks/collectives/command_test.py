@@ -18,10 +18,7 @@ MEMORY = Path("benchmarks/memory").resolve()
 FAULTY = Path("tests/benchmarks/collectives/faulty_bench").resolve()
 FIXTURES = Path("tests/benchmarks/fixtures").resolve()
 MPIEXEC = Path(os.environ["MPIEXEC"]).resolve()
-OPEN_MPI_AS_ROOT = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-}
+RUN_RANKS = Path("tests/support/run_ranks.sh").resolve()
 
 DEFAULT = (
     "bcast reduce allreduce allgather reduce_scatter_block gather scatter alltoall"
@@ -60,7 +57,7 @@ class CommandTest(unittest.TestCase):
         )
 
     def under_mpiexec(self, flags: str) -> Run:
-        return self.launch(MPIEXEC, f"-n 2 {BENCH} {flags}", **OPEN_MPI_AS_ROOT)
+        return self.launch(RUN_RANKS, f"90 {MPIEXEC} 2 {BENCH} {flags}")
 
     def succeeded(self, run: Run) -> str:
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)

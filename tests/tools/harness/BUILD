@@ -1,11 +1,12 @@
 load("//bazel:rules.bzl", "icc_test")
 
 icc_test(
-    name = "report_test",
+    name = "harness_test",
     size = "small",
-    srcs = ["report_test.cc"],
+    srcs = glob(["*.cc"]),
     deps = [
         "//tools/harness:report",
         "//tools/harness:sizes",
+        "//tools/harness:timing",
     ],
 )

@@ -14,6 +14,7 @@ sh_test(
     name = "command_test",
     srcs = ["command_test.py"],
     data = [
+        "//tests/support:run_ranks.sh",
         "//tools/plan:icc-plan",
         "//tools/tune:icc-tune",
         "@icc_host_mpi//:mpiexec",

@@ -12,10 +12,7 @@ from pathlib import Path
 TUNE = Path("tools/tune/icc-tune").resolve()
 PLAN = Path("tools/plan/icc-plan").resolve()
 MPIEXEC = Path(os.environ["MPIEXEC"]).resolve()
-OPEN_MPI_AS_ROOT = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-}
+RUN_RANKS = Path("tests/support/run_ranks.sh").resolve()
 ALWAYS = {"version", "reduce_rate", "threshold"}
 WITHIN_NODE = {"node_latency", "node_bandwidth"}
 
@@ -31,7 +28,7 @@ class CommandTest(unittest.TestCase):
             command,
             check=False,
             cwd=self.directory,
-            env=os.environ | OPEN_MPI_AS_ROOT | env,
+            env=os.environ | env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -65,7 +62,8 @@ class CommandTest(unittest.TestCase):
         )
 
     def test_runs_under_a_launcher_without_shared_memory(self) -> None:
-        self.run_command(MPIEXEC, "-n", "2", TUNE, "--quick", ICC_TRANSPORT="p2p")
+        launcher = (RUN_RANKS, "110", MPIEXEC, "2")
+        self.run_command(*launcher, TUNE, "--quick", ICC_TRANSPORT="p2p")
         self.assertEqual(self.keys(), ALWAYS | WITHIN_NODE)
 
     def test_measures_both_levels(self) -> None:
