@@ -14,6 +14,9 @@ package_group(
     ],
 )
 
+# A symbolic link, as the source is meant to be given to any MPI's compiler.
+exports_files(["back_to_back.c"])
+
 [alias(
     name = name,
     actual = actual,

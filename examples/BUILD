@@ -3,6 +3,8 @@ load("//bazel:rules.bzl", "WARNINGS", "icc_binary")
 load("//tests/support:mpi_test.bzl", "mpi_run_test")
 load(":launched.bzl", "launched_example")
 
+package(default_visibility = ["//tests/release:__pkg__"])
+
 exports_files(["row_sums.c"])
 
 cc_binary(

@@ -3,6 +3,7 @@ load("//bazel:rules.bzl", "icc_binary")
 icc_binary(
     name = "kernels",
     srcs = ["kernels.cc"],
+    visibility = ["//benchmarks:users"],
     deps = [
         "//bazel:benchmark",
         "//icc/ops",

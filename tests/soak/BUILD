@@ -1,5 +1,7 @@
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
 
+package(default_visibility = ["//tests/release:__pkg__"])
+
 mpi_test(
     name = "soak_test",
     srcs = ["soak_test.cc"],
