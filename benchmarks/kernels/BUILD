@@ -3,10 +3,13 @@ load("//bazel:rules.bzl", "icc_binary")
 icc_binary(
     name = "kernels",
     srcs = ["kernels.cc"],
+    visibility = ["//benchmarks:users"],
     deps = [
         "//bazel:benchmark",
         "//icc/ops",
         "//tests/ops:reference",
+        "//tools/harness:sizes",
+        "//tools/harness:timing",
         "@icc_host_mpi//:mpi",
     ],
 )

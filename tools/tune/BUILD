@@ -1,13 +1,13 @@
 load("//bazel:rules.bzl", "icc_binary", "icc_library")
 
 icc_library(
-    name = "findings",
-    srcs = ["findings.cc"],
-    hdrs = ["findings.h"],
-    visibility = ["//tests/tune:__pkg__"],
+    name = "measurements",
+    srcs = ["measurements.cc"],
+    hdrs = ["measurements.h"],
+    visibility = ["//tests/tools/tune:__pkg__"],
     deps = [
-        "//benchmarks/report",
         "//icc/runtime:settings",
+        "//tools/harness:sizes",
     ],
 )
 
@@ -22,12 +22,14 @@ icc_binary(
     ],
     visibility = ["//:__subpackages__"],
     deps = [
-        ":findings",
-        "//benchmarks:harness",
-        "//benchmarks/report",
+        ":measurements",
         "//icc/ops",
         "//icc/runtime",
         "//icc/runtime:settings",
+        "//tools/harness:launch",
+        "//tools/harness:report",
+        "//tools/harness:sizes",
+        "//tools/harness:timing",
         "@icc_host_mpi//:mpi",
     ],
 )
