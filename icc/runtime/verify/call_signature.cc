@@ -100,8 +100,10 @@ std::exception_ptr CallSignatures::verdict(int rank) const {
   for (const CallSignature& signature : all_) checksum += signature.share_of_checksum;
   if (checksum == 0) return nullptr;
   std::optional<Failure> fault = find_fault();
-  // The only difference may be a type that matches any other.
-  if (!fault && !has_uneven_blocks(collective_)) return nullptr;
+  if (!fault && !has_uneven_blocks(collective_)) {
+    fault = compare_equal_blocks();
+    if (!fault) return nullptr;  // The only difference is a type that matches any other.
+  }
   if (!fault)
     fault.emplace(
         Code::unequal_counts,
@@ -119,8 +121,13 @@ std::optional<Failure> CallSignatures::find_fault() const {
   for (int rank = 1; rank < size; ++rank) {
     if (auto fault = difference(all_[0].header, all_[rank].header, rank)) return fault;
   }
+  return {};
+}
+
+std::optional<Failure> CallSignatures::compare_equal_blocks() const {
+  const int size = static_cast<int>(all_.size());
   const int root = static_cast<int>(all_[0].header.root);
-  for (int from = 0; from < size && !has_uneven_blocks(collective_); ++from) {
+  for (int from = 0; from < size; ++from) {
     for (int to = 0; to < size; ++to) {
       if (!flows(collective_, root, from, to)) continue;
       if (auto fault = difference(all_[from].sent, from, all_[to].expected, to)) return fault;

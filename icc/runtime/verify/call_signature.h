@@ -55,10 +55,12 @@ class CallSignatures {
   Call allgather();
 
   // These two follow the allgather, and give the same on all ranks.
-  std::optional<Failure> find_fault() const;   // It cannot compare uneven blocks.
+  std::optional<Failure> find_fault() const;   // One that a rank noted, or in the headers.
   std::exception_ptr verdict(int rank) const;  // Null if the ranks agree. Rank 0 prints it.
 
  private:
+  std::optional<Failure> compare_equal_blocks() const;
+
   std::vector<CallSignature> all_;
   Collective collective_ = static_cast<Collective>(all_.front().header.collective);
 };

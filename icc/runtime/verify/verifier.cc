@@ -68,8 +68,8 @@ void Verifier::compare(const std::exception_ptr& refusal) {
   if (checksum == 0) return;
   CallSignature own = signature(refusal);
   CallSignatures all = gather(own);
-  if (!all.find_fault() && has_uneven_blocks(shape_.collective)) {
-    if (const std::optional<Failure> fault = compare_uneven_blocks()) own.note(*fault);
+  if (!all.find_fault()) {
+    if (const std::optional<Failure> fault = compare_blocks()) own.note(*fault);
     all = gather(own);
   }
   if (!all.find_fault()) return;
@@ -106,7 +106,7 @@ BlockLabel Verifier::block_with(Side side, int peer) const {
   return {bytes_with(side, peer), shape_.element_size, signature_with(side, peer)};
 }
 
-std::optional<Failure> Verifier::compare_uneven_blocks() {
+std::optional<Failure> Verifier::compare_blocks() {
   const int rank = comm_.rank();
   std::vector<BlockLabel> own(comm_.size());
   std::vector<BlockLabel> sent(comm_.size());

@@ -32,7 +32,7 @@ class Verifier {
   std::uint64_t share_of_checksum() const;
   BlockLabel block_with(Side side, int peer) const;
 
-  std::optional<Failure> compare_uneven_blocks();
+  std::optional<Failure> compare_blocks();
   CallSignatures gather(const CallSignature& own);
   void communicate(const Call& call);
 
