@@ -7,7 +7,7 @@
 
 #include "icc/adjoint/action.h"
 #include "icc/adjoint/errors.h"
-#include "icc/mpi/type_graph.h"
+#include "icc/mpi/types/type_graph.h"
 
 AMPI_BEGIN_DECLARATIONS
 MPI_Datatype AMPI_ADOUBLE = MPI_DATATYPE_NULL;

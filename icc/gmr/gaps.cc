@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "icc/addon/packing.h"
-#include "icc/mpi/type_recipe.h"
+#include "icc/mpi/types/type_recipe.h"
 
 namespace icc::gmr {
 namespace {

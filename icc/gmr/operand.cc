@@ -9,7 +9,7 @@
 #include <string>
 
 #include "icc/addon/errors.h"
-#include "icc/mpi/type_graph.h"
+#include "icc/mpi/types/type_graph.h"
 
 namespace icc::gmr {
 namespace {

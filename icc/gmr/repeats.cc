@@ -5,7 +5,7 @@
 
 #include "icc/addon/packing.h"
 #include "icc/gmr/gaps.h"
-#include "icc/mpi/type_graph.h"
+#include "icc/mpi/types/type_graph.h"
 
 namespace icc::gmr {
 namespace {

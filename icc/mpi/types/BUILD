@@ -7,7 +7,7 @@ icc_library(
     # A fused multiply-add would make a complex product depend on the order of its operands.
     copts = ["-ffp-contract=off"],
     visibility = [
-        "//icc/backend:__subpackages__",
+        "//icc:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "icc/base/failure.h"
-#include "icc/mpi/type_recipe.h"
 #include "icc/mpi/types/decode.h"
 #include "icc/mpi/types/predefined.h"
+#include "icc/mpi/types/type_recipe.h"
 
 namespace icc::core {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "icc/base/failure.h"
 #include "icc/mpi/host_failure.h"
-#include "icc/mpi/type_graph.h"
 #include "icc/mpi/types/datatype.h"
+#include "icc/mpi/types/type_graph.h"
 
 namespace icc::core {
 namespace {

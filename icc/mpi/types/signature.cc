@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
-#include "icc/mpi/type_graph.h"
 #include "icc/mpi/types/datatype.h"
 #include "icc/mpi/types/decode.h"
+#include "icc/mpi/types/type_graph.h"
 
 namespace icc::core {
 namespace {

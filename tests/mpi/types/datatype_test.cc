@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "icc/base/failure.h"
-#include "icc/mpi/type_graph.h"
 #include "icc/mpi/types/signature.h"
+#include "icc/mpi/types/type_graph.h"
 #include "tests/mpi/types/random_type.h"
 #include "tests/support/host.h"
 

@@ -1,4 +1,4 @@
-#include "icc/mpi/type_recipe.h"
+#include "icc/mpi/types/type_recipe.h"
 
 #include <type_traits>
 

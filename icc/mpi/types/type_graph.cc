@@ -1,4 +1,4 @@
-#include "icc/mpi/type_graph.h"
+#include "icc/mpi/types/type_graph.h"
 
 #include <unordered_map>
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "icc/mpi/type_recipe.h"
+#include "icc/mpi/types/type_recipe.h"
 
 namespace icc::mpi {
 
