@@ -29,7 +29,7 @@ def optional_library(name, library, hdrs, srcs):
       name: the static library's, which is that of the package.
       library: its key in OPTIONAL_LIBRARIES. The package's libicc_LIBRARY.lds lists the exports.
       hdrs: the public headers, which dependants include by their paths within the package.
-      srcs: the sources and private headers. They reach the engine only through iCC's public interfaces.
+      srcs: the sources and private headers. They reach the engine only through libicc.so's exports.
     """
     core = Label("//icc:libicc.so.1")
     exports = "libicc_{}.lds".format(library)
@@ -44,7 +44,7 @@ def optional_library(name, library, hdrs, srcs):
         name = "body",
         srcs = srcs,
         visibility = ["//visibility:private"],
-        deps = [":headers", Label("//icc:headers"), Label("//icc/addon"), Label("//icc/mpi/types")],
+        deps = [":headers", Label("//icc:headers"), Label("//icc/addon"), Label("//icc/mpi/types:bridged")],
         alwayslink = True,
     )
     icc_library(name = name, deps = [":body", Label("//icc")])

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "ampi/tool.h"
 
@@ -38,6 +39,18 @@ inline bool is_recording() { return tool().is_recording() != 0; }
 inline void record(std::unique_ptr<Action> action, AMPI_Elements inputs = {},
                    AMPI_Elements outputs = {}, const double* values = nullptr) {
   tool().record(action.release(), inputs, outputs, values);
+}
+
+// Calls visit(span) for each run, as a tool's Floats or Doubles.
+template <typename Float, typename Double, typename Visit>
+void for_each_span(AMPI_Elements elements, Visit visit) {
+  for (const AMPI_Run& run : std::span(elements.runs, elements.run_count)) {
+    if (run.is_float != 0) {
+      visit(std::span(static_cast<Float*>(run.first), run.count));
+    } else {
+      visit(std::span(static_cast<Double*>(run.first), run.count));
+    }
+  }
 }
 
 const char* name_of(AMPI_CallCode code);  // Of the function that records it.

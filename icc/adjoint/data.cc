@@ -5,27 +5,18 @@
 
 #include "icc/adjoint/action.h"
 #include "icc/adjoint/errors.h"
-#include "icc/adjoint/session.h"
 
 namespace icc::ampi {
 namespace {
 
-constexpr int kUnpackingTag = 0;
-
-template <typename Number>
-void store_as(const double* values, std::int64_t count, std::byte* packed) {
+// At any alignment.
+template <typename From, typename To>
+void convert(const void* from, std::int64_t count, void* to) {
   for (std::int64_t index = 0; index < count; ++index) {
-    const auto number = static_cast<Number>(values[index]);
-    std::memcpy(packed + index * sizeof number, &number, sizeof number);
-  }
-}
-
-template <typename Number>
-void load_as(const std::byte* packed, std::int64_t count, double* values) {
-  for (std::int64_t index = 0; index < count; ++index) {
-    Number number = 0;
-    std::memcpy(&number, packed + index * sizeof number, sizeof number);
-    values[index] = number;
+    From number = 0;
+    std::memcpy(&number, static_cast<const std::byte*>(from) + index * sizeof(From), sizeof(From));
+    const auto converted = static_cast<To>(number);
+    std::memcpy(static_cast<std::byte*>(to) + index * sizeof(To), &converted, sizeof(To));
   }
 }
 
@@ -34,54 +25,27 @@ void load_as(const std::byte* packed, std::int64_t count, double* values) {
 std::int64_t Typed::bytes() const {
   if (count < 0)
     throw Failure(MPI_ERR_COUNT, "a count is " + std::to_string(count) + "; pass 0 or more");
-  const Layout& shape = layout();
+  const HostType& decoded = type_of(type);
   if (buffer == MPI_IN_PLACE)
     throw Failure(MPI_ERR_BUFFER, "this buffer cannot be MPI_IN_PLACE; pass an address");
-  const bool starts_at_buffer =
-      shape.is_dense || (!shape.fields.empty() && shape.fields[0].offset == 0);
-  if (buffer == nullptr && starts_at_buffer && count * shape.size > 0)
+  const std::int64_t total = count * packed_size(decoded);
+  if (buffer == nullptr && total > 0 &&
+      (decoded.has_marks ? fields_of(decoded).list[0].offset == 0 : decoded.is_dense))
     throw Failure(MPI_ERR_BUFFER, "a buffer is null; pass an address");
-  return count * shape.size;
-}
-
-void Typed::pack(std::byte* packed) const {
-  const std::int64_t length = bytes();
-  if (length == 0) return;
-  if (layout().is_dense) {
-    std::memcpy(packed, buffer, length);
-  } else {
-    addon::pack(buffer, count, type, packed, length);
-  }
-}
-
-void Typed::unpack(const std::byte* packed, std::int64_t length) const {
-  if (length == 0) return;
-  if (layout().is_dense) {
-    std::memcpy(buffer, packed, length);
-  } else if (length == bytes()) {
-    addon::unpack(buffer, count, type, packed, length);
-  } else {
-    // Unlike MPI_Unpack, this can stop inside an element.
-    MPI_Comm channel = session().channel;
-    const int self = rank_in(channel);
-    check(MPI_Sendrecv(packed, packed_length(length), MPI_PACKED, self, kUnpackingTag, buffer,
-                       count, type, self, kUnpackingTag, channel, MPI_STATUS_IGNORE));
-  }
+  return total;
 }
 
 MPI_Datatype tangent_type(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL) return type;  // MPI may ignore it on this rank.
   MPI_Datatype plain = plain_type_of(type);
-  if (!layout_of(plain).is_active() || &tool() == &kPlainNumbers) return plain;
+  if (!is_active(plain) || &tool() == &kPlainNumbers) return plain;
   throw Failure(MPI_ERR_TYPE,
                 "tangent mode takes plain numbers; derive the type from MPI_DOUBLE or MPI_FLOAT");
 }
 
 void ActiveData::add(const Typed& data) {
   if (data.bytes() == 0) return;
-  std::vector<Field> fields;
-  data.layout().append_to(fields, 0, data.count);
-  for (const Field& field : fields) add(data.buffer, field);
+  for (const Field& field : fields_of_array(data.type, 0, data.count)) add(data.buffer, field);
 }
 
 void ActiveData::add(void* base, Field field) {
@@ -124,7 +88,8 @@ void ActiveData::pack(std::byte* packed) const {
     if (field.kind == Kind::passive) {
       std::memcpy(packed, displaced(nullptr, field.offset), field.count);
     } else {
-      (field.kind == Kind::floats ? store_as<float> : store_as<double>)(next, field.count, packed);
+      (field.kind == Kind::floats ? convert<double, float>
+                                  : convert<double, double>)(next, field.count, packed);
       next += field.count;
     }
     packed += field.packed_bytes();
@@ -139,7 +104,8 @@ const double* ActiveData::unpack(const std::byte* packed, Words& scratch) const 
     if (field.kind == Kind::passive) {
       std::memcpy(displaced(nullptr, field.offset), packed, field.count);
     } else {
-      (field.kind == Kind::floats ? load_as<float> : load_as<double>)(packed, field.count, next);
+      (field.kind == Kind::floats ? convert<float, double>
+                                  : convert<double, double>)(packed, field.count, next);
       next += field.count;
     }
     packed += field.packed_bytes();

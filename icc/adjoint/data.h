@@ -8,23 +8,27 @@
 #include <vector>
 
 #include "ampi/tool.h"
-#include "icc/addon/packing.h"
 #include "icc/adjoint/layout.h"
 #include "icc/adjoint/words.h"
 
 namespace icc::ampi {
+
+inline std::byte* displaced(void* base, std::int64_t bytes) {
+  return core::displaced(static_cast<std::byte*>(base), bytes);
+}
 
 struct Typed {
   void* buffer = nullptr;
   int count = 0;
   MPI_Datatype type = MPI_BYTE;
 
-  const Layout& layout() const { return layout_of(type); }
   std::int64_t bytes() const;  // Packed. Throws if the count or the buffer cannot be right.
 
   // For passive data. A short message fills the front.
-  void pack(std::byte* packed) const;
-  void unpack(const std::byte* packed, std::int64_t length) const;
+  void pack(std::byte* packed) const { bridged::pack(type_of(type), buffer, bytes(), packed); }
+  void unpack(const std::byte* packed, std::int64_t length) const {
+    bridged::unpack(type_of(type), buffer, length, packed);
+  }
 };
 
 // The type that tangent mode means: it has plain numbers only.

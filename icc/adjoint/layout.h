@@ -1,4 +1,4 @@
-// Where an MPI datatype has active elements, found by decoding it.
+// The active datatypes, and where a type that is derived from them has its active elements.
 #pragma once
 
 #include <mpi.h>
@@ -6,8 +6,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "icc/mpi/types/bridged.h"
+
 namespace icc::ampi {
 
+using bridged::HostType;
+
+// The values are the marks on the runs of a type map.
 enum class Kind : std::uint8_t { passive, floats, doubles };
 
 // Neighbouring active elements, or passive bytes.
@@ -24,37 +29,28 @@ struct Field {
   }
 };
 
-struct Layout {
-  bool is_active() const { return holds_actives; }
-
-  // Appends the fields of `count` elements at `offset`, joining those that touch.
-  void append_to(std::vector<Field>& all, std::int64_t offset, std::int64_t count) const;
-
-  std::vector<Field> fields;  // In the order in which they travel. None unless one is active.
-  std::int64_t size = 0;      // Packed.
-  std::int64_t extent = 0;
-  bool holds_actives = false;  // Or would, were a count in it not 0.
-  bool is_dense = false;       // Passive, and packed already.
+struct Fields {
+  std::vector<Field> list;  // In the order in which they travel.
+  std::int64_t packed_bytes = 0;
 };
 
-struct NamedLayout {
-  MPI_Datatype type;
-  Layout layout;
-  const NamedLayout* next;
-};
+const HostType& unnamed_type(MPI_Datatype type);
 
-// Those of the predefined types that have been used. Passive calls search it without a call.
-inline constinit const NamedLayout* named_layouts = nullptr;
-
-const Layout& find_layout(MPI_Datatype type);
-
-// It lasts as long as the type.
-inline const Layout& layout_of(MPI_Datatype type) {
-  for (const NamedLayout* named = named_layouts; named != nullptr; named = named->next) {
-    if (named->type == type) return named->layout;
-  }
-  return find_layout(type);
+// These two last as long as the type.
+inline const HostType& type_of(MPI_Datatype type) {
+  const HostType* const named = bridged::find_named(type);
+  return named != nullptr ? *named : unnamed_type(type);
 }
+const Fields& fields_of(const HostType& type);  // None unless it is active.
+
+inline bool is_active(MPI_Datatype type) { return type_of(type).has_marks; }
+
+inline std::int64_t packed_size(const HostType& type) {
+  return type.has_marks ? fields_of(type).packed_bytes : type.size;
+}
+
+// The fields of `count` elements at `offset`, with those that touch joined.
+std::vector<Field> fields_of_array(MPI_Datatype type, std::int64_t offset, std::int64_t count);
 
 // Set AMPI_ADOUBLE and its like, for the current tool.
 void make_active_datatypes();

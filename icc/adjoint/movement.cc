@@ -48,16 +48,16 @@ class PassiveSide : public Side {
  public:
   explicit PassiveSide(const TypedBlocks& blocks) : blocks_(blocks) {
     if (blocks.size == 0) return;
-    const Layout& layout = blocks.first.layout();
+    const HostType& type = type_of(blocks.first.type);
     std::int64_t total = 0;
     counts.reserve(blocks.size);
     for (int block = 0; block < blocks.size; ++block)
       total += counts.emplace_back(blocks[block].bytes());
-    if (!layout.is_dense) copy_ = Words::for_bytes(total);
-    data = layout.is_dense ? blocks.first.buffer : copy_.data();
-    for (int block = 0; layout.is_dense && blocks.displacements != nullptr && block < blocks.size;
+    if (!type.is_dense) copy_ = Words::for_bytes(total);
+    data = type.is_dense ? blocks.first.buffer : copy_.data();
+    for (int block = 0; type.is_dense && blocks.displacements != nullptr && block < blocks.size;
          ++block) {
-      displacements.push_back(blocks.displacements[block] * layout.extent);
+      displacements.push_back(blocks.displacements[block] * type.extent);
     }
   }
 
@@ -96,8 +96,8 @@ ActiveBlocks actives_of(const TypedBlocks& blocks, std::optional<Temporaries>& s
   return active;
 }
 
-bool is_active(const TypedBlocks& blocks) {
-  return blocks.size > 0 && blocks.first.layout().is_active();
+bool has_actives(const TypedBlocks& blocks) {
+  return blocks.size > 0 && is_active(blocks.first.type);
 }
 
 }  // namespace
@@ -112,7 +112,7 @@ TypedBlocks::TypedBlocks(void* buffer, const int* lengths, const int* places, MP
 Typed TypedBlocks::operator[](int block) const {
   const std::int64_t index =
       counts != nullptr ? displacements[block] : std::int64_t{first.count} * block;
-  return {index == 0 ? first.buffer : displaced(first.buffer, index * first.layout().extent),
+  return {index == 0 ? first.buffer : displaced(first.buffer, index * type_of(first.type).extent),
           counts != nullptr ? counts[block] : first.count, first.type};
 }
 
@@ -123,10 +123,10 @@ void ActiveBlocks::end_block() {
 
 void move_data(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchange exchange,
                const TypedBlocks& in, const TypedBlocks& out) {
-  const bool active = is_active(in) || is_active(out);
+  const bool active = has_actives(in) || has_actives(out);
   shadow->verify_activity(active);
   if (!active) return move_passives(*shadow, exchange, in, out);
-  if (in.size > 0 && out.size > 0 && is_active(in) != is_active(out)) {
+  if (in.size > 0 && out.size > 0 && has_actives(in) != has_actives(out)) {
     throw Failure(
         MPI_ERR_TYPE,
         "one of this rank's datatypes is active and the other passive; use the same kind for both");

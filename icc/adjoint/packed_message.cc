@@ -40,7 +40,7 @@ const char* describe(Mode mode) {
 
 Mode mode_of(const Transfer& transfer) {
   if (transfer.shadow) return Mode::tangent;
-  return transfer.data.layout().is_active() ? Mode::active : Mode::passive;
+  return is_active(transfer.data.type) ? Mode::active : Mode::passive;
 }
 
 AMPI_CallCode sender_named_by(int pairing) {
@@ -94,7 +94,7 @@ class Outgoing : public Message {
 // Passive data whose type the program may free while the receive is pending.
 struct Target : Typed {
   explicit Target(const Typed& data) : Typed(data) {
-    if (layout().is_dense && bytes() <= std::numeric_limits<int>::max()) {
+    if (type_of(type).is_dense && bytes() <= std::numeric_limits<int>::max()) {
       static_cast<Typed&>(*this) = {buffer, static_cast<int>(bytes()), MPI_BYTE};
     } else {
       check(MPI_Type_dup(data.type, &type));

@@ -25,7 +25,7 @@ struct Transfer {
     if (pairing < 0 || pairing > AMPI_FROM_RSEND || (allowed_pairings() >> pairing & 1) == 0)
       refuse_pairing();
     if (peer == MPI_PROC_NULL) return true;
-    return !shadow && !data.layout().is_active() && !(is_receive() && is_verifying());
+    return !shadow && !is_active(data.type) && !(is_receive() && is_verifying());
   }
 
   unsigned allowed_pairings() const {

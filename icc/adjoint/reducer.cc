@@ -5,30 +5,20 @@
 #include <span>
 
 #include "icc/adjoint/words.h"
+#include "icc/mpi/types/kernels.h"
 
 namespace icc::ampi {
 
-iCC_g_Op operator_for(MPI_Op op, iCC_g_Datatype type) {
-  const auto pick = [&](iCC_g_Op doubles, iCC_g_Op floats, iCC_g_Op integers) {
-    return type == iCC_g_DOUBLE ? doubles : type == iCC_g_FLOAT ? floats : integers;
-  };
-  if (op == MPI_SUM) return pick(iCC_g_DSUM, iCC_g_SSUM, iCC_g_ISUM);
-  if (op == MPI_PROD) return pick(iCC_g_DPROD, iCC_g_SPROD, iCC_g_IPROD);
-  if (op == MPI_MIN) return pick(iCC_g_DMIN, iCC_g_SMIN, iCC_g_IMIN);
-  if (op == MPI_MAX) return pick(iCC_g_DMAX, iCC_g_SMAX, iCC_g_IMAX);
-  return iCC_g_OP_NULL;
-}
-
 void reduce_on_icc(const Communicator& comm, const void* in, void* out, std::int64_t count,
-                   iCC_g_Datatype type, iCC_g_Op op, Root root) {
+                   iCC_g_Datatype type, MPI_Op op, Root root) {
+  iCC_g_Op builtin = iCC_detail_operator(static_cast<detail::Operator>(*core::number_operator(op)));
   void* const send = in == MPI_IN_PLACE ? iCC_g_IN_PLACE : const_cast<void*>(in);
-  detail::check(root ? iCC_g_Reduce(send, out, count, type, op, *root, comm.handle())
-                     : iCC_g_Allreduce(send, out, count, type, op, comm.handle()));
+  detail::check(root ? iCC_g_Reduce(send, out, count, type, builtin, *root, comm.handle())
+                     : iCC_g_Allreduce(send, out, count, type, builtin, comm.handle()));
 }
 
 void Reducer::reduce(const double* in, double* out) const {
-  reduce_on_icc(shadow_->comm(), in, out, count_, iCC_g_DOUBLE, operator_for(op_, iCC_g_DOUBLE),
-                root_);
+  reduce_on_icc(shadow_->comm(), in, out, count_, iCC_g_DOUBLE, op_, root_);
 }
 
 void Reducer::linearise(const double* in, const double* out) {
@@ -77,7 +67,7 @@ void Reducer::tangent(int width, const double* in, double* out) const {
   const Words weighted(count_ * width);
   std::copy_n(in, weighted.size(), weighted.data());
   weigh(width, weighted.data());
-  reduce_on_icc(shadow_->comm(), weighted.data(), out, weighted.size(), iCC_g_DOUBLE, iCC_g_DSUM,
+  reduce_on_icc(shadow_->comm(), weighted.data(), out, weighted.size(), iCC_g_DOUBLE, MPI_SUM,
                 root_);
 }
 
@@ -88,7 +78,7 @@ void Reducer::reverse(int width, const double* out, double* in) const {
     if (comm.rank() == *root_) std::copy_n(out, length, in);
     comm.bcast(std::span(in, length), *root_);
   } else {
-    reduce_on_icc(comm, out, in, length, iCC_g_DOUBLE, iCC_g_DSUM, {});
+    reduce_on_icc(comm, out, in, length, iCC_g_DOUBLE, MPI_SUM, {});
   }
   weigh(width, in);
 }

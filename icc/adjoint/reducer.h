@@ -19,11 +19,9 @@ inline bool is_differentiable(MPI_Op op) {
   return op == MPI_SUM || op == MPI_PROD || op == MPI_MIN || op == MPI_MAX;
 }
 
-// Null if iCC's C interface has no such operator.
-iCC_g_Op operator_for(MPI_Op op, iCC_g_Datatype type);
-
+// The operator is a differentiable one.
 void reduce_on_icc(const Communicator& comm, const void* in, void* out, std::int64_t count,
-                   iCC_g_Datatype type, iCC_g_Op op, Root root);
+                   iCC_g_Datatype type, MPI_Op op, Root root);
 
 // All of its functions are collective.
 class Reducer {

@@ -61,10 +61,11 @@ struct Reduction {
 };
 
 iCC_g_Datatype icc_type_for(MPI_Datatype type) {
-  if (type == MPI_DOUBLE || type == MPI_DOUBLE_PRECISION) return iCC_g_DOUBLE;
-  if (type == MPI_FLOAT || type == MPI_REAL) return iCC_g_FLOAT;
-  if (type == MPI_INT || type == MPI_INT32_T) return iCC_g_INT;
-  if (type == MPI_LONG || type == MPI_LONG_LONG || type == MPI_INT64_T) return iCC_g_LONG;
+  const core::Meaning& meaning = type_of(type).meaning;
+  const auto [family, size] = meaning.value;
+  if (meaning.is_pair() || (size != 4 && size != 8)) return iCC_g_DATATYPE_NULL;
+  if (family == core::Family::real) return size == 8 ? iCC_g_DOUBLE : iCC_g_FLOAT;
+  if (family == core::Family::c_signed) return size == 8 ? iCC_g_LONG : iCC_g_INT;
   return iCC_g_DATATYPE_NULL;
 }
 
@@ -73,8 +74,7 @@ void Reduction::of_passives(Operand operand) const {
   const auto [input, output, type] = operand;
   void* const send = input == output && gets_result() ? MPI_IN_PLACE : input;
   if (iCC_g_Datatype number = icc_type_for(type); number != nullptr && is_differentiable(op)) {
-    return reduce_on_icc(shadow->comm(), send, output, count, number, operator_for(op, number),
-                         root);
+    return reduce_on_icc(shadow->comm(), send, output, count, number, op, root);
   }
   check(root ? MPI_Reduce(send, output, count, type, op, *root, shadow->host())
              : MPI_Allreduce(send, output, count, type, op, shadow->host()));
@@ -152,7 +152,7 @@ void Reduction::of_tangents(Operand values, Operand tangents, TLM_userFunctionF*
 int reduce(const char* function, Operand operand, int count, MPI_Op op, Root root, MPI_Comm comm) {
   return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
     const Reduction call{shadow, count, op, root};
-    if (layout_of(operand.type).is_active()) return call.of_actives(call.checked(operand));
+    if (is_active(operand.type)) return call.of_actives(call.checked(operand));
     call.of_passives(call.checked(operand));
   });
 }

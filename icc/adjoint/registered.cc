@@ -37,12 +37,10 @@ TypeShape make_packed_shape(const TypeBlocks& blocks) {
     if (blocks.lengths[i] == 0) continue;
 
     // An unregistered field keeps its own gaps, and may reach below its address.
-    MPI_Aint lower_bound = 0, stride = 0, first_byte = 0, span = 0;
-    check(MPI_Type_get_extent(field, &lower_bound, &stride));
-    check(MPI_Type_get_true_extent(field, &first_byte, &span));
-    const MPI_Aint reach = (blocks.lengths[i] - 1) * stride;
-    packed.blocks.displacements[i] -= first_byte + std::min<MPI_Aint>(reach, 0);
-    packed.extent += span + std::abs(reach);
+    const HostType& decoded = type_of(field);
+    const MPI_Aint reach = (blocks.lengths[i] - 1) * decoded.extent;
+    packed.blocks.displacements[i] -= decoded.true_lower_bound + std::min<MPI_Aint>(reach, 0);
+    packed.extent += decoded.true_extent + std::abs(reach);
   }
 
   MPI_Datatype padded = MPI_DATATYPE_NULL;

@@ -97,13 +97,13 @@ struct ActiveFields {
 
 ActiveFields active_fields_of_unregistered(MPI_Datatype type, int length) {
   if (running == nullptr || type == MPI_DATATYPE_NULL) return {};
-  const Layout& layout = layout_of(type);
+  const HostType& decoded = type_of(type);
   ActiveFields all;
-  for (const Field& field : layout.fields) {
+  for (const Field& field : fields_of(decoded).list) {
     if (field.kind == Kind::passive) continue;
     if (all.count == 0) all.first_block = field.offset;
     all = {all.count + length * field.count, all.first_block,
-           (length - 1) * layout.extent + field.offset, static_cast<int>(field.count)};
+           (length - 1) * decoded.extent + field.offset, static_cast<int>(field.count)};
   }
   return all;
 }

@@ -57,13 +57,9 @@ constinit Id ids_of_earlier_tapes = 0;
 
 template <typename Visit>
 void for_each_number(AMPI_Elements elements, Visit visit) {
-  for (const AMPI_Run& run : std::span(elements.runs, elements.run_count)) {
-    if (run.is_float != 0) {
-      for (Float& number : std::span(static_cast<Float*>(run.first), run.count)) visit(number);
-    } else {
-      for (Double& number : std::span(static_cast<Double*>(run.first), run.count)) visit(number);
-    }
-  }
+  ampi::for_each_span<Float, Double>(elements, [&](auto numbers) {
+    for (auto& number : numbers) visit(number);
+  });
 }
 
 Place place_of(Id id) { return id > ids_of_earlier_tapes ? id - ids_of_earlier_tapes : 0; }

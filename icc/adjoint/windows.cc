@@ -133,10 +133,10 @@ void OneSided::log(Window& window) const {
                                          "'s window; pass a smaller one");
   }
   Epoch::Access access{is_put, target, origin.buffer, {}, {}};
-  const bool sizes_agree = origin.bytes() == count * layout_of(type).size;
+  const bool sizes_agree = origin.bytes() == count * packed_size(type_of(type));
   if (sizes_agree) {
-    origin.layout().append_to(access.origin_fields, 0, origin.count);
-    layout_of(type).append_to(access.target_fields, place * unit, count);
+    access.origin_fields = fields_of_array(origin.type, 0, origin.count);
+    access.target_fields = fields_of_array(type, place * unit, count);
   }
   if (!sizes_agree || actives_in(access.origin_fields) != actives_in(access.target_fields)) {
     throw Failure(MPI_ERR_TYPE,
@@ -155,8 +155,7 @@ void OneSided::log(Window& window) const {
 
 int access_window(const char* function, const AMPI_Win& handle, const OneSided& call) {
   return on_window(function, &handle, [&](Window& window) {
-    if (call.origin.layout().is_active() || layout_of(call.type).is_active())
-      return call.log(window);
+    if (is_active(call.origin.type) || is_active(call.type)) return call.log(window);
     call.on_host(window.plain);
   });
 }

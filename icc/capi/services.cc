@@ -4,6 +4,7 @@
 #include "icc/capi/errors.h"
 #include "icc/capi/library.h"
 #include "icc/cpp/bridge.h"
+#include "icc/mpi/types/kernels.h"
 #include "icc/ops/copy.h"
 #include "icc/transport/backoff.h"
 #include "icc/transport/host.h"
@@ -40,4 +41,36 @@ void iCC_detail_combine(icc::detail::Operator op, iCC_g_Datatype type, const voi
   const Reduction reduction =
       *builtin_reduction(datatype_of(type).element, static_cast<Operator>(op));
   reduction.kernel(static_cast<const std::byte*>(in), right, right, count, nullptr);
+}
+
+constinit NamedTable* const iCC_detail_named_types = &named_table;
+
+const HostType* iCC_detail_decode(const void* type, std::exception_ptr* failure) try {
+  return &decoded_datatype(*static_cast<const MPI_Datatype*>(type));
+} catch (...) {
+  *failure = std::current_exception();
+  return nullptr;
+}
+
+bool iCC_detail_pack(const HostType* type, const void* array, long bytes, void* packed) try {
+  type->pack(static_cast<const std::byte*>(array), 0, bytes, static_cast<std::byte*>(packed));
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+bool iCC_detail_unpack(const HostType* type, void* array, long bytes, const void* packed) try {
+  type->unpack(static_cast<std::byte*>(array), 0, bytes, static_cast<const std::byte*>(packed));
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+Kernel iCC_detail_kernel(const void* op, const HostType* type) {
+  // Regions take the logical operators on Fortran's integers too.
+  const Family family = type->meaning.value.family;
+  const auto reduction =
+      predefined_reduction(*static_cast<const MPI_Op*>(op), *type,
+                           family == Family::fortran_integer ? Family::c_signed : family);
+  return reduction ? reduction->kernel : nullptr;
 }

@@ -2,9 +2,16 @@
 // binaries do, so values and layouts here never change.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <exception>
 
 #include "iCC_group.h"
+
+namespace icc::core {
+class HostType;
+class NamedTable;
+}  // namespace icc::core
 
 namespace icc::detail {
 
@@ -79,6 +86,9 @@ struct Closure {
   bool commutative;
 };
 
+using Kernel = void (*)(const std::byte* left, const std::byte* right, std::byte* out,
+                        std::int64_t count, const void* context);
+
 }  // namespace icc::detail
 
 #pragma GCC visibility push(default)
@@ -115,5 +125,17 @@ void iCC_detail_copy(void* to, const void* from, long bytes, long whole);
 // Sets inout[i] = in[i] op inout[i]. The operator must be one for that type.
 void iCC_detail_combine(icc::detail::Operator op, iCC_g_Datatype type, const void* in, void* inout,
                         long count);
+
+// MPI's datatypes, which need only MPI to be running. Handles are passed by address.
+extern icc::core::NamedTable* const iCC_detail_named_types;
+const icc::core::HostType* iCC_detail_decode(const void* type, std::exception_ptr* failure);
+
+// These move the first `bytes` of an array's packed form, and are false if memory runs out.
+bool iCC_detail_pack(const icc::core::HostType* type, const void* array, long bytes, void* packed);
+bool iCC_detail_unpack(const icc::core::HostType* type, void* array, long bytes,
+                       const void* packed);
+
+// For packed elements, with `type` as its context. Null unless an accumulate may use the operator.
+icc::detail::Kernel iCC_detail_kernel(const void* op, const icc::core::HostType* type);
 }
 #pragma GCC visibility pop

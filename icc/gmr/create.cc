@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "icc/gmr/region_state.h"
+#include "icc/mpi/types/bridged.h"
 
 namespace icc::gmr {
 namespace {
@@ -80,6 +81,7 @@ RegionState* create(gmr_size_t local_size, void** base_ptrs, const ARMCI_Group& 
     std::fill_n(base_ptrs, wishes.size(), nullptr);
     return nullptr;
   }
+  bridged::decoded_datatype(MPI_BYTE);  // Fills the named table before threads read it.
   region->group = group;
   region->shares_memory = team.shares_memory();
   const std::vector<gmr_slice_t> slices =

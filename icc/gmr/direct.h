@@ -16,6 +16,8 @@ inline bool overlap(const void* first, const void* second, std::int64_t bytes) {
   return distance < bytes && -distance < bytes;
 }
 
+int packed_length(const Operand& operand);  // Throws if it is too long to be copied whole.
+
 // `target` is the target's buffer as this process sees it.
 void access_directly(const Access& access, std::byte* target, SliceLock& lock);
 

@@ -4,9 +4,13 @@
 
 #include <mpi.h>
 
+#include <string>
+
 #include "icc/gmr/operand.h"
 
 namespace icc::gmr {
+
+std::string name_of(const HostType& type);
 
 void access_through_host(const Access& access, int rank, MPI_Aint displacement, MPI_Win window);
 

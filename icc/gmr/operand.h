@@ -1,68 +1,26 @@
-// One side of a transfer, and what its datatype means.
+// The sides of a transfer.
 #pragma once
 
 #include <mpi.h>
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
-#include "icc/cpp/bridge.h"
+#include "icc/mpi/types/bridged.h"
 
 namespace icc::gmr {
 
-// Decides which operators apply.
-enum class Family : std::uint8_t {
-  other,
-  signed_integer,
-  unsigned_integer,
-  real,
-  complex,
-  logical,
-  byte,
-  pair
-};
+using namespace bridged;
 
-struct TypeFacts {
-  MPI_Datatype handle;
-  std::int64_t size;
-  std::int64_t extent;
-  std::int64_t true_lower_bound;
-  std::int64_t true_extent;
-  bool is_dense;            // An array of its element, with no gaps.
-  bool is_disjoint = true;  // Its constructors cannot name a location twice.
-
-  // Of a predefined type.
-  Family family = Family::other;
-  iCC_g_Datatype number = nullptr;                     // Null unless iCC has kernels for it.
-  std::atomic<unsigned>* trusted_operators = nullptr;  // A bit for each that the host gets right.
-  const TypeFacts* next = nullptr;
-
-  const TypeFacts* element =
-      nullptr;  // The one predefined type that it is made of, if there is one.
-};
-
-const TypeFacts* known_type(MPI_Datatype type);  // Null unless it is predefined, and has been used.
-
-class Operand {
- public:
-  Operand(void* address, int elements, MPI_Datatype datatype);  // Throws if they cannot be right.
-  Operand(const Operand&) = delete;
-  Operand& operator=(const Operand&) = delete;
-
-  const TypeFacts& type() const { return *type_; }
-  std::int64_t bytes() const { return count * type_->size; }
+struct Operand {
+  std::int64_t bytes() const { return count * type.size; }
   bool may_repeat() const {
-    return !type_->is_disjoint || (count > 1 && type_->extent < type_->true_extent);
+    return !type.is_disjoint || (count > 1 && type.extent < type.true_extent);
   }
 
   std::byte* buffer;
   int count;
-
- private:
-  std::optional<TypeFacts> derived_;
-  const TypeFacts* type_;
+  const HostType& type;
 };
 
 // Sets target = source op target, after copying the target to the result.
@@ -71,11 +29,21 @@ struct Access {
   const Operand* result;  // Null if it is not wanted.
   const Operand& target;
   MPI_Op op;
+  detail::Kernel kernel = nullptr;  // Of an operator that combines, once it has been checked.
 
   bool combines() const { return op != MPI_REPLACE && op != MPI_NO_OP; }
 
   // Whether all the operands are made of the same predefined type.
-  bool is_uniform() const;
+  bool is_uniform() const {
+    const HostType* const element = target.type.element;
+    return element != nullptr && (source == nullptr || source->type.element == element) &&
+           (result == nullptr || result->type.element == element);
+  }
+
+  // Sets inout = in op inout, for packed elements at any alignment.
+  void combine(const std::byte* in, std::byte* inout, std::int64_t bytes) const {
+    kernel(in, inout, inout, bytes / target.type.element->size, target.type.element);
+  }
 };
 
 }  // namespace icc::gmr

@@ -8,7 +8,6 @@
 
 #include "icc/gmr/direct.h"
 #include "icc/gmr/hosted.h"
-#include "icc/gmr/operators.h"
 #include "icc/gmr/region_state.h"
 #include "icc/gmr/repeats.h"
 
@@ -52,9 +51,9 @@ std::int64_t checked_offset(const Operand& target, gmr_slice_t slice, int proc) 
   __int128 first = start;
   __int128 end = start;
   if (target.bytes() > 0) {
-    const __int128 strides = __int128{target.type().extent} * (target.count - 1);
-    first += target.type().true_lower_bound + std::min<__int128>(strides, 0);
-    end = first + target.type().true_extent + (strides < 0 ? -strides : strides);
+    const __int128 strides = __int128{target.type.extent} * (target.count - 1);
+    first += target.type.true_lower_bound + std::min<__int128>(strides, 0);
+    end = first + target.type.true_extent + (strides < 0 ? -strides : strides);
   }
   if (start < 0 || start >= slice.size || first < 0 || end > slice.size)
     refuse_range(target, slice, proc, start, first, end);
@@ -73,15 +72,20 @@ std::int64_t checked_offset(const Operand& target, gmr_slice_t slice, int proc) 
 void check_local(const Operand* local, const Operand& target) {
   if (local == nullptr) return;
   const bool is_null =
-      local->buffer == nullptr && local->type().true_lower_bound <= 0 && local->bytes() > 0;
+      local->buffer == nullptr && local->type.true_lower_bound <= 0 && local->bytes() > 0;
   if (is_null || local->bytes() != target.bytes()) refuse_local(*local, target);
 }
 
-void check_elements(const Access& access) {
+void check_elements(Access& access) {
   if (!access.is_uniform())
     throw Failure(MPI_ERR_TYPE,
                   "the datatypes are not all made of one predefined type; use the same throughout");
-  if (access.combines()) check_operator(access.op, *access.target.type().element);
+  if (!access.combines()) return;
+  access.kernel = iCC_detail_kernel(&access.op, access.target.type.element);
+  if (access.kernel != nullptr) return;
+  throw Failure(MPI_ERR_OP, "the operator is not one that MPI defines on " +
+                                name_of(*access.target.type.element) +
+                                "; pass a predefined one that is");
 }
 
 void transfer(RegionState& region, const Member& member, const Access& access,
@@ -91,7 +95,7 @@ void transfer(RegionState& region, const Member& member, const Access& access,
   note_direct_call(region);
 }
 
-void perform(RegionState& region, const Access& access, int proc) {
+void perform(RegionState& region, Access access, int proc) {
   if (!region.is_locked || proc < 0 || proc >= region.nslices ||
       region.members[proc].rank == Member::kNone)
     refuse_target(region, proc);
@@ -140,12 +144,28 @@ bool take_short_cut(gmr_t* handle, const void* local, const void* remote, std::i
 using Reading = std::shared_lock<SliceLock>;
 using Writing = std::lock_guard<SliceLock>;
 
+[[gnu::noinline]] const HostType& unnamed_type(MPI_Datatype type) {
+  if (type != MPI_DATATYPE_NULL) return decoded_datatype(type);
+  throw Failure(MPI_ERR_TYPE, "a datatype is null; pass one such as MPI_DOUBLE");
+}
+
+[[noreturn, gnu::cold]] void refuse_count(int count) {
+  throw Failure(MPI_ERR_COUNT, "a size or count is " + to_string(count) +
+                                   "; pass 0 or more, and less than 2^63 bytes");
+}
+
 struct Data {
   void* buffer;
   int count;
   MPI_Datatype type;
 
-  Operand operand() const { return {buffer, count, type}; }
+  Operand operand() const {
+    const HostType* const named = find_named(type);
+    const HostType& decoded = named != nullptr ? *named : unnamed_type(type);
+    std::int64_t bytes = 0;
+    if (count < 0 || __builtin_mul_overflow(count, decoded.size, &bytes)) refuse_count(count);
+    return {static_cast<std::byte*>(buffer), count, decoded};
+  }
 };
 
 int get(const char* function, gmr_t* handle, Data remote, Data local, int proc) {
@@ -190,12 +210,13 @@ int gmr_put(gmr_t* mreg, void* src, void* dst, int size, int target) {
 }
 
 int gmr_accumulate(gmr_t* mreg, void* src, void* dst, int count, MPI_Datatype type, int proc) {
-  const TypeFacts* const facts = known_type(type);
-  if (facts != nullptr && facts->number != nullptr && facts->family != Family::byte) {
+  MPI_Op op = MPI_SUM;
+  const HostType* const named = find_named(type);
+  if (const auto sum = named != nullptr ? iCC_detail_kernel(&op, named) : nullptr) {
     const auto add = [&](std::byte* remote) {
-      iCC_detail_combine(icc::detail::Operator::sum, facts->number, src, remote, count);
+      sum(static_cast<const std::byte*>(src), remote, remote, count, named);
     };
-    if (take_short_cut<Writing>(mreg, src, dst, count * facts->size, proc, add)) return 0;
+    if (take_short_cut<Writing>(mreg, src, dst, count * named->size, proc, add)) return 0;
   }
   return update(__func__, mreg, {src, count, type}, {dst, count, type}, MPI_SUM, proc);
 }

@@ -49,6 +49,23 @@ TEST_F(Edge, ActiveTypesNestToAnyDepth) {
   EXPECT_EQ(x.gradient(), Values{rank == 0 ? 1.0 * size : 0});
 }
 
+TEST_F(Edge, ADistributedArrayMayBeActive) {
+  const int length = 4, way = MPI_DISTRIBUTE_CYCLIC, block = 1, processes = 2;
+  MPI_Datatype odd = MPI_DATATYPE_NULL;
+  MPI_Type_create_darray(2, 1, 1, &length, &way, &block, &processes, MPI_ORDER_C, AMPI_ADOUBLE,
+                         &odd);
+  MPI_Type_commit(&odd);
+  Tape tape;
+  Variables x(tape, Values(length, rank));
+  ok(AMPI_Bcast(x.data(), 1, odd, last, world));
+  EXPECT_EQ(x.values(), (Values{1.0 * rank, 1.0 * last, 1.0 * rank, 1.0 * last}));
+  x.seed({1, 1, 1, 1});
+  tape.reverse();
+  const double copies = rank == last ? size : 0;
+  EXPECT_EQ(x.gradient(), (Values{1, copies, 1, copies}));
+  MPI_Type_free(&odd);
+}
+
 void throw_code(MPI_Comm* /*comm*/, int* code, ...) { throw int{*code}; }
 
 TEST_F(Edge, AnErrorHandlerMayThrow) {

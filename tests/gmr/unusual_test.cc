@@ -2,6 +2,7 @@
 #include <array>
 
 #include "iCC_group.h"
+#include "icc/cpp/bridge.h"
 #include "tests/gmr/fixture.h"
 
 namespace icc::test {
@@ -31,6 +32,35 @@ TEST_F(Unusual, EveryUpdateOfARepeatedTargetCounts) {
   for (int cell = 0; cell < 4; ++cell) EXPECT_EQ(memory.at<long>(rank)[cell], sums[cell]);
   MPI_Type_free(&listed);
   MPI_Type_free(&strided);
+}
+
+TEST_F(Unusual, RepeatedPairsWithPaddingAllCount) {
+  struct Pair {
+    short value;
+    int index;
+  };
+  const Memory memory(2 * sizeof(Pair), world);
+  const std::array places = {0, 1, 0, 1};
+  MPI_Datatype listed = MPI_DATATYPE_NULL;
+  MPI_Type_create_indexed_block(4, 1, places.data(), MPI_SHORT_INT, &listed);
+  std::array<Pair, 4> given = {{{7, 1}, {2, 2}, {3, 3}, {9, 4}}};
+  std::array<Pair, 4> olds{};
+  ok(gmr_get_accumulate_typed(memory.region, given.data(), 4, MPI_SHORT_INT, olds.data(), 4,
+                              MPI_SHORT_INT, memory.bases[next], 1, committed(listed), MPI_MAXLOC,
+                              next));
+  memory.settle();
+  const Pair* const held = memory.at<Pair>(rank);
+  EXPECT_EQ((std::array<int, 4>{held[0].value, held[0].index, held[1].value, held[1].index}),
+            (std::array{7, 1, 9, 4}));
+  EXPECT_EQ((std::array{olds[2].index, olds[3].index}), (std::array{1, 2}));
+  MPI_Type_free(&listed);
+}
+
+TEST_F(Unusual, TheBridgeStillCombinesForOlderLibraries) {
+  const std::array in = {1.0, 5.0};
+  std::array inout = {2.0, 3.0};
+  iCC_detail_combine(detail::Operator::max, iCC_g_DOUBLE, in.data(), inout.data(), 2);
+  EXPECT_EQ(inout, (std::array{2.0, 5.0}));
 }
 
 // The host's own one-sided calls may not manage this.

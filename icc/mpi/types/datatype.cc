@@ -2,8 +2,11 @@
 
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "icc/base/failure.h"
+#include "icc/base/immortal.h"
+#include "icc/mpi/host_failure.h"
 #include "icc/mpi/types/decode.h"
 #include "icc/mpi/types/predefined.h"
 #include "icc/mpi/types/type_recipe.h"
@@ -11,13 +14,33 @@
 namespace icc::core {
 namespace {
 
-MPI_Comm quiet_comm;
+std::once_flag cache_is_open;
 int cache_key = MPI_KEYVAL_INVALID;
 std::mutex cache_mutex;
 
-int forget(MPI_Datatype /*type*/, int /*key*/, void* datatype, void* /*state*/) {
+int quiet_key = MPI_KEYVAL_INVALID;
+constinit Immortal<std::vector<MPI_Comm>> quiet_comms;
+std::mutex quiet_mutex;  // Never held in a call to MPI, whose callback takes it.
+
+int forget_type(MPI_Datatype /*type*/, int /*key*/, void* datatype, void* /*state*/) {
   delete static_cast<HostType*>(datatype);
   return MPI_SUCCESS;
+}
+
+int forget_quiet(MPI_Comm comm, int /*key*/, void* /*value*/, void* /*state*/) {
+  const std::lock_guard lock(quiet_mutex);
+  std::erase(quiet_comms.value, comm);
+  return MPI_SUCCESS;
+}
+
+void open_cache() {
+  mpi::check(PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget_type, &cache_key, nullptr));
+  mpi::check(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_quiet, &quiet_key, nullptr));
+  for (const auto& [handle, meaning] : named_types()) {
+    NamedTable::Slot& slot = named_table.slot_for(handle);
+    // Never deleted, since a program may call a collective from an exit handler.
+    if (slot.datatype == nullptr) slot = {handle, new HostType(handle, &meaning)};
+  }
 }
 
 const HostType* find_cached(MPI_Datatype type) {
@@ -29,63 +52,51 @@ const HostType* find_cached(MPI_Datatype type) {
 
 // MPI has no query for this, but the hosts refuse to pack a type that is not.
 bool is_committed(MPI_Datatype type) {
+  std::unique_lock lock(quiet_mutex);
+  if (quiet_comms.value.empty()) return true;  // MPI is ending, and decoding needs no commit.
+  MPI_Comm quiet = quiet_comms.value.front();
+  lock.unlock();
   const char in = 0;
   char out = 0;
   int position = 0;
-  return PMPI_Pack(&in, 0, type, &out, 1, &position, quiet_comm) == MPI_SUCCESS;
+  return PMPI_Pack(&in, 0, type, &out, 1, &position, quiet) == MPI_SUCCESS;
 }
 
 }  // namespace
 
 constinit NamedTable named_table;
 
-HostType::HostType(MPI_Datatype type, Meaning meant) : meaning(meant) {
-  const TypeMap element = mpi::is_predefined(type) ? predefined_type_map(type, meaning, lists_)
-                                                   : type_map_of(type, lists_);
-  size = element.size();
-  MPI_Aint lower_bound = 0;
-  MPI_Aint host_extent = 0;
-  PMPI_Type_get_extent(type, &lower_bound, &host_extent);
-  extent = host_extent;
+HostType::HostType(MPI_Datatype type, const Meaning* named) : handle(type) {
+  if (named != nullptr || mpi::is_predefined(type)) {
+    meaning = named != nullptr ? *named : meaning_of_unnamed(type);
+    map = predefined_type_map(type, meaning, lists_);
+    element = this;
+  } else {
+    static_cast<DecodedType&>(*this) = decode_derived(type, lists_);
+  }
+  size = map.size();
+  mpi::check(PMPI_Type_get_extent(type, &lower_bound, &extent));
+  mpi::check(PMPI_Type_get_true_extent(type, &true_lower_bound, &true_extent));
   // Two copies fix the step, and packing ignores the count.
-  array_ = repeated(element, 2, extent, lists_);
+  array_ = block(2, lists_);
   is_packed = array_.is_run();
   if (is_packed) first_byte = array_.displacement;
-}
-
-void HostType::pack(const std::byte* base, std::int64_t offset, std::int64_t length,
-                    std::byte* packed) const {
-  pack_type_map(array_, base, offset, length, packed);
-}
-
-void HostType::unpack(std::byte* base, std::int64_t offset, std::int64_t length,
-                      const std::byte* packed) const {
-  unpack_type_map(array_, base, offset, length, packed);
+  is_dense = is_packed && first_byte == 0;
 }
 
 void open_datatypes(MPI_Comm quiet) {
-  quiet_comm = quiet;
-  PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &cache_key, nullptr);
-  for (const auto& [handle, meaning] : named_types()) {
-    NamedTable::Slot& slot = named_table.slot_for(handle);
-    if (slot.datatype != nullptr) continue;
-    // Never deleted, since a program may call a collective from an exit handler.
-    slot = {handle, new HostType(handle, meaning)};
-  }
+  std::call_once(cache_is_open, open_cache);
+  mpi::check(PMPI_Comm_set_attr(quiet, quiet_key, nullptr));
+  const std::lock_guard lock(quiet_mutex);
+  quiet_comms.value.push_back(quiet);
 }
 
-const HostType& unnamed_datatype(MPI_Datatype type) {
-  if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{}) {
-    throw Failure(Code::datatype_null, "the datatype is null; pass a predefined or committed one");
-  }
+const HostType& decoded_datatype(MPI_Datatype type) {
+  std::call_once(cache_is_open, open_cache);
+  if (const HostType* named = find_named(type)) return *named;
   if (const HostType* cached = find_cached(type)) return *cached;
-  if (!is_committed(type)) {
-    throw Failure(Code::datatype_null, "the datatype is not committed; call MPI_Type_commit first");
-  }
-  auto decoded = std::make_unique<HostType>(type, meaning_of(type));
-  MPI_Count host_size = 0;
-  PMPI_Type_size_x(type, &host_size);
-  if (host_size != decoded->size) {
+  auto decoded = std::make_unique<HostType>(type);
+  if (mpi::size_of(type) != decoded->size) {
     throw Failure(Code::datatype_null,
                   "the host MPI's description of a datatype contradicts its size; set "
                   "ICC_DISABLE=1 to leave the calls to the host");
@@ -99,6 +110,20 @@ const HostType& unnamed_datatype(MPI_Datatype type) {
                   "the host MPI cannot set a datatype attribute; free some memory");
   }
   return *decoded.release();
+}
+
+const HostType& unnamed_datatype(MPI_Datatype type) {
+  if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{}) {
+    throw Failure(Code::datatype_null, "the datatype is null; pass a predefined or committed one");
+  }
+  const HostType* const cached = find_cached(type);
+  if (cached != nullptr && cached->is_known_committed) return *cached;
+  if (!is_committed(type)) {
+    throw Failure(Code::datatype_null, "the datatype is not committed; call MPI_Type_commit first");
+  }
+  const HostType& decoded = decoded_datatype(type);
+  decoded.is_known_committed = true;
+  return decoded;
 }
 
 }  // namespace icc::core

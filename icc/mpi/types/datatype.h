@@ -1,11 +1,13 @@
-// What the engine needs to know of an MPI datatype.
+// What the engine and the optional libraries need to know of an MPI datatype, and its cache.
 #pragma once
 
 #include <mpi.h>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 
 #include "icc/base/memory.h"
@@ -15,16 +17,33 @@
 
 namespace icc::core {
 
-// As a Packer it describes an endless array of the type, so an offset may be negative.
-class HostType final : public Packer {
- public:
-  HostType(MPI_Datatype type, Meaning meant);
+class HostType;
 
+// All that a constructor needs to know of the types that it builds on.
+struct DecodedType {
+  TypeMap block(std::int64_t length, PartLists& lists) const {
+    return repeated(map, length, extent, lists);
+  }
+
+  TypeMap map;  // Of one element.
+  MPI_Aint extent = 0;
+  const HostType* element = nullptr;  // The one predefined type that it is made of, if any.
+  bool is_disjoint = true;            // False if it may name a byte twice.
+  bool has_marks = false;             // Or would have, were a count in it not 0.
+};
+
+// As a Packer it describes an endless array of the type, so an offset may be negative.
+class HostType final : public Packer, public DecodedType {
+ public:
+  explicit HostType(MPI_Datatype type, const Meaning* named = nullptr);
+
+  MPI_Datatype handle;
   std::int64_t size = 0;  // Of one element, packed.
 
   // Whether an array of the type is its own packed form, starting `first_byte` from its address.
   bool is_packed = false;
   std::int64_t first_byte = 0;
+  bool is_dense = false;  // Packed, and from its address.
 
   Memory memory_at(const void* address) const {
     if (!is_packed) return {address, this};
@@ -32,12 +51,23 @@ class HostType final : public Packer {
   }
 
   void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
-            std::byte* packed) const override;
+            std::byte* packed) const override {
+    pack_type_map(array_, base, offset, length, packed);
+  }
   void unpack(std::byte* base, std::int64_t offset, std::int64_t length,
-              const std::byte* packed) const override;
+              const std::byte* packed) const override {
+    unpack_type_map(array_, base, offset, length, packed);
+  }
 
-  std::int64_t extent = 0;
-  Meaning meaning;
+  MPI_Aint lower_bound = 0;
+  MPI_Aint true_lower_bound = 0;
+  MPI_Aint true_extent = 0;
+  Meaning meaning;  // Nothing for a derived type.
+
+  mutable std::atomic<bool> is_known_committed = false;
+
+  // What the library that set the marks has made of them.
+  mutable std::shared_ptr<const void> marked_fields;
 
   // For signature_of.
   mutable std::once_flag signature_known;
@@ -48,7 +78,7 @@ class HostType final : public Packer {
   TypeMap array_;
 };
 
-// The named types, hashed with linear probing. Only open_datatypes writes it.
+// The named types, hashed with linear probing. It is written once, on first need.
 class NamedTable {
  public:
   struct Slot {
@@ -82,10 +112,15 @@ extern NamedTable named_table;
 // Null unless the type is one of named_types().
 inline const HostType* find_named(MPI_Datatype type) { return named_table.slot_for(type).datatype; }
 
-// Decodes the type on first use, and keeps the result on one of its attributes.
+// Decodes the type on first use, and keeps the result on one of its attributes. It needs only MPI,
+// and takes an uncommitted type.
+const HostType& decoded_datatype(MPI_Datatype type);
+
+// The same, after open_datatypes. Throws as host_type_of does.
 const HostType& unnamed_datatype(MPI_Datatype type);
 
-// Once, before the rest. `quiet` is a communicator that returns its errors.
+// `quiet` is a communicator that returns its errors, and is used until it is freed. Any number of
+// callers may each bring one.
 void open_datatypes(MPI_Comm quiet);
 
 // Lasts as long as the type does. Throws Code::datatype_null for a null or uncommitted one.

@@ -1,5 +1,6 @@
 #include "icc/mpi/types/decode.h"
 
+#include <array>
 #include <span>
 #include <string>
 #include <utility>
@@ -7,7 +8,6 @@
 
 #include "icc/base/failure.h"
 #include "icc/mpi/host_failure.h"
-#include "icc/mpi/types/datatype.h"
 #include "icc/mpi/types/type_graph.h"
 
 namespace icc::core {
@@ -15,23 +15,9 @@ namespace {
 
 using Numbers = std::vector<std::int64_t>;
 
-int size_of(MPI_Datatype type) {
-  int size = 0;
-  mpi::check(PMPI_Type_size(type, &size));
-  return size;
-}
+using Parts = std::span<const DecodedType* const>;
 
-// What a constructor builds on.
-struct Item {
-  TypeMap map;
-  std::int64_t extent;
-
-  TypeMap block(std::int64_t length, PartLists& lists) const {
-    return repeated(map, length, extent, lists);
-  }
-};
-
-TypeMap subarray(const Numbers& numbers, Item item, PartLists& lists) {
+TypeMap subarray(const Numbers& numbers, DecodedType item, PartLists& lists) {
   const std::int64_t dimensions = numbers[0];
   const std::int64_t* sizes = &numbers[1];
   const std::int64_t* lengths = sizes + dimensions;
@@ -46,8 +32,8 @@ TypeMap subarray(const Numbers& numbers, Item item, PartLists& lists) {
 }
 
 // One process's share of `size` items that are dealt out in blocks.
-TypeMap dealt(const Item& item, std::int64_t size, std::int64_t block, std::int64_t processes,
-              std::int64_t position, PartLists& lists) {
+TypeMap dealt(const DecodedType& item, std::int64_t size, std::int64_t block,
+              std::int64_t processes, std::int64_t position, PartLists& lists) {
   const std::int64_t first = position * block;
   if (first >= size) return {};
   const std::int64_t period = processes * block;
@@ -60,7 +46,7 @@ TypeMap dealt(const Item& item, std::int64_t size, std::int64_t block, std::int6
   return std::move(list).finish(lists);
 }
 
-TypeMap distributed_array(const Numbers& numbers, Item item, PartLists& lists) {
+TypeMap distributed_array(const Numbers& numbers, DecodedType item, PartLists& lists) {
   const std::int64_t rank = numbers[1];
   const std::int64_t dimensions = numbers[2];
   const std::int64_t* sizes = &numbers[3];
@@ -84,11 +70,28 @@ TypeMap distributed_array(const Numbers& numbers, Item item, PartLists& lists) {
   return item.map;
 }
 
-TypeMap derived_type_map(const mpi::TypeRecipe& recipe, std::span<const Item* const> parts,
-                         PartLists& lists) {
-  if (parts.empty()) return {};
+// For the constructors that list their blocks.
+TypeMap listed_blocks(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
+  const int combiner = recipe.combiner;
   const Numbers& numbers = recipe.numbers;
-  const Item& item = *parts[0];
+  const bool is_struct = combiner == MPI_COMBINER_STRUCT;
+  const bool lengths_differ =
+      is_struct || combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_HINDEXED;
+  const bool counts_elements =
+      combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
+  const std::int64_t* const places = numbers.data() + 1 + (lengths_differ ? numbers[0] : 1);
+  TypeMapList list;
+  for (std::int64_t block = 0; block < numbers[0]; ++block) {
+    const DecodedType& part = *parts[is_struct ? block : 0];
+    list.append(shifted(part.block(numbers[lengths_differ ? 1 + block : 1], lists),
+                        counts_elements ? places[block] * part.extent : places[block]));
+  }
+  return std::move(list).finish(lists);
+}
+
+TypeMap derived_type_map(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
+  const Numbers& numbers = recipe.numbers;
+  const DecodedType& item = *parts[0];
   switch (recipe.combiner) {
     case MPI_COMBINER_VECTOR:
       return repeated(item.block(numbers[1], lists), numbers[0], numbers[2] * item.extent, lists);
@@ -98,21 +101,17 @@ TypeMap derived_type_map(const mpi::TypeRecipe& recipe, std::span<const Item* co
       return subarray(numbers, item, lists);
     case MPI_COMBINER_DARRAY:
       return distributed_array(numbers, item, lists);
-    // These have no more blocks than arguments.
     case MPI_COMBINER_DUP:
     case MPI_COMBINER_RESIZED:
+      return item.map;
     case MPI_COMBINER_CONTIGUOUS:
+      return item.block(numbers[0], lists);
     case MPI_COMBINER_INDEXED:
     case MPI_COMBINER_HINDEXED:
     case MPI_COMBINER_INDEXED_BLOCK:
     case MPI_COMBINER_HINDEXED_BLOCK:
-    case MPI_COMBINER_STRUCT: {
-      TypeMapList list;
-      recipe.for_each_block(item.extent, [&](int part, std::int64_t offset, std::int64_t count) {
-        list.append(shifted(parts[part]->block(count, lists), offset));
-      });
-      return std::move(list).finish(lists);
-    }
+    case MPI_COMBINER_STRUCT:
+      return listed_blocks(recipe, parts, lists);
     default:
       throw Failure(Code::datatype_null, "a datatype has the unknown combiner " +
                                              std::to_string(recipe.combiner) +
@@ -120,20 +119,45 @@ TypeMap derived_type_map(const mpi::TypeRecipe& recipe, std::span<const Item* co
   }
 }
 
+DecodedType decode(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
+  if (recipe.is_predefined) return decoded_datatype(recipe.handle);
+  DecodedType type;
+  MPI_Aint lower_bound = 0;
+  mpi::check(PMPI_Type_get_extent(recipe.handle, &lower_bound, &type.extent));
+  if (parts.empty()) return type;
+  type.map = derived_type_map(recipe, parts, lists);
+  type.element = parts[0]->element;
+  for (const DecodedType* part : parts) {
+    if (part->element != type.element) type.element = nullptr;
+    type.has_marks |= part->has_marks;
+  }
+  const int combiner = recipe.combiner;
+  const bool is_section = combiner == MPI_COMBINER_SUBARRAY || combiner == MPI_COMBINER_DARRAY;
+  type.is_disjoint = type.map.is_run() || (is_section && parts[0]->map.is_run() &&
+                                           parts[0]->map.size() <= parts[0]->extent);
+  for (int mark = 1; mark <= kMarks && combiner == MPI_COMBINER_HVECTOR; ++mark) {
+    if (recipe.numbers[0] != 1 || recipe.numbers[2] != marking_stride(mark)) continue;
+    type.map.mark = mark;
+    type.has_marks = true;
+  }
+  return type;
+}
+
 }  // namespace
 
-TypeMap type_map_of(MPI_Datatype type, PartLists& lists) {
-  const auto decode = [&](const mpi::TypeGraph::Node& node, std::span<const Item* const> parts) {
-    return Item{node.is_predefined
-                    ? predefined_type_map(node.handle, meaning_of(node.handle), lists)
-                    : derived_type_map(node, parts, lists),
-                node.extent};
-  };
-  return mpi::TypeGraph(type).fold<Item>(decode).map;
+DecodedType decode_derived(MPI_Datatype type, PartLists& lists) {
+  // ARMCI makes a type of this kind for every strided call, so it is spared the graph.
+  if (const mpi::TypeRecipe recipe(type); recipe.parts.size() == 1) {
+    if (const DecodedType* named = find_named(recipe.parts[0]))
+      return decode(recipe, std::array{named}, lists);
+  }
+  return mpi::fold_type<DecodedType>(type, [&](const mpi::TypeRecipe& recipe, Parts parts) {
+    return decode(recipe, parts, lists);
+  });
 }
 
 TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists& lists) {
-  const int size = size_of(type);
+  const std::int64_t size = mpi::size_of(type);
   // SimGrid counts a pair's padding as data.
   if (!meaning.is_pair() || size != meaning.value.size + meaning.index.size) return run_of(size);
   TypeMapList list;
@@ -142,19 +166,19 @@ TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists
   return std::move(list).finish(lists);
 }
 
-Meaning meaning_of(MPI_Datatype type) {
-  if (const HostType* named = find_named(type)) return named->meaning;
-  if (!mpi::is_predefined(type)) return {};
-  if (const std::vector<MPI_Datatype> pair = mpi::value_and_index_of(type); !pair.empty()) {
-    return {meaning_of(pair[0]).value, meaning_of(pair[1]).value};
+Meaning meaning_of_unnamed(MPI_Datatype type) {
+  const mpi::TypeRecipe recipe(type);
+  if (const std::vector<MPI_Datatype>& pair = recipe.value_and_index; !pair.empty()) {
+    return {decoded_datatype(pair[0]).meaning.value, decoded_datatype(pair[1]).meaning.value};
   }
-  switch (mpi::TypeRecipe(type).combiner) {
+  const auto size = static_cast<int>(mpi::size_of(type));
+  switch (recipe.combiner) {
     case MPI_COMBINER_F90_INTEGER:
-      return {{Family::fortran_integer, size_of(type)}};
+      return {{Family::fortran_integer, size}};
     case MPI_COMBINER_F90_REAL:
-      return {{Family::real, size_of(type)}};
+      return {{Family::real, size}};
     case MPI_COMBINER_F90_COMPLEX:
-      return {{Family::complex, size_of(type)}};
+      return {{Family::complex, size}};
     default:
       return {};
   }

@@ -3,18 +3,15 @@
 
 #include <mpi.h>
 
-#include "icc/mpi/types/number.h"
-#include "icc/mpi/types/type_map.h"
+#include "icc/mpi/types/datatype.h"
 
 namespace icc::core {
 
-// Of one element. The maps point into `lists`.
-TypeMap type_map_of(MPI_Datatype type, PartLists& lists);
-
-// Of a predefined type, which has a gap only if it is a pair.
+// The maps point into `lists`. A predefined type has a gap only if it is a pair.
+DecodedType decode_derived(MPI_Datatype type, PartLists& lists);
 TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists& lists);
 
-// Nothing for a derived type.
-Meaning meaning_of(MPI_Datatype type);
+// Of a predefined type that is not one of named_types().
+Meaning meaning_of_unnamed(MPI_Datatype type);
 
 }  // namespace icc::core

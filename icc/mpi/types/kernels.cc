@@ -119,7 +119,7 @@ void location_kernel(const std::byte* left, const std::byte* right, std::byte* o
   const Number index = pair.meaning.index;
   const bool is_padded = pair.size != pair.meaning.value.size + index.size;
   const std::int64_t index_offset = is_padded ? pair.meaning.aligned_index_offset() : sizeof(Value);
-  const Kernel lower_index = number_reduction(Operator::min, index).kernel;
+  const Kernel lower_index = builtin_reduction(*element_of(index), Operator::min)->kernel;
   for (std::int64_t at = 0; at < count * pair.size; at += pair.size) {
     const auto first = load<Value>(left + at);
     const auto second = load<Value>(right + at);
@@ -184,8 +184,6 @@ Kernel scalar_kernel_for(Operator op, Number number) {
   }
 }
 
-}  // namespace
-
 bool is_defined(Operator op, Family family) {
   const bool is_arithmetic = op == Operator::sum || op == Operator::prod;
   const bool is_order = op == Operator::min || op == Operator::max;
@@ -213,14 +211,6 @@ bool is_defined(Operator op, Family family) {
   }
 }
 
-Reduction number_reduction(Operator op, Number number) {
-  if (const std::optional<Element> element = element_of(number))
-    return *builtin_reduction(*element, op);
-  return {.kernel = scalar_kernel_for(op, number),
-          .element_size = number.size,
-          .exact = op != Operator::sum && op != Operator::prod};
-}
-
 Reduction location_reduction(Operator op, const HostType& pair) {
   if (!element_of(pair.meaning.index)) return {};
   const Number value = pair.meaning.value;
@@ -229,6 +219,23 @@ Reduction location_reduction(Operator op, const HostType& pair) {
           .context = &pair,
           .element_size = pair.size,
           .exact = true};
+}
+
+}  // namespace
+
+std::optional<Reduction> predefined_reduction(MPI_Op handle, const HostType& type, Family family) {
+  if (type.meaning.is_pair()) {
+    if (handle != MPI_MINLOC && handle != MPI_MAXLOC) return std::nullopt;
+    return location_reduction(handle == MPI_MINLOC ? Operator::min : Operator::max, type);
+  }
+  const std::optional<Operator> op = number_operator(handle);
+  if (!op || !is_defined(*op, family)) return std::nullopt;
+  const Number number = type.meaning.value;
+  if (const std::optional<Element> element = element_of(number))
+    return builtin_reduction(*element, *op);
+  return Reduction{.kernel = scalar_kernel_for(*op, number),
+                   .element_size = number.size,
+                   .exact = op != Operator::sum && op != Operator::prod};
 }
 
 }  // namespace icc::core

@@ -31,6 +31,10 @@ struct Meaning {
 
   bool is_pair() const { return index.family != Family::none; }
 
+  bool is_integer() const {
+    return !is_pair() && value.family >= Family::c_signed && value.family <= Family::byte;
+  }
+
   // Where a C struct of the two has its index.
   int aligned_index_offset() const {
     return (value.size + index.size - 1) / index.size * index.size;

@@ -8,23 +8,6 @@
 #include "icc/ops/names.h"
 
 namespace icc::core {
-namespace {
-
-std::optional<Operator> number_operator(MPI_Op op) {
-  if (op == MPI_SUM) return Operator::sum;
-  if (op == MPI_MAX) return Operator::max;
-  if (op == MPI_MIN) return Operator::min;
-  if (op == MPI_PROD) return Operator::prod;
-  if (op == MPI_LAND) return Operator::land;
-  if (op == MPI_LOR) return Operator::lor;
-  if (op == MPI_LXOR) return Operator::lxor;
-  if (op == MPI_BAND) return Operator::band;
-  if (op == MPI_BOR) return Operator::bor;
-  if (op == MPI_BXOR) return Operator::bxor;
-  return std::nullopt;
-}
-
-}  // namespace
 
 HostOperator::HostOperator(MPI_Op op, MPI_Datatype type, bool has_threads) noexcept
     : op_(op), type_(type) {
@@ -41,15 +24,12 @@ void HostOperator::choose(bool has_threads) {
                   "the operator is null; pass a predefined one or one from MPI_Op_create");
   }
   datatype_ = &host_type_of(type_);
-  const Meaning& meaning = datatype_->meaning;
   bool commutative = true;
-  if (const std::optional<Operator> op = number_operator(op_)) {
-    if (meaning.is_pair() || !is_defined(*op, meaning.value.family)) return;
-    reduction_ = number_reduction(*op, meaning.value);
-  } else if (op_ == MPI_MINLOC || op_ == MPI_MAXLOC) {
-    if (!meaning.is_pair()) return;
-    reduction_ = location_reduction(op_ == MPI_MINLOC ? Operator::min : Operator::max, *datatype_);
-  } else if (op_ == MPI_REPLACE || op_ == MPI_NO_OP) {
+  if (const auto predefined =
+          predefined_reduction(op_, *datatype_, datatype_->meaning.value.family)) {
+    reduction_ = *predefined;
+  } else if (number_operator(op_) || op_ == MPI_MINLOC || op_ == MPI_MAXLOC || op_ == MPI_REPLACE ||
+             op_ == MPI_NO_OP) {
     return;
   } else {
     int commutes = 0;
@@ -72,8 +52,7 @@ std::string_view HostOperator::label() const {
 }
 
 void HostOperator::use_host(bool commutative) {
-  if (!datatype_->is_packed || datatype_->first_byte != 0)
-    operands_ = std::make_unique<Operands>(type_);
+  if (!datatype_->is_dense) operands_ = std::make_unique<Operands>(*datatype_);
   user_ = {.function = reduce_packed,
            .context = this,
            .element_size = std::max<std::int64_t>(datatype_->size, 1),

@@ -38,7 +38,7 @@ class HostOperator {
 
  private:
   struct Operands {
-    explicit Operands(MPI_Datatype type) : in(type), inout(type) {}
+    explicit Operands(const HostType& type) : in(type), inout(type) {}
 
     Workspace in;
     Workspace inout;

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "icc/mpi/types/datatype.h"
-#include "icc/mpi/types/decode.h"
 #include "icc/mpi/types/type_graph.h"
 
 namespace icc::core {
@@ -52,24 +51,24 @@ Sequence basic(Number number) {
 }
 
 Sequence sequence_of(MPI_Datatype type) {
-  const mpi::TypeGraph graph(type);
-  return graph.fold<Sequence>([&](const mpi::TypeGraph::Node& node,
-                                  std::span<const Sequence* const> parts) -> Sequence {
-    if (node.handle == MPI_PACKED) return {.has_packed = true};
-    if (node.is_predefined) {
-      const Meaning meaning = meaning_of(node.handle);
-      return meaning.is_pair() ? basic(meaning.value).then(basic(meaning.index))
-                               : basic(meaning.value);
-    }
-    Sequence all;
-    for (std::size_t part = 0; part < parts.size(); ++part) {
-      const std::int64_t size = graph[node.part_nodes[part]].size;
-      if (size == 0) continue;
-      const bool is_struct = node.combiner == MPI_COMBINER_STRUCT;
-      all = all.then(parts[part]->repeated(is_struct ? node.numbers[1 + part] : node.size / size));
-    }
-    return all;
-  });
+  return mpi::fold_type<Sequence>(
+      type, [](const mpi::TypeRecipe& node, std::span<const Sequence* const> parts) -> Sequence {
+        if (node.handle == MPI_PACKED) return {.has_packed = true};
+        if (node.is_predefined) {
+          const Meaning meaning = decoded_datatype(node.handle).meaning;
+          return meaning.is_pair() ? basic(meaning.value).then(basic(meaning.index))
+                                   : basic(meaning.value);
+        }
+        Sequence all;
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+          const std::int64_t size = mpi::size_of(node.parts[part]);
+          if (size == 0) continue;
+          const bool is_struct = node.combiner == MPI_COMBINER_STRUCT;
+          all = all.then(parts[part]->repeated(is_struct ? node.numbers[1 + part]
+                                                         : mpi::size_of(node.handle) / size));
+        }
+        return all;
+      });
 }
 
 std::string name_of_type(MPI_Datatype type, std::uint64_t hash) {

@@ -6,6 +6,7 @@
 
 #include "icc/base/memory.h"
 #include "icc/base/range.h"
+#include "icc/ops/copy.h"
 
 namespace icc::core {
 namespace {
@@ -46,6 +47,13 @@ void copy(std::byte* spread, const std::byte* packed, std::int64_t bytes) {
   std::memcpy(spread, packed, bytes);
 }
 
+void copy_run(const std::byte* spread, std::byte* packed, std::int64_t bytes) {
+  copy_bytes(packed, spread, bytes, bytes >= kTooLongForCache);
+}
+void copy_run(std::byte* spread, const std::byte* packed, std::int64_t bytes) {
+  copy_bytes(spread, packed, bytes, bytes >= kTooLongForCache);
+}
+
 // Copies runs of kWidth to 2 * kWidth bytes with one or two moves each, and no call.
 template <int kWidth, typename Spread, typename Packed>
 void move_short_runs(Spread* at, std::int64_t stride, std::int64_t size, std::int64_t count,
@@ -72,7 +80,8 @@ template <typename Spread, typename Packed>
   if (size < 16) return move_short_runs<8>(at, stride, size, count, packed);
   if (size < 32) return move_short_runs<16>(at, stride, size, count, packed);
   if (size <= 64) return move_short_runs<32>(at, stride, size, count, packed);
-  for (std::int64_t i = 0; i < count; ++i) copy(displaced(at, i * stride), packed + i * size, size);
+  for (std::int64_t i = 0; i < count; ++i)
+    copy_run(displaced(at, i * stride), packed + i * size, size);
 }
 
 // Moves whole units, of which the first is at `at`.
@@ -134,6 +143,8 @@ void move_range(const TypeMap& map, Spread* base, std::int64_t offset, std::int6
 // Takes a deep map apart with a stack of its own, until the parts are shallow.
 template <typename Spread, typename Packed>
 void move_at_any_depth(const TypeMap& map, Spread* base, Range range, Packed* packed) {
+  if (map.is_run())
+    return copy_run(displaced(base, map.displacement + range.offset), packed, range.length);
   if (map.depth <= kDeepestRecursion || range.length == 0)
     return move_range(map, base, range.offset, range.length, packed);
   struct Task {
@@ -177,7 +188,8 @@ TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists
   if (count == 0 || map.size() == 0) return {};
   if (count == 1) return map;
   if (map.is_run() && stride == map.unit_size) {
-    return shifted(run_of(count * stride), map.displacement);
+    map.stride = map.unit_size = count * stride;
+    return map;
   }
   if (map.count > 1 && map.count * map.stride == stride) {
     map.count *= count;
@@ -196,7 +208,7 @@ void TypeMapList::append(TypeMap map) {
   size_ += map.size();
   if (!parts_.empty() && parts_.back().is_run() && map.is_run()) {
     TypeMap& last = parts_.back();
-    if (last.displacement + last.unit_size == map.displacement) {
+    if (last.displacement + last.unit_size == map.displacement && last.mark == map.mark) {
       last.unit_size += map.unit_size;
       last.stride = last.unit_size;
       return;

@@ -17,10 +17,16 @@ struct TypeMap {
   const std::vector<TypeMap>* parts = nullptr;  // Null for a run. No part is empty.
   std::int64_t packed_start = 0;                // Within the unit that this is a part of.
   int depth = 0;                                // How many lists deep its deepest run lies.
+  std::uint8_t mark = 0;  // Of a run. Runs with different marks are never merged.
 
   std::int64_t size() const { return count * unit_size; }
   bool is_run() const { return count == 1 && parts == nullptr; }
 };
+
+// An hvector of one block has no use for its stride, so these strides give all its bytes a mark.
+// Unlike a handle or a name, that survives in every type that is derived from it.
+inline constexpr int kMarks = 2;
+constexpr std::int64_t marking_stride(int mark) { return 0x414d5000 + 8 * mark; }
 
 // Owns the parts of some maps, which share them freely.
 using PartLists = std::forward_list<std::vector<TypeMap>>;
@@ -39,6 +45,28 @@ class TypeMapList {
   std::vector<TypeMap> parts_;
   std::int64_t size_ = 0;
 };
+
+// Calls visit(offset, bytes, mark) for each run, in packing order.
+template <typename Visit>
+void for_each_run(const TypeMap& whole, Visit visit) {
+  struct Cursor {
+    const TypeMap* map;
+    std::int64_t base;
+    std::int64_t copy;
+  };
+  if (whole.size() == 0) return;
+  for (std::vector<Cursor> stack = {{&whole, 0, 0}}; !stack.empty();) {
+    const auto [map, base, copy] = stack.back();
+    if (++stack.back().copy == map->count) stack.pop_back();
+    const std::int64_t at = base + map->displacement + copy * map->stride;
+    if (map->parts == nullptr) {
+      visit(at, map->unit_size, map->mark);
+    } else {
+      for (auto part = map->parts->rbegin(); part != map->parts->rend(); ++part)
+        stack.push_back({&*part, at, 0});
+    }
+  }
+}
 
 // Move a range of packed bytes. The outermost count is no limit: the copies go on both ways.
 void pack_type_map(const TypeMap& map, const std::byte* base, std::int64_t offset,

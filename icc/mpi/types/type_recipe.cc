@@ -80,49 +80,21 @@ struct Contents {
   bool are_borrowed = false;
 };
 
-// The numbers are how many dimensions there are, the sizes, the subsizes, the starts and the order.
-void for_each_row(const std::vector<std::int64_t>& numbers, std::int64_t extent,
-                  const TypeRecipe::Visit& visit) {
-  const std::int64_t dimensions = numbers[0];
-  // Argument `list` of the dimension that varies `level`-th slowest.
-  const auto of = [&](int list, std::int64_t level) {
-    return numbers[1 + list * dimensions +
-                   (numbers.back() == MPI_ORDER_C ? level : dimensions - 1 - level)];
-  };
-  const std::int64_t last = dimensions - 1;
-  const std::int64_t stride = of(0, last) * extent;
-  const std::int64_t start = of(2, last) * extent;
-  const std::int64_t length = of(1, last);
-  if (last == 0) return visit(0, start, length);
-  std::int64_t planes = 1;
-  for (std::int64_t level = 0; level + 1 < last; ++level) planes *= of(1, level);
-  for (std::int64_t plane = 0; plane < planes; ++plane) {
-    std::int64_t first = of(2, last - 1);
-    std::int64_t rows = of(0, last - 1);
-    for (std::int64_t level = last - 2, rest = plane; level >= 0; rest /= of(1, level--)) {
-      first += (of(2, level) + rest % of(1, level)) * rows;
-      rows *= of(0, level);
-    }
-    for (std::int64_t row = first, end = first + of(1, last - 1); row < end; ++row) {
-      visit(0, row * stride + start, length);
-    }
-  }
-}
-
 }  // namespace
 
 bool is_predefined(MPI_Datatype type) { return TypeEnvelope(type).is_predefined(); }
 
-std::vector<MPI_Datatype> value_and_index_of(MPI_Datatype type) {
-  const TypeEnvelope sizes(type);
-  if (!sizes.is_value_index()) return {};
-  return Contents(type, sizes).parts;
+std::int64_t size_of(MPI_Datatype type) {
+  MPI_Count size = 0;
+  check(PMPI_Type_size_x(type, &size));
+  return size;
 }
 
 TypeRecipe::TypeRecipe(MPI_Datatype type) : handle(type) {
   const TypeEnvelope sizes(type);
   combiner = sizes.combiner;
   is_predefined = sizes.is_predefined();
+  if (sizes.is_value_index()) value_and_index = Contents(type, sizes).parts;
   if (is_predefined) return;
   numbers.reserve(sizes.integers + sizes.addresses + sizes.large_counts);
   Contents contents(type, sizes);
@@ -140,26 +112,6 @@ TypeRecipe::~TypeRecipe() {
   if (!owns_parts_) return;
   for (MPI_Datatype& part : parts) {
     if (!mpi::is_predefined(part)) PMPI_Type_free(&part);
-  }
-}
-
-void TypeRecipe::for_each_block(std::int64_t extent, const Visit& visit) const {
-  if (combiner == MPI_COMBINER_DUP || combiner == MPI_COMBINER_RESIZED) return visit(0, 0, 1);
-  if (combiner == MPI_COMBINER_CONTIGUOUS) return visit(0, 0, numbers[0]);
-  if (combiner == MPI_COMBINER_SUBARRAY) return for_each_row(numbers, extent, visit);
-  const std::int64_t blocks = numbers[0];
-  const bool is_struct = combiner == MPI_COMBINER_STRUCT;
-  const bool is_strided = combiner == MPI_COMBINER_VECTOR || combiner == MPI_COMBINER_HVECTOR;
-  const bool lengths_differ =
-      is_struct || combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_HINDEXED;
-  const bool counts_elements = combiner == MPI_COMBINER_VECTOR ||
-                               combiner == MPI_COMBINER_INDEXED ||
-                               combiner == MPI_COMBINER_INDEXED_BLOCK;
-  const std::int64_t* const places = numbers.data() + 1 + (lengths_differ ? blocks : 1);
-  for (std::int64_t block = 0; block < blocks; ++block) {
-    const std::int64_t place = is_strided ? block * places[0] : places[block];
-    visit(is_struct ? static_cast<int>(block) : 0, counts_elements ? place * extent : place,
-          numbers[lengths_differ ? 1 + block : 1]);
   }
 }
 

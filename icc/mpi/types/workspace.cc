@@ -18,20 +18,17 @@ constexpr std::int64_t kAlignment = 64;
 
 }  // namespace
 
-Workspace::Workspace(MPI_Datatype type) {
-  MPI_Aint lower = 0;
-  MPI_Aint extent = 0;
-  MPI_Aint true_lower = 0;
-  MPI_Aint true_extent = 0;
-  PMPI_Type_get_extent(type, &lower, &extent);
-  PMPI_Type_get_true_extent(type, &true_lower, &true_extent);
+Workspace::Workspace(const HostType& type) {
+  const std::int64_t extent = type.extent;
   if (extent != 0) capacity_ = std::max<std::int64_t>(kBatchBytes / std::abs(extent), 1);
 
   // The declared bounds count too, since an operator may assign a struct with its padding.
   const std::int64_t last = (capacity_ - 1) * extent;
-  const std::int64_t low = std::min(true_lower, lower) + std::min<std::int64_t>(last, 0);
+  const std::int64_t low =
+      std::min(type.true_lower_bound, type.lower_bound) + std::min<std::int64_t>(last, 0);
   const std::int64_t high =
-      std::max(true_lower + true_extent, lower + extent) + std::max<std::int64_t>(last, 0);
+      std::max(type.true_lower_bound + type.true_extent, type.lower_bound + extent) +
+      std::max<std::int64_t>(last, 0);
   bytes_ = high - low + kAlignment;
 
   if (bytes_ <= kLargestAllocation) {

@@ -1,18 +1,18 @@
 // A temporary array in a datatype's own layout, as a user's operator expects its operands.
 #pragma once
 
-#include <mpi.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+
+#include "icc/mpi/types/datatype.h"
 
 namespace icc::core {
 
 class Workspace {
  public:
   // Throws Code::malloc if the address space cannot hold one element.
-  explicit Workspace(MPI_Datatype type);
+  explicit Workspace(const HostType& type);
   ~Workspace();
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;

@@ -21,13 +21,18 @@ namespace {
 
 using Bytes = std::vector<std::byte>;
 
+MPI_Comm open_on_new_comm() {
+  MPI_Comm quiet = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_SELF, &quiet);
+  MPI_Comm_set_errhandler(quiet, MPI_ERRORS_RETURN);
+  open_datatypes(quiet);
+  return quiet;
+}
+
+MPI_Comm quiet_comm = MPI_COMM_NULL;
+
 class OpenDatatypes : public testing::Environment {
-  void SetUp() override {
-    MPI_Comm quiet = MPI_COMM_NULL;
-    MPI_Comm_dup(MPI_COMM_SELF, &quiet);
-    MPI_Comm_set_errhandler(quiet, MPI_ERRORS_RETURN);
-    open_datatypes(quiet);
-  }
+  void SetUp() override { quiet_comm = open_on_new_comm(); }
 };
 const testing::Environment* const kOpen = testing::AddGlobalTestEnvironment(new OpenDatatypes);
 
@@ -76,6 +81,12 @@ void compare_with_host(MPI_Datatype handle, test::RandomTypes& random) {
     type.unpack(displaced(spread.data(), origin), done - size, length, piece.data());
   }
   ASSERT_TRUE(spread == expected_spread);
+  Bytes visited;
+  for_each_run(type.map, [&](std::int64_t offset, std::int64_t bytes, int /*mark*/) {
+    const std::byte* const run = displaced(source.data(), origin + offset);
+    visited.insert(visited.end(), run, run + bytes);
+  });
+  ASSERT_TRUE(visited == Bytes(expected_packed.begin() + size, expected_packed.end() - size));
   if (type.is_packed) {
     const std::byte* first = type.memory_at(displaced(source.data(), origin)).base - size;
     ASSERT_TRUE(std::equal(expected_packed.begin(), expected_packed.end(), first));
@@ -139,6 +150,23 @@ TEST(HostType, RefusesNullAndUncommittedTypes) {
   MPI_Type_vector(2, 1, 2, MPI_INT, &handle);
   EXPECT_THROW(host_type_of(handle), Failure);
   EXPECT_EQ(host_type_of(committed(handle)).size, 8);
+  MPI_Type_free(&handle);
+}
+
+TEST(HostType, OneCacheServesEveryOpeningAndUncommittedTypes) {
+  MPI_Datatype handle = MPI_DATATYPE_NULL;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &handle);
+  const HostType* const decoded = &decoded_datatype(handle);
+  MPI_Comm later = open_on_new_comm();
+  MPI_Comm_free(&later);
+  EXPECT_THROW(host_type_of(handle), Failure);
+  later = open_on_new_comm();
+  MPI_Comm_free(&quiet_comm);
+  EXPECT_THROW(host_type_of(handle), Failure);
+  MPI_Comm_free(&later);
+  quiet_comm = open_on_new_comm();
+  EXPECT_THROW(host_type_of(handle), Failure);
+  EXPECT_EQ(&host_type_of(committed(handle)), decoded);
   MPI_Type_free(&handle);
 }
 
@@ -213,7 +241,7 @@ TEST(LargeDescriptions, APartThatIsNamedTwiceIsDecodedOnce) {
   MPI_Datatype type = MPI_CHAR;
   for (int level = 0; level < 22; ++level) type = pair_of(type, type, 1L << level);
   int decoded = 0;
-  mpi::TypeGraph(type).fold<int>([&](const auto&, auto) { return ++decoded; });
+  mpi::fold_type<int>(type, [&](const auto&, const auto&) { return ++decoded; });
   EXPECT_EQ(decoded, 23);
   MPI_Type_free(&type);
 }

@@ -1,0 +1,40 @@
+// How the optional libraries use the decoder, cache and packer in libicc.so. They read a HostType's
+// fields, so they must come from the same build as it.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <exception>
+#include <new>
+
+#include "icc/cpp/bridge.h"
+#include "icc/mpi/types/datatype.h"
+
+namespace icc::bridged {
+
+using core::displaced;
+using core::Family;
+using core::HostType;
+
+// These do what their namesakes in datatype.h do.
+inline const HostType* find_named(MPI_Datatype type) {
+  return iCC_detail_named_types->slot_for(type).datatype;
+}
+
+inline const HostType& decoded_datatype(MPI_Datatype type) {
+  std::exception_ptr failure;
+  const HostType* const decoded = iCC_detail_decode(&type, &failure);
+  if (decoded == nullptr) std::rethrow_exception(failure);
+  return *decoded;
+}
+
+inline void pack(const HostType& type, const void* array, std::int64_t bytes, void* packed) {
+  if (!iCC_detail_pack(&type, array, bytes, packed)) throw std::bad_alloc();
+}
+
+inline void unpack(const HostType& type, void* array, std::int64_t bytes, const void* packed) {
+  if (!iCC_detail_unpack(&type, array, bytes, packed)) throw std::bad_alloc();
+}
+
+}  // namespace icc::bridged
