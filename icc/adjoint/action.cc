@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "icc/adjoint/active_types.h"
 #include "icc/adjoint/errors.h"
-#include "icc/adjoint/layout.h"
 #include "icc/adjoint/session.h"
 
 namespace icc::ampi {

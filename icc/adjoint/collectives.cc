@@ -22,19 +22,19 @@ struct Movement {
   int root = 0;
 };
 
-void move_buffers(const std::shared_ptr<Shadow>& shadow, Movement movement, Buffers buffers,
+void move_buffers(const std::shared_ptr<CommState>& state, Movement movement, Buffers buffers,
                   bool is_tangent) {
   using enum Pattern;
   const auto [code, pattern, root] = movement;
-  const int rank = shadow->comm().rank();
-  const int ranks = shadow->comm().size();
-  shadow->check_root(root);
+  const int rank = state->comm().rank();
+  const int ranks = state->comm().size();
+  state->check_root(root);
   const auto meant = [&](Typed data) {
     return Typed{data.buffer, data.count, is_tangent ? tangent_type(data.type) : data.type};
   };
   if (pattern == bcast) {
     const TypedBlocks buffer = meant(buffers.own);
-    return move_data(shadow, code, {bcast, root}, rank == root ? buffer : TypedBlocks(),
+    return move_data(state, code, {bcast, root}, rank == root ? buffer : TypedBlocks(),
                      rank == root ? TypedBlocks() : buffer);
   }
   TypedBlocks all;
@@ -49,38 +49,38 @@ void move_buffers(const std::shared_ptr<Shadow>& shadow, Movement movement, Buff
   const bool scatters = pattern == scatter || pattern == scatterv;
   TypedBlocks own = in_place ? all[rank] : meant(buffers.own);
   if (in_place) (scatters ? own : all).untouched = scatters ? 0 : rank;
-  move_data(shadow, code, {pattern, root}, scatters ? all : own, scatters ? own : all);
+  move_data(state, code, {pattern, root}, scatters ? all : own, scatters ? own : all);
 }
 
 int move_values(const char* function, MPI_Comm comm, Movement movement, const Buffers& values) {
-  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
-    move_buffers(shadow, movement, values, false);
+  return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
+    move_buffers(state, movement, values, false);
   });
 }
 
 int move_tangents(const char* function, MPI_Comm comm, Movement movement, const Buffers& values,
                   Buffers tangents) {
   if (values.own.buffer == MPI_IN_PLACE) tangents.own.buffer = MPI_IN_PLACE;
-  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
-    move_buffers(shadow, movement, values, true);
-    move_buffers(shadow, movement, tangents, true);
+  return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
+    move_buffers(state, movement, values, true);
+    move_buffers(state, movement, tangents, true);
   });
 }
 
 class BarrierAction : public Action {
  public:
-  explicit BarrierAction(std::shared_ptr<Shadow> shadow)
-      : Action(AMPI_BARRIER), shadow_(std::move(shadow)) {}
+  explicit BarrierAction(std::shared_ptr<CommState> state)
+      : Action(AMPI_BARRIER), state_(std::move(state)) {}
 
   void reverse(int /*width*/, const double* /*outputs*/, double* /*inputs*/) override { meet(); }
   void tangent(int /*width*/, const double* /*inputs*/, double* /*outputs*/) override { meet(); }
 
  private:
   void meet() {
-    shadow_->run([&] { shadow_->comm().barrier(); });
+    state_->run([&] { state_->comm().barrier(); });
   }
 
-  std::shared_ptr<Shadow> shadow_;
+  std::shared_ptr<CommState> state_;
 };
 
 }  // namespace
@@ -89,16 +89,16 @@ class BarrierAction : public Action {
 using namespace icc::ampi;
 
 int AMPI_Barrier(MPI_Comm comm) {
-  return collective(__func__, comm, [](const std::shared_ptr<Shadow>& shadow) {
-    shadow->verify_activity(is_recording());
-    shadow->comm().barrier();
-    if (is_recording()) record(std::make_unique<BarrierAction>(shadow));
+  return collective(__func__, comm, [](const std::shared_ptr<CommState>& state) {
+    state->verify_activity(is_recording());
+    state->comm().barrier();
+    if (is_recording()) record(std::make_unique<BarrierAction>(state));
   });
 }
 
 int TLS_AMPI_Barrier(MPI_Comm comm) {
   return collective(__func__, comm,
-                    [](const std::shared_ptr<Shadow>& shadow) { shadow->comm().barrier(); });
+                    [](const std::shared_ptr<CommState>& state) { state->comm().barrier(); });
 }
 
 int AMPI_Bcast(void* buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {

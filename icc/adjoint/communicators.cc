@@ -1,4 +1,4 @@
-// Making and freeing communicators. Each gets its shadow with its first call, and recorded calls
+// Making and freeing communicators. Each gets its CommState with its first call, and recorded calls
 // keep that alive, so there is nothing to add to MPI's functions in either mode.
 #include "ampi/ampi.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ampi/tool.h"
-#include "icc/adjoint/layout.h"
+#include "icc/adjoint/active_types.h"
 #include "icc/adjoint/words.h"
 
 namespace icc::ampi {

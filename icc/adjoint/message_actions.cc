@@ -11,41 +11,40 @@ namespace {
 
 enum class Direction : std::uint8_t { forward, backward };
 
-int tag_for(Link link, Direction direction) {
+int tag_for(MessageId id, Direction direction) {
   const std::uint64_t serials = (session().highest_tag - 1) / 2;
-  return 1 + 2 * static_cast<int>(link.serial % serials) + static_cast<int>(direction);
+  return 1 + 2 * static_cast<int>(id.serial % serials) + static_cast<int>(direction);
 }
 
 // Tags wrap, so the first word repeats the serial number.
-void send_along(Link link, Direction direction, int width, const double* numbers) {
-  Words words(1 + link.actives * width);
-  words.data()[0] = static_cast<double>(link.serial);
-  std::copy_n(numbers, link.actives * width, words.data() + 1);
-  session().sweep_sends.send(std::move(words), link.peer, tag_for(link, direction),
-                             session().channel);
+void send_along(MessageId id, Direction direction, int width, const double* numbers) {
+  Words words(1 + id.actives * width);
+  words.data()[0] = static_cast<double>(id.serial);
+  std::copy_n(numbers, id.actives * width, words.data() + 1);
+  session().sweep_sends.send(std::move(words), id.peer, tag_for(id, direction), session().channel);
 }
 
-void receive_along(Link link, Direction direction, int width, double* numbers) {
-  const Words words(1 + link.actives * width);
+void receive_along(MessageId id, Direction direction, int width, double* numbers) {
+  const Words words(1 + id.actives * width);
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Status status;
   int length = 0;
-  check(MPI_Irecv(words.data(), message_length(words), MPI_DOUBLE, link.peer,
-                  tag_for(link, direction), session().channel, &request));
+  check(MPI_Irecv(words.data(), message_length(words), MPI_DOUBLE, id.peer, tag_for(id, direction),
+                  session().channel, &request));
   await(request, &status);
   check(MPI_Get_count(&status, MPI_DOUBLE, &length));
-  if (length != words.size() || words.data()[0] != static_cast<double>(link.serial)) {
+  if (length != words.size() || words.data()[0] != static_cast<double>(id.serial)) {
     throw Failure(
         MPI_ERR_OTHER,
-        "world rank " + std::to_string(link.peer) +
+        "world rank " + std::to_string(id.peer) +
             " is in another sweep; sweep the same recording with the same width on all ranks");
   }
-  std::copy_n(words.data() + 1, link.actives * width, numbers);
+  std::copy_n(words.data() + 1, id.actives * width, numbers);
 }
 
 class PostedAction : public Action {
  public:
-  PostedAction(AMPI_CallCode call, std::shared_ptr<const Posting> posting)
+  PostedAction(AMPI_CallCode call, std::shared_ptr<const PostedRequest> posting)
       : Action(call), posting_(std::move(posting)) {}
 
   bool is_pending() const override { return posting_ != nullptr && !posting_->was_waited_for; }
@@ -57,39 +56,39 @@ class PostedAction : public Action {
   }
 
  private:
-  std::shared_ptr<const Posting> posting_;
+  std::shared_ptr<const PostedRequest> posting_;
 };
 
 class SendAction : public PostedAction {
  public:
-  SendAction(AMPI_CallCode call, Link link, std::shared_ptr<const Posting> posting)
-      : PostedAction(call, std::move(posting)), link_(link) {}
+  SendAction(AMPI_CallCode call, MessageId id, std::shared_ptr<const PostedRequest> posting)
+      : PostedAction(call, std::move(posting)), id_(id) {}
 
   void reverse(int width, const double* outputs, double* inputs) override {
     PostedAction::reverse(width, outputs, inputs);
-    receive_along(link_, Direction::backward, width, inputs);
+    receive_along(id_, Direction::backward, width, inputs);
   }
   void tangent(int width, const double* inputs, double* /*outputs*/) override {
-    send_along(link_, Direction::forward, width, inputs);
+    send_along(id_, Direction::forward, width, inputs);
   }
 
  private:
-  Link link_;
+  MessageId id_;
 };
 
 class ArrivalAction : public Action {
  public:
-  ArrivalAction(AMPI_CallCode call, Link link) : Action(call), link_(link) {}
+  ArrivalAction(AMPI_CallCode call, MessageId id) : Action(call), id_(id) {}
 
   void reverse(int width, const double* outputs, double* /*inputs*/) override {
-    send_along(link_, Direction::backward, width, outputs);
+    send_along(id_, Direction::backward, width, outputs);
   }
   void tangent(int width, const double* /*inputs*/, double* outputs) override {
-    receive_along(link_, Direction::forward, width, outputs);
+    receive_along(id_, Direction::forward, width, outputs);
   }
 
  private:
-  Link link_;
+  MessageId id_;
 };
 
 }  // namespace
@@ -100,17 +99,17 @@ std::string describe_unwaited(int peer, int tag) {
          " was never waited for; call AMPI_Wait on it";
 }
 
-std::unique_ptr<Action> send_action(AMPI_CallCode code, Link link,
-                                    std::shared_ptr<const Posting> posting) {
-  return std::make_unique<SendAction>(code, link, std::move(posting));
+std::unique_ptr<Action> send_action(AMPI_CallCode code, MessageId id,
+                                    std::shared_ptr<const PostedRequest> posting) {
+  return std::make_unique<SendAction>(code, id, std::move(posting));
 }
 
-std::unique_ptr<Action> irecv_action(std::shared_ptr<const Posting> posting) {
+std::unique_ptr<Action> irecv_action(std::shared_ptr<const PostedRequest> posting) {
   return std::make_unique<PostedAction>(AMPI_IRECV, std::move(posting));
 }
 
-std::unique_ptr<Action> arrival_action(AMPI_CallCode code, Link link) {
-  return std::make_unique<ArrivalAction>(code, link);
+std::unique_ptr<Action> arrival_action(AMPI_CallCode code, MessageId id) {
+  return std::make_unique<ArrivalAction>(code, id);
 }
 
 }  // namespace icc::ampi

@@ -11,14 +11,14 @@
 
 namespace icc::ampi {
 
-struct Link {
+struct MessageId {
   int peer;  // A world rank.
   std::uint64_t serial;
   std::int64_t actives;
 };
 
 // A non-blocking call, which its action expects to have been waited for.
-struct Posting {
+struct PostedRequest {
   int peer;
   int tag;
   bool was_waited_for = false;
@@ -27,9 +27,9 @@ struct Posting {
 std::string describe_unwaited(int peer, int tag);
 
 // The posting is null for a blocking call.
-std::unique_ptr<Action> send_action(AMPI_CallCode code, Link link,
-                                    std::shared_ptr<const Posting> posting);
-std::unique_ptr<Action> irecv_action(std::shared_ptr<const Posting> posting);
-std::unique_ptr<Action> arrival_action(AMPI_CallCode code, Link link);
+std::unique_ptr<Action> send_action(AMPI_CallCode code, MessageId id,
+                                    std::shared_ptr<const PostedRequest> posting);
+std::unique_ptr<Action> irecv_action(std::shared_ptr<const PostedRequest> posting);
+std::unique_ptr<Action> arrival_action(AMPI_CallCode code, MessageId id);
 
 }  // namespace icc::ampi

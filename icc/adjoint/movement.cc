@@ -11,10 +11,10 @@ namespace {
 
 class ExchangeAction : public Action {
  public:
-  ExchangeAction(AMPI_CallCode call, std::shared_ptr<Shadow> shadow, Exchange exchange,
+  ExchangeAction(AMPI_CallCode call, std::shared_ptr<CommState> state, Exchange exchange,
                  const ActiveBlocks& in, const ActiveBlocks& out)
       : Action(call),
-        shadow_(std::move(shadow)),
+        state_(std::move(state)),
         exchange_(exchange),
         in_counts_(in.actives),
         out_counts_(out.actives) {}
@@ -22,13 +22,13 @@ class ExchangeAction : public Action {
   void reverse(int width, const double* outputs, double* inputs) override {
     Side in = side(inputs, in_counts_, width);
     Side out = side(outputs, out_counts_, width);
-    shadow_->run([&] { exchange_.backward(shadow_->comm(), out, in); });
+    state_->run([&] { exchange_.backward(state_->comm(), out, in); });
   }
 
   void tangent(int width, const double* inputs, double* outputs) override {
     Side in = side(inputs, in_counts_, width);
     Side out = side(outputs, out_counts_, width);
-    shadow_->run([&] { exchange_.forward(shadow_->comm(), iCC_g_DOUBLE, in, out); });
+    state_->run([&] { exchange_.forward(state_->comm(), iCC_g_DOUBLE, in, out); });
   }
 
  private:
@@ -37,7 +37,7 @@ class ExchangeAction : public Action {
     return {const_cast<double*>(numbers), std::move(counts)};
   }
 
-  std::shared_ptr<Shadow> shadow_;
+  std::shared_ptr<CommState> state_;
   Exchange exchange_;
   std::vector<long> in_counts_;
   std::vector<long> out_counts_;
@@ -73,13 +73,13 @@ class PassiveSide : public Side {
   Words copy_;
 };
 
-void move_passives(const Shadow& shadow, Exchange exchange, const TypedBlocks& in,
+void move_passives(const CommState& state, Exchange exchange, const TypedBlocks& in,
                    const TypedBlocks& out) {
   PassiveSide sent(in);
   PassiveSide received(out);
   sent.for_each_copied_block(
       [](const Typed& block, std::byte* packed, long) { block.pack(packed); });
-  exchange.forward(shadow.comm(), iCC_g_BYTE, sent, received);
+  exchange.forward(state.comm(), iCC_g_BYTE, sent, received);
   received.for_each_copied_block(
       [](const Typed& block, std::byte* packed, long bytes) { block.unpack(packed, bytes); });
 }
@@ -121,11 +121,11 @@ void ActiveBlocks::end_block() {
   actives.push_back(data.actives() - std::exchange(actives_ended_, data.actives()));
 }
 
-void move_data(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchange exchange,
+void move_data(const std::shared_ptr<CommState>& state, AMPI_CallCode code, Exchange exchange,
                const TypedBlocks& in, const TypedBlocks& out) {
   const bool active = has_actives(in) || has_actives(out);
-  shadow->verify_activity(active);
-  if (!active) return move_passives(*shadow, exchange, in, out);
+  state->verify_activity(active);
+  if (!active) return move_passives(*state, exchange, in, out);
   if (in.size > 0 && out.size > 0 && has_actives(in) != has_actives(out)) {
     throw Failure(
         MPI_ERR_TYPE,
@@ -133,21 +133,21 @@ void move_data(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchan
   }
   std::optional<Temporaries> spare;
   const ActiveBlocks sent = actives_of(in, spare);
-  move_actives(shadow, code, exchange, sent, actives_of(out, spare));
+  move_actives(state, code, exchange, sent, actives_of(out, spare));
 }
 
-void move_actives(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchange exchange,
+void move_actives(const std::shared_ptr<CommState>& state, AMPI_CallCode code, Exchange exchange,
                   const ActiveBlocks& in, const ActiveBlocks& out) {
   const Words sent = Words::for_bytes(in.data.bytes());
   const Words received = Words::for_bytes(out.data.bytes());
   in.data.pack(sent.bytes());
   Side from{sent.data(), in.bytes};
   Side to{received.data(), out.bytes};
-  exchange.forward(shadow->comm(), iCC_g_BYTE, from, to);
+  exchange.forward(state->comm(), iCC_g_BYTE, from, to);
   Words scratch;
   const double* const values = out.data.unpack(received.bytes(), scratch);
   if (!is_recording()) return tool().write(out.data.elements(), values);
-  record(std::make_unique<ExchangeAction>(code, shadow, exchange, in, out), in.data.elements(),
+  record(std::make_unique<ExchangeAction>(code, state, exchange, in, out), in.data.elements(),
          out.data.elements(), values);
 }
 

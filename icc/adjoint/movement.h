@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "ampi/types.h"
+#include "icc/adjoint/comm_state.h"
 #include "icc/adjoint/data.h"
 #include "icc/adjoint/exchange.h"
-#include "icc/adjoint/shadow.h"
 
 namespace icc::ampi {
 
@@ -26,7 +26,7 @@ struct TypedBlocks {
   int untouched = -1;  // An output block that is the input too, and must stay as it is.
 };
 
-void move_data(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchange exchange,
+void move_data(const std::shared_ptr<CommState>& state, AMPI_CallCode code, Exchange exchange,
                const TypedBlocks& in, const TypedBlocks& out);
 
 struct ActiveBlocks {
@@ -41,7 +41,7 @@ struct ActiveBlocks {
   std::int64_t actives_ended_ = 0;
 };
 
-void move_actives(const std::shared_ptr<Shadow>& shadow, AMPI_CallCode code, Exchange exchange,
+void move_actives(const std::shared_ptr<CommState>& state, AMPI_CallCode code, Exchange exchange,
                   const ActiveBlocks& in, const ActiveBlocks& out);
 
 }  // namespace icc::ampi

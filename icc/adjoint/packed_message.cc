@@ -39,7 +39,7 @@ const char* describe(Mode mode) {
 }
 
 Mode mode_of(const Transfer& transfer) {
-  if (transfer.shadow) return Mode::tangent;
+  if (transfer.tangent) return Mode::tangent;
   return is_active(transfer.data.type) ? Mode::active : Mode::passive;
 }
 
@@ -49,23 +49,23 @@ AMPI_CallCode sender_named_by(int pairing) {
   return pairing == AMPI_FROM_RSEND ? AMPI_RSEND : AMPI_ISEND;
 }
 
-std::shared_ptr<Posting> posting_of(const Transfer& transfer) {
+std::shared_ptr<PostedRequest> posting_of(const Transfer& transfer) {
   if (transfer.call != AMPI_ISEND && transfer.call != AMPI_IRECV) return nullptr;
-  return std::make_shared<Posting>(Posting{transfer.peer, transfer.tag});
+  return std::make_shared<PostedRequest>(PostedRequest{transfer.peer, transfer.tag});
 }
 
 class Outgoing : public Message {
  public:
   Outgoing(const Transfer& transfer, MPI_Request& request) : Message(transfer) {
-    const int peer = shadow_->world_rank_of(transfer.peer);
+    const int peer = state_->world_rank_of(transfer.peer);
     Header header{mode_of(transfer), static_cast<std::uint8_t>(transfer.call), 0,
                   transfer.data.bytes(), 0};
     ActiveData active;
-    if (transfer.shadow) {
-      header.detail = transfer.shadow->bytes();
+    if (transfer.tangent) {
+      header.detail = transfer.tangent->bytes();
       words_ = Words::for_bytes(kHeaderBytes + header.bytes + header.detail);
       transfer.data.pack(words_.bytes() + kHeaderBytes);
-      transfer.shadow->pack(words_.bytes() + kHeaderBytes + header.bytes);
+      transfer.tangent->pack(words_.bytes() + kHeaderBytes + header.bytes);
     } else {
       active.add(transfer.data);
       header.detail = active.actives();
@@ -92,19 +92,19 @@ class Outgoing : public Message {
 };
 
 // Passive data whose type the program may free while the receive is pending.
-struct Target : Typed {
-  explicit Target(const Typed& data) : Typed(data) {
+struct ReceiveBuffer : Typed {
+  explicit ReceiveBuffer(const Typed& data) : Typed(data) {
     if (type_of(type).is_dense && bytes() <= std::numeric_limits<int>::max()) {
       static_cast<Typed&>(*this) = {buffer, static_cast<int>(bytes()), MPI_BYTE};
     } else {
       check(MPI_Type_dup(data.type, &type));
     }
   }
-  ~Target() {
+  ~ReceiveBuffer() {
     if (type != MPI_BYTE) MPI_Type_free(&type);
   }
-  Target(const Target&) = delete;
-  Target& operator=(const Target&) = delete;
+  ReceiveBuffer(const ReceiveBuffer&) = delete;
+  ReceiveBuffer& operator=(const ReceiveBuffer&) = delete;
 };
 
 // Under ICC_VERIFY passive data comes this way too, with no header, so that one can be looked for.
@@ -120,10 +120,10 @@ class Incoming : public Message {
     if (mode_ == Mode::active) {
       active_.add(transfer.data);
       // A communicator that is freed before the wait can no longer be asked.
-      shadow_->world_rank_of(transfer.peer == MPI_ANY_SOURCE ? 0 : transfer.peer);
+      state_->world_rank_of(transfer.peer == MPI_ANY_SOURCE ? 0 : transfer.peer);
     } else {
       values_.emplace(transfer.data);
-      room += transfer.shadow ? tangents_.emplace(*transfer.shadow).bytes() : capacity_;
+      room += transfer.tangent ? tangents_.emplace(*transfer.tangent).bytes() : capacity_;
     }
     words_ = Words::for_bytes(room);
     // As bytes it can take passive data of any length, and name that mistake.
@@ -191,8 +191,8 @@ class Incoming : public Message {
     Words scratch;
     const double* const values = active_.unpack(body, scratch);
     if (header.serial == 0) return tool().write(active_.elements(), values);
-    const Link link{shadow_->world_rank_of(sender), header.serial, header.detail};
-    record(arrival_action(call_ == AMPI_RECV ? AMPI_RECV : AMPI_WAIT, link), {}, active_.elements(),
+    const MessageId id{state_->world_rank_of(sender), header.serial, header.detail};
+    record(arrival_action(call_ == AMPI_RECV ? AMPI_RECV : AMPI_WAIT, id), {}, active_.elements(),
            values);
   }
 
@@ -201,8 +201,8 @@ class Incoming : public Message {
   int pairing_;
   std::int64_t capacity_;
   ActiveData active_;
-  std::optional<Target> values_;
-  std::optional<Target> tangents_;
+  std::optional<ReceiveBuffer> values_;
+  std::optional<ReceiveBuffer> tangents_;
   Words words_;
 };
 
@@ -221,7 +221,7 @@ void Transfer::refuse_pairing() const {
                                  "; pass " + allowed);
 }
 
-Message::Message(const Transfer& transfer) : shadow_(shadow_of(transfer.comm)) {}
+Message::Message(const Transfer& transfer) : state_(comm_state_of(transfer.comm)) {}
 
 Message::~Message() {
   if (posting_ != nullptr) posting_->was_waited_for = true;

@@ -9,10 +9,10 @@
 #include <optional>
 
 #include "ampi/types.h"
+#include "icc/adjoint/comm_state.h"
 #include "icc/adjoint/data.h"
 #include "icc/adjoint/message_actions.h"
 #include "icc/adjoint/session.h"
-#include "icc/adjoint/shadow.h"
 
 namespace icc::ampi {
 
@@ -25,7 +25,7 @@ struct Transfer {
     if (pairing < 0 || pairing > AMPI_FROM_RSEND || (allowed_pairings() >> pairing & 1) == 0)
       refuse_pairing();
     if (peer == MPI_PROC_NULL) return true;
-    return !shadow && !is_active(data.type) && !(is_receive() && is_verifying());
+    return !tangent && !is_active(data.type) && !(is_receive() && is_verifying());
   }
 
   unsigned allowed_pairings() const {
@@ -41,7 +41,7 @@ struct Transfer {
   int tag;
   int pairing;
   MPI_Comm comm;
-  std::optional<Typed> shadow{};
+  std::optional<Typed> tangent{};
 };
 
 class Message {
@@ -51,14 +51,14 @@ class Message {
   Message(const Message&) = delete;
   Message& operator=(const Message&) = delete;
 
-  MPI_Comm comm() const { return shadow_->host(); }
+  MPI_Comm comm() const { return state_->host(); }
 
   // Once MPI has completed the request. It corrects the status's count.
   virtual void complete(MPI_Status& /*status*/) {}
 
  protected:
-  std::shared_ptr<Shadow> shadow_;
-  std::shared_ptr<Posting> posting_;  // Of a recorded non-blocking call.
+  std::shared_ptr<CommState> state_;
+  std::shared_ptr<PostedRequest> posting_;  // Of a recorded non-blocking call.
 };
 
 std::unique_ptr<Message> post(const Transfer& transfer, MPI_Request& request);

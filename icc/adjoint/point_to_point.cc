@@ -50,7 +50,7 @@ template <typename Result>
 int transfer_with_tangent(const char* function, Transfer arguments, Result* result) {
   return guarded(function, arguments.comm, [&] {
     arguments.data.type = tangent_type(arguments.data.type);
-    arguments.shadow->type = tangent_type(arguments.shadow->type);
+    arguments.tangent->type = tangent_type(arguments.tangent->type);
     perform(arguments, result);
   });
 }

@@ -18,7 +18,7 @@ void reduce_on_icc(const Communicator& comm, const void* in, void* out, std::int
 }
 
 void Reducer::reduce(const double* in, double* out) const {
-  reduce_on_icc(shadow_->comm(), in, out, count_, iCC_g_DOUBLE, op_, root_);
+  reduce_on_icc(state_->comm(), in, out, count_, iCC_g_DOUBLE, op_, root_);
 }
 
 void Reducer::linearise(const double* in, const double* out) {
@@ -31,13 +31,13 @@ void Reducer::find_products_of_others(const double* in) {
   const std::span own(in, count_);
   std::vector<double> after(count_, 1.0);
   partials_.assign(count_, 1.0);
-  shadow_->comm().exscan(own, partials_, prod);
-  shadow_->reversed().exscan(own, after, prod);
+  state_->comm().exscan(own, partials_, prod);
+  state_->reversed().exscan(own, after, prod);
   for (std::int64_t index = 0; index < count_; ++index) partials_[index] *= after[index];
 }
 
 void Reducer::find_shares_of_winners(const double* in, const double* out) {
-  const Communicator& comm = shadow_->comm();
+  const Communicator& comm = state_->comm();
   const Words spread(root_ && comm.rank() != *root_ ? count_ : 0);
   if (root_) {
     double* const result = comm.rank() == *root_ ? const_cast<double*>(out) : spread.data();
@@ -67,12 +67,12 @@ void Reducer::tangent(int width, const double* in, double* out) const {
   const Words weighted(count_ * width);
   std::copy_n(in, weighted.size(), weighted.data());
   weigh(width, weighted.data());
-  reduce_on_icc(shadow_->comm(), weighted.data(), out, weighted.size(), iCC_g_DOUBLE, MPI_SUM,
+  reduce_on_icc(state_->comm(), weighted.data(), out, weighted.size(), iCC_g_DOUBLE, MPI_SUM,
                 root_);
 }
 
 void Reducer::reverse(int width, const double* out, double* in) const {
-  const Communicator& comm = shadow_->comm();
+  const Communicator& comm = state_->comm();
   const std::int64_t length = count_ * width;
   if (root_) {
     if (comm.rank() == *root_) std::copy_n(out, length, in);

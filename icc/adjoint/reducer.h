@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "icc/adjoint/shadow.h"
+#include "icc/adjoint/comm_state.h"
 
 namespace icc::ampi {
 
@@ -26,10 +26,10 @@ void reduce_on_icc(const Communicator& comm, const void* in, void* out, std::int
 // All of its functions are collective.
 class Reducer {
  public:
-  Reducer(std::shared_ptr<Shadow> shadow, MPI_Op op, Root root, std::int64_t count)
-      : shadow_(std::move(shadow)), op_(op), root_(root), count_(count) {}
+  Reducer(std::shared_ptr<CommState> state, MPI_Op op, Root root, std::int64_t count)
+      : state_(std::move(state)), op_(op), root_(root), count_(count) {}
 
-  Shadow& shadow() const { return *shadow_; }
+  CommState& state() const { return *state_; }
 
   void reduce(const double* in, double* out) const;
   void linearise(const double* in, const double* out);  // After reduce(), for the next two.
@@ -41,7 +41,7 @@ class Reducer {
   void find_shares_of_winners(const double* in, const double* out);
   void weigh(int width, double* derivatives) const;
 
-  std::shared_ptr<Shadow> shadow_;
+  std::shared_ptr<CommState> state_;
   MPI_Op op_;
   Root root_;
   std::int64_t count_;

@@ -7,7 +7,7 @@
 #include "icc/adjoint/action.h"
 #include "icc/adjoint/data.h"
 #include "icc/adjoint/reducer.h"
-#include "icc/adjoint/slices.h"
+#include "icc/adjoint/user_reduction.h"
 
 namespace icc::ampi {
 namespace {
@@ -18,13 +18,13 @@ class ReductionAction : public Action {
       : Action(call), reducer_(std::move(reducer)) {}
 
   void reverse(int width, const double* outputs, double* inputs) override {
-    reducer_.shadow().run([&] { reducer_.reverse(width, outputs, inputs); });
+    reducer_.state().run([&] { reducer_.reverse(width, outputs, inputs); });
   }
   void tangent(int width, const double* inputs, double* outputs) override {
-    reducer_.shadow().run([&] { reducer_.tangent(width, inputs, outputs); });
+    reducer_.state().run([&] { reducer_.tangent(width, inputs, outputs); });
   }
   void replay(const double* inputs, double* outputs) override {
-    reducer_.shadow().run([&] {
+    reducer_.state().run([&] {
       reducer_.reduce(inputs, outputs);
       reducer_.linearise(inputs, outputs);
     });
@@ -35,12 +35,12 @@ class ReductionAction : public Action {
 };
 
 // One call, whose operands are passed to its functions.
-struct Reduction {
-  bool gets_result() const { return !root || *root == shadow->comm().rank(); }
+struct ReduceArguments {
+  bool gets_result() const { return !root || *root == state->comm().rank(); }
 
   // Checks it, and gives it its real input if it is in place.
   Operand checked(Operand operand) const {
-    if (root) shadow->check_root(*root);
+    if (root) state->check_root(*root);
     if (operand.input == MPI_IN_PLACE && gets_result()) operand.input = operand.output;
     Typed{operand.input, count, operand.type}.bytes();
     if (gets_result()) Typed{operand.output, count, operand.type}.bytes();
@@ -54,7 +54,7 @@ struct Reduction {
   template <typename Number>
   void of_tangents_as(Operand values, Operand tangents) const;
 
-  const std::shared_ptr<Shadow>& shadow;
+  const std::shared_ptr<CommState>& state;
   int count;
   MPI_Op op;
   Root root;
@@ -69,20 +69,20 @@ iCC_g_Datatype icc_type_for(MPI_Datatype type) {
   return iCC_g_DATATYPE_NULL;
 }
 
-void Reduction::of_passives(Operand operand) const {
-  shadow->verify_activity(false);
+void ReduceArguments::of_passives(Operand operand) const {
+  state->verify_activity(false);
   const auto [input, output, type] = operand;
   void* const send = input == output && gets_result() ? MPI_IN_PLACE : input;
   if (iCC_g_Datatype number = icc_type_for(type); number != nullptr && is_differentiable(op)) {
-    return reduce_on_icc(shadow->comm(), send, output, count, number, op, root);
+    return reduce_on_icc(state->comm(), send, output, count, number, op, root);
   }
-  check(root ? MPI_Reduce(send, output, count, type, op, *root, shadow->host())
-             : MPI_Allreduce(send, output, count, type, op, shadow->host()));
+  check(root ? MPI_Reduce(send, output, count, type, op, *root, state->host())
+             : MPI_Allreduce(send, output, count, type, op, state->host()));
 }
 
-void Reduction::of_actives(Operand operand) const {
+void ReduceArguments::of_actives(Operand operand) const {
   if (!is_differentiable(op)) return of_actives_by_user(operand);
-  shadow->verify_activity(true);
+  state->verify_activity(true);
   const ActiveData in({operand.input, count, operand.type});
   const ActiveData out({operand.output, gets_result() ? count : 0, operand.type});
   if (in.has_passive_fields()) {
@@ -93,7 +93,7 @@ void Reduction::of_actives(Operand operand) const {
   const Words own(in.actives());
   const Words result(out.actives());
   tool().read(in.elements(), own.data());
-  Reducer reducer(shadow, op, root, in.actives());
+  Reducer reducer(state, op, root, in.actives());
   reducer.reduce(own.data(), result.data());
   if (!is_recording()) return tool().write(out.elements(), result.data());
   reducer.linearise(own.data(), result.data());
@@ -101,7 +101,7 @@ void Reduction::of_actives(Operand operand) const {
          in.elements(), out.elements(), result.data());
 }
 
-void Reduction::of_actives_by_user(Operand operand) const {
+void ReduceArguments::of_actives_by_user(Operand operand) const {
   const int index = userDefinedOpIdx(op);
   if (isUserDefinedOp(index) == 0) {
     throw Failure(MPI_ERR_OP,
@@ -109,13 +109,13 @@ void Reduction::of_actives_by_user(Operand operand) const {
                   "from AMPI_Op_create_NT");
   }
   MPI_User_function* const function = getUOpData()->functions[index];
-  reduce_in_slices(shadow, {&operand, 1}, count, root, [&](auto in, auto inout, int length) {
+  reduce_by_user(state, {&operand, 1}, count, root, [&](auto in, auto inout, int length) {
     function(in[0], inout[0], &length, &operand.type);
   });
 }
 
 template <typename Number>
-void Reduction::of_tangents_as(Operand values, Operand tangents) const {
+void ReduceArguments::of_tangents_as(Operand values, Operand tangents) const {
   const auto widened = [&](const void* numbers) {
     return std::vector<double>(static_cast<const Number*>(numbers),
                                static_cast<const Number*>(numbers) + count);
@@ -123,7 +123,7 @@ void Reduction::of_tangents_as(Operand values, Operand tangents) const {
   const std::vector<double> own = widened(values.input);
   std::vector<double> result(gets_result() ? count : 0);
   std::vector<double> result_tangent(result.size());
-  Reducer reducer(shadow, op, root, count);
+  Reducer reducer(state, op, root, count);
   reducer.reduce(own.data(), result.data());
   reducer.linearise(own.data(), result.data());
   reducer.tangent(1, widened(tangents.input).data(), result_tangent.data());
@@ -131,7 +131,8 @@ void Reduction::of_tangents_as(Operand values, Operand tangents) const {
   std::ranges::copy(result_tangent, static_cast<Number*>(tangents.output));
 }
 
-void Reduction::of_tangents(Operand values, Operand tangents, TLM_userFunctionF* derivative) const {
+void ReduceArguments::of_tangents(Operand values, Operand tangents,
+                                  TLM_userFunctionF* derivative) const {
   if (op == MPI_SUM) {
     of_passives(values);
     return of_passives(tangents);
@@ -143,15 +144,15 @@ void Reduction::of_tangents(Operand values, Operand tangents, TLM_userFunctionF*
   if (derivative == nullptr) {
     throw Failure(MPI_ERR_OP, "the operator has no derivative for this type; pass one as uopd");
   }
-  reduce_in_slices(
-      shadow, std::array{values, tangents}, count, root, [&](auto in, auto inout, int length) {
+  reduce_by_user(
+      state, std::array{values, tangents}, count, root, [&](auto in, auto inout, int length) {
         derivative(in[0], in[1], inout[0], inout[1], &length, &values.type, &tangents.type);
       });
 }
 
 int reduce(const char* function, Operand operand, int count, MPI_Op op, Root root, MPI_Comm comm) {
-  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
-    const Reduction call{shadow, count, op, root};
+  return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
+    const ReduceArguments call{state, count, op, root};
     if (is_active(operand.type)) return call.of_actives(call.checked(operand));
     call.of_passives(call.checked(operand));
   });
@@ -159,8 +160,8 @@ int reduce(const char* function, Operand operand, int count, MPI_Op op, Root roo
 
 int reduce_tangents(const char* function, Operand values, Operand tangents, int count, MPI_Op op,
                     TLM_userFunctionF* derivative, Root root, MPI_Comm comm) {
-  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
-    const Reduction call{shadow, count, op, root};
+  return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
+    const ReduceArguments call{state, count, op, root};
     values.type = tangent_type(values.type);
     tangents.type = tangent_type(tangents.type);
     if (values.input == MPI_IN_PLACE) tangents.input = MPI_IN_PLACE;

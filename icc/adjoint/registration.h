@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "ampi/registries.h"
+#include "icc/adjoint/active_types.h"
 #include "icc/adjoint/errors.h"
-#include "icc/adjoint/layout.h"
 
 namespace icc::ampi {
 

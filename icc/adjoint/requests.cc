@@ -7,7 +7,7 @@
 
 #include "icc/adjoint/errors.h"
 #include "icc/adjoint/message_actions.h"
-#include "icc/adjoint/outbox.h"
+#include "icc/adjoint/send_queue.h"
 #include "icc/base/immortal.h"
 
 namespace icc::ampi {
@@ -15,7 +15,7 @@ namespace {
 
 // MPI's handles cannot name them: a host may give all sends that are complete at once the same.
 struct Slot {
-  std::uintptr_t ticket = 0;  // Its index, under a count of its uses. 0 while it is free.
+  std::uintptr_t id = 0;  // Its index, under a count of its uses. 0 while it is free.
   std::uint32_t uses = 0;
   AMPI_CallCode call = AMPI_ISEND;
   int peer = 0;
@@ -35,14 +35,14 @@ constinit std::vector<std::uint32_t>& unused_slots = all_unused_slots.value;
 
 // Null if the call was a plain one, or the request is complete.
 [[gnu::always_inline]] inline std::unique_ptr<Message> retire(AMPI_Request_S& request) {
-  const auto ticket = reinterpret_cast<std::uintptr_t>(request.idx);
-  const auto index = static_cast<std::uint32_t>(ticket);
-  if (ticket == 0 || index >= slots.size() || slots[index].ticket != ticket) {
+  const auto id = reinterpret_cast<std::uintptr_t>(request.idx);
+  const auto index = static_cast<std::uint32_t>(id);
+  if (id == 0 || index >= slots.size() || slots[index].id != id) {
     if (request.plainRequest != MPI_REQUEST_NULL) refuse_unknown_request();
     return nullptr;
   }
   unused_slots.push_back(index);
-  slots[index].ticket = 0;
+  slots[index].id = 0;
   request.idx = nullptr;
   return std::move(slots[index].message);
 }
@@ -63,7 +63,7 @@ void start_request(const Transfer& transfer, AMPI_Request_S& request) {
     check(MPI_Isend(buffer, count, type, transfer.peer, transfer.tag, transfer.comm, &posted));
   }
   unused_slots.pop_back();
-  slot.ticket = (std::uintptr_t{++slot.uses} << 1 | 1) << 32 | index;
+  slot.id = (std::uintptr_t{++slot.uses} << 1 | 1) << 32 | index;
   slot.call = transfer.call;
   slot.peer = transfer.peer;
   slot.tag = transfer.tag;
@@ -82,7 +82,7 @@ void start_request(const Transfer& transfer, AMPI_Request_S& request) {
              .tracedRequest = posted,
              .shadowRequest = MPI_REQUEST_NULL,
              .origin = transfer.is_receive() ? AMPI_RECV_ORIGIN : AMPI_SEND_ORIGIN,
-             .idx = reinterpret_cast<void*>(slot.ticket)};
+             .idx = reinterpret_cast<void*>(slot.id)};
 }
 
 int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) {
@@ -117,7 +117,7 @@ void refuse_unknown_request() {
 
 void check_none_pending() {
   for (const Slot& slot : slots) {
-    if (slot.ticket == 0) continue;
+    if (slot.id == 0) continue;
     throw Failure(MPI_ERR_PENDING, std::string("the request of ") + name_of(slot.call) + " " +
                                        describe_unwaited(slot.peer, slot.tag));
   }

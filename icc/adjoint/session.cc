@@ -8,10 +8,10 @@
 
 #include "ampi/ampi.h"
 #include "icc/adjoint/action.h"
+#include "icc/adjoint/active_types.h"
+#include "icc/adjoint/comm_state.h"
 #include "icc/adjoint/errors.h"
-#include "icc/adjoint/layout.h"
 #include "icc/adjoint/requests.h"
-#include "icc/adjoint/shadow.h"
 #include "icc/icc.h"
 #include "icc/mpi/private_comm.h"
 
@@ -54,7 +54,7 @@ void start(int* argc, char*** argv) {
   running = made.release();
   stop_when_mpi_does();
   make_active_datatypes();
-  shadow_of(MPI_COMM_WORLD)->connect();
+  comm_state_of(MPI_COMM_WORLD)->connect();
 }
 
 // A forked child inherits the tapes and the exit handlers, but not MPI.

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "icc/adjoint/outbox.h"
+#include "icc/adjoint/send_queue.h"
 
 namespace icc::ampi {
 
@@ -16,8 +16,8 @@ struct Session {
   int highest_tag = 0;
   bool verifies = false;
   std::uint64_t recorded_sends = 0;
-  Outbox sweep_sends;
-  Outbox buffered_sends;
+  SendQueue sweep_sends;
+  SendQueue buffered_sends;
   bool finalize_is_due = false;
 };
 

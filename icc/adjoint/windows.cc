@@ -1,14 +1,14 @@
-// Windows. Passive data and tangents go through MPI's own; active data goes through the epoch's
-// log.
+// Windows. Passive data and tangents go through MPI's own; active data goes through the access
+// epoch's log.
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
 #include "ampi/ampi.h"
+#include "icc/adjoint/access_epoch.h"
 #include "icc/adjoint/activity.h"
 #include "icc/adjoint/bookkeeping.h"
-#include "icc/adjoint/epoch.h"
 
 namespace icc::ampi {
 namespace {
@@ -21,14 +21,14 @@ struct Exposure {
 };
 
 struct Window {
-  std::shared_ptr<Shadow> shadow;
+  std::shared_ptr<CommState> state;
   void* base = nullptr;
   std::vector<Exposure> exposures;  // By rank.
   MPI_Win plain = MPI_WIN_NULL;
   MPI_Win* plain_address = &plain;
   MPI_Win tangents = MPI_WIN_NULL;
   Activity activity;
-  Epoch epoch;
+  AccessEpoch access_epoch;
 };
 
 // By AMPI_Win::idx, which is never used twice.
@@ -42,7 +42,7 @@ template <typename Body>
 int on_window(const char* function, const AMPI_Win* handle, Body body) {
   const auto found = handle != nullptr ? windows().find(handle->idx) : windows().end();
   const bool is_known = found != windows().end();
-  return guarded(function, is_known ? found->second.shadow->host() : MPI_COMM_WORLD, [&] {
+  return guarded(function, is_known ? found->second.state->host() : MPI_COMM_WORLD, [&] {
     if (!is_known)
       throw Failure(MPI_ERR_WIN,
                     "the window is unknown; pass one from AMPI_Win_create that has not been freed");
@@ -52,38 +52,39 @@ int on_window(const char* function, const AMPI_Win* handle, Body body) {
 
 int create_window(const char* function, void* base, const std::optional<void*>& tangents,
                   MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, AMPI_Win* result) {
-  return collective(function, comm, [&](const std::shared_ptr<Shadow>& shadow) {
+  return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
     static std::int64_t made = 0;
     required(result, "the window");
     MPI_Win plain = MPI_WIN_NULL;
     check(MPI_Win_create(base, size, unit, info, comm, &plain));
     void* const key = displaced(nullptr, ++made);
     Window& window = windows()[key];
-    window.shadow = shadow;
+    window.state = state;
     window.base = base;
     window.activity.open(comm);
-    window.exposures = shadow->comm().allgather(Exposure{size, unit});
+    window.exposures = state->comm().allgather(Exposure{size, unit});
     window.plain = plain;
     if (tangents) check(MPI_Win_create(*tangents, size, unit, info, comm, &window.tangents));
-    *result = {&window.base, base, key, size, &window.epoch, &window.plain_address, 0, comm, unit};
+    *result = {&window.base,          base, key,  size, &window.access_epoch,
+               &window.plain_address, 0,    comm, unit};
     BK_AMPI_put_AMPI_Win(result);
   });
 }
 
 void fence(Window& window, int assertion) {
-  window.activity.before_fence(!window.epoch.accesses.empty(),
+  window.activity.before_fence(!window.access_epoch.accesses.empty(),
                                static_cast<int>(window.exposures.size()));
   check(MPI_Win_fence(assertion, window.plain));
   if (window.tangents != MPI_WIN_NULL) check(MPI_Win_fence(assertion, window.tangents));
   if (!window.activity.after_fence()) return;
-  window.shadow->run([&] { window.epoch.close(window.shadow, window.base); });
+  window.state->run([&] { window.access_epoch.close(window.state, window.base); });
 }
 
 int free_window(const char* function, AMPI_Win* handle) {
   return on_window(function, handle, [&](Window& window) {
-    if (!window.epoch.accesses.empty()) {
+    if (!window.access_epoch.accesses.empty()) {
       throw Failure(MPI_ERR_RMA_SYNC, "an access to rank " +
-                                          to_string(window.epoch.accesses[0].target) +
+                                          to_string(window.access_epoch.accesses[0].target) +
                                           " has not taken effect; call AMPI_Win_fence first");
     }
     forget_stored_window(&window.plain);
@@ -132,7 +133,7 @@ void OneSided::log(Window& window) const {
                                          to_string(size) + " bytes of " + whom +
                                          "'s window; pass a smaller one");
   }
-  Epoch::Access access{is_put, target, origin.buffer, {}, {}};
+  AccessEpoch::Access access{is_put, target, origin.buffer, {}, {}};
   const bool sizes_agree = origin.bytes() == count * packed_size(type_of(type));
   if (sizes_agree) {
     access.origin_fields = fields_of_array(origin.type, 0, origin.count);
@@ -150,7 +151,7 @@ void OneSided::log(Window& window) const {
                                          " lie outside the " + to_string(size) + " of " + whom +
                                          "'s window; access less");
   }
-  window.epoch.accesses.push_back(std::move(access));
+  window.access_epoch.accesses.push_back(std::move(access));
 }
 
 int access_window(const char* function, const AMPI_Win& handle, const OneSided& call) {

@@ -1,4 +1,4 @@
-// Epochs, flushes and progress.
+// Access epochs, flushes and progress.
 #include <atomic>
 #include <string>
 

@@ -13,20 +13,21 @@ namespace {
 
 constexpr gmr_size_t kLargestSlice = gmr_size_t{1} << 56;
 
-struct Wish {
+struct SliceRequest {
   gmr_size_t size;
   bool has_base_ptrs;
 };
 
-// Every rank judges every wish, so one rank's mistake fails the call on all.
-void check_wishes(const std::vector<Wish>& wishes, const std::vector<int>& world_ranks) {
-  for (std::size_t rank = 0; rank < wishes.size(); ++rank) {
+// Every rank judges every request, so one rank's mistake fails the call on all.
+void check_requests(const std::vector<SliceRequest>& requests,
+                    const std::vector<int>& world_ranks) {
+  for (std::size_t rank = 0; rank < requests.size(); ++rank) {
     const auto culprit = [&] { return "world rank " + std::to_string(world_ranks[rank]); };
-    if (wishes[rank].size < 0 || wishes[rank].size > kLargestSlice) {
-      throw Failure(MPI_ERR_SIZE, culprit() + " asks for " + std::to_string(wishes[rank].size) +
+    if (requests[rank].size < 0 || requests[rank].size > kLargestSlice) {
+      throw Failure(MPI_ERR_SIZE, culprit() + " asks for " + std::to_string(requests[rank].size) +
                                       " bytes; pass a size from 0 to 2^56");
     }
-    if (!wishes[rank].has_base_ptrs)
+    if (!requests[rank].has_base_ptrs)
       throw Failure(MPI_ERR_ARG, "base_ptrs is null on " + culprit() +
                                      "; pass room for an address from each member");
   }
@@ -40,7 +41,7 @@ SliceLock* lock_after(void* base, gmr_size_t size) {
 
 void* allocate_window(RegionState& region, gmr_size_t size) {
   void* base = nullptr;
-  MPI_Comm comm = region.team->host();
+  MPI_Comm comm = region.group_state->host();
   if (!region.shares_memory) {
     // MPICH 4.0 misplaces transfers unless every slice's size is a multiple of this.
     constexpr gmr_size_t kAlignment = 16;
@@ -73,19 +74,20 @@ Member member_of(const RegionState& region, int rank, gmr_size_t size) {
 
 RegionState* create(gmr_size_t local_size, void** base_ptrs, const ARMCI_Group& group) {
   auto region = std::make_unique<RegionState>();
-  Team& team = *(region->team = Team::of<Team>(group.comm));
-  const std::vector<int> world_ranks = team.world_ranks();
-  const std::vector<Wish> wishes = team.allgather(Wish{local_size, base_ptrs != nullptr});
-  check_wishes(wishes, world_ranks);
-  if (std::ranges::all_of(wishes, [](Wish wish) { return wish.size == 0; })) {
-    std::fill_n(base_ptrs, wishes.size(), nullptr);
+  GroupState& group_state = *(region->group_state = GroupState::of<GroupState>(group.comm));
+  const std::vector<int> world_ranks = group_state.world_ranks();
+  const std::vector<SliceRequest> requests =
+      group_state.allgather(SliceRequest{local_size, base_ptrs != nullptr});
+  check_requests(requests, world_ranks);
+  if (std::ranges::all_of(requests, [](SliceRequest request) { return request.size == 0; })) {
+    std::fill_n(base_ptrs, requests.size(), nullptr);
     return nullptr;
   }
   bridged::decoded_datatype(MPI_BYTE);  // Fills the named table before threads read it.
   region->group = group;
-  region->shares_memory = team.shares_memory();
+  region->shares_memory = group_state.shares_memory();
   const std::vector<gmr_slice_t> slices =
-      team.allgather(gmr_slice_t{allocate_window(*region, local_size), local_size});
+      group_state.allgather(gmr_slice_t{allocate_window(*region, local_size), local_size});
   region->nslices = ranks_in(world_comm());
   region->slice_table.resize(region->nslices);
   region->slices = region->slice_table.data();
@@ -95,11 +97,11 @@ RegionState* create(gmr_size_t local_size, void** base_ptrs, const ARMCI_Group& 
     region->members[world_ranks[rank]] = member_of(*region, rank, slices[rank].size);
   }
   std::ranges::transform(slices, base_ptrs, &gmr_slice_t::base);
-  return &enrol(std::move(region));
+  return &list_region(std::move(region));
 }
 
 ARMCI_Group group_on(MPI_Comm comm) {
-  Team::of<Team>(comm);  // Refuses a null one.
+  GroupState::of<GroupState>(comm);  // Refuses a null one.
   return {comm, MPI_COMM_NULL, nullptr, nullptr, rank_in(comm), ranks_in(comm)};
 }
 

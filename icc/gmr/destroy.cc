@@ -8,7 +8,7 @@ namespace icc::gmr {
 namespace {
 
 // Names a region in terms that all its members share: the first slice that is not empty.
-struct Nomination {
+struct RegionId {
   enum class Kind : std::uint8_t { nothing, region, destroyed, of_another_group };
 
   Kind kind = Kind::nothing;
@@ -16,8 +16,8 @@ struct Nomination {
   void* base = nullptr;
 };
 
-Nomination nominate(const gmr_t* handle, const std::vector<int>& world_ranks) {
-  using enum Nomination::Kind;
+RegionId identify(const gmr_t* handle, const std::vector<int>& world_ranks) {
+  using enum RegionId::Kind;
   if (handle == nullptr) return {};
   const auto& state = static_cast<const RegionState&>(*handle);
   if (!state.is_alive) return {destroyed};
@@ -34,15 +34,15 @@ Nomination nominate(const gmr_t* handle, const std::vector<int>& world_ranks) {
 }
 
 // Collective. The region that the members mean, or null. It throws on all of them or on none.
-gmr_t* agree_on_region(Team& team, const gmr_t* own) {
-  using enum Nomination::Kind;
-  const std::vector<int> world_ranks = team.world_ranks();
-  const std::vector<Nomination> all = team.allgather(nominate(own, world_ranks));
-  const Nomination* chosen = nullptr;
-  const auto name = [&](const Nomination& each) {
+gmr_t* agree_on_region(GroupState& group_state, const gmr_t* own) {
+  using enum RegionId::Kind;
+  const std::vector<int> world_ranks = group_state.world_ranks();
+  const std::vector<RegionId> all = group_state.allgather(identify(own, world_ranks));
+  const RegionId* chosen = nullptr;
+  const auto name = [&](const RegionId& each) {
     return "world rank " + std::to_string(world_ranks[&each - all.data()]);
   };
-  for (const Nomination& each : all) {
+  for (const RegionId& each : all) {
     if (each.kind == destroyed)
       throw Failure(MPI_ERR_WIN,
                     name(each) + " passes a region that has been destroyed; destroy each once");
@@ -60,7 +60,7 @@ gmr_t* agree_on_region(Team& team, const gmr_t* own) {
 }
 
 void destroy(RegionState& region) {
-  withdraw(region);
+  unlist_region(region);
   if (region.is_locked) check(MPI_Win_unlock_all(region.window));
   check(MPI_Win_free(&region.window));
   if (region.owns_comm) check(MPI_Comm_free(&region.group.comm));
@@ -74,9 +74,10 @@ using namespace icc::gmr;
 void gmr_destroy(gmr_t* mreg, ARMCI_Group* group) {
   guarded(__func__, group != nullptr ? group->comm : comm_of(mreg), [&] {
     if (group == nullptr && mreg == nullptr) return;
-    Team& team = group != nullptr ? *Team::of<Team>(group->comm) : *region_of(mreg).team;
+    GroupState& group_state =
+        group != nullptr ? *GroupState::of<GroupState>(group->comm) : *region_of(mreg).group_state;
     // Otherwise all members must be passing the region itself.
-    if (team.can_communicate()) mreg = agree_on_region(team, mreg);
+    if (group_state.can_communicate()) mreg = agree_on_region(group_state, mreg);
     if (mreg != nullptr) destroy(region_of(mreg));
   });
 }

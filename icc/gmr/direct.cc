@@ -15,7 +15,7 @@ namespace {
 
 // A long transfer lets others in this often. It pauses at multiples of this in the address, so that
 // even one of bytes never cuts an aligned number in two.
-constexpr std::uintptr_t kTurnBytes = 256 << 10;
+constexpr std::uintptr_t kBytesPerLock = 256 << 10;
 
 template <typename Body>
 void under_lock(const Access& access, SliceLock& lock, Body body) {
@@ -35,9 +35,9 @@ void access_arrays(const Access& access, const std::byte* source, std::byte* res
       access.target.type.element != nullptr ? access.target.type.element->size : 1;
   for (std::int64_t done = 0; done < bytes;) {
     std::int64_t length = bytes - done;
-    if (length > std::int64_t{kTurnBytes}) {
+    if (length > std::int64_t{kBytesPerLock}) {
       const auto to_boundary = static_cast<std::int64_t>(
-          kTurnBytes - reinterpret_cast<std::uintptr_t>(target + done) % kTurnBytes);
+          kBytesPerLock - reinterpret_cast<std::uintptr_t>(target + done) % kBytesPerLock);
       length = std::max(unit, to_boundary / unit * unit);
     }
     under_lock(access, lock, [&] {

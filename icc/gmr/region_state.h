@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "gmr.h"
+#include "icc/gmr/group_state.h"
 #include "icc/gmr/slice_lock.h"
-#include "icc/gmr/team.h"
 
 namespace icc::gmr {
 
@@ -29,7 +29,7 @@ struct RegionState : gmr_t {
   bool is_locked = false;
   bool shares_memory = false;
   bool owns_comm = false;
-  std::shared_ptr<Team> team;
+  std::shared_ptr<GroupState> group_state;
   std::vector<gmr_slice_t> slice_table;
   std::vector<Member> members;  // By world rank.
   std::atomic<unsigned> direct_calls = 0;
@@ -38,7 +38,7 @@ struct RegionState : gmr_t {
 // Where errors about it go. Null stands for the world.
 inline MPI_Comm comm_of(gmr_t* handle) {
   const auto* const region = static_cast<RegionState*>(handle);
-  return region == nullptr || region->owns_comm ? MPI_COMM_NULL : region->team->host();
+  return region == nullptr || region->owns_comm ? MPI_COMM_NULL : region->group_state->host();
 }
 
 [[noreturn, gnu::cold]] void refuse_region(const gmr_t* handle);
@@ -68,7 +68,7 @@ inline void note_direct_call(RegionState& region) {
 }
 
 // Lists a region, and makes it one that gmr_lookup finds.
-RegionState& enrol(std::unique_ptr<RegionState> region);
-void withdraw(RegionState& region);
+RegionState& list_region(std::unique_ptr<RegionState> region);
+void unlist_region(RegionState& region);
 
 }  // namespace icc::gmr

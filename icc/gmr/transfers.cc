@@ -7,7 +7,7 @@
 #include <string>
 
 #include "icc/gmr/direct.h"
-#include "icc/gmr/hosted.h"
+#include "icc/gmr/host_rma.h"
 #include "icc/gmr/region_state.h"
 #include "icc/gmr/repeats.h"
 
@@ -121,8 +121,8 @@ void perform(RegionState& region, Access access, int proc) {
 // A short transfer of an array within a node needs none of the general machinery, which would cost
 // more than its copy. Anything unusual, and any mistake, is left to that machinery.
 template <typename Lock, typename Move>
-bool take_short_cut(gmr_t* handle, const void* local, const void* remote, std::int64_t bytes,
-                    int proc, Move move) {
+bool try_fast_path(gmr_t* handle, const void* local, const void* remote, std::int64_t bytes,
+                   int proc, Move move) {
   auto* const region = static_cast<RegionState*>(handle);
   // A destroyed region has no slices.
   if (region == nullptr || proc < 0 || proc >= region->nslices || !region->is_locked) return false;
@@ -199,13 +199,13 @@ using namespace icc::gmr;
 
 int gmr_get(gmr_t* mreg, void* src, void* dst, int size, int target) {
   const auto copy = [&](const std::byte* remote) { iCC_detail_copy(dst, remote, size, size); };
-  if (take_short_cut<Reading>(mreg, dst, src, size, target, copy)) return 0;
+  if (try_fast_path<Reading>(mreg, dst, src, size, target, copy)) return 0;
   return get(__func__, mreg, {src, size, MPI_BYTE}, {dst, size, MPI_BYTE}, target);
 }
 
 int gmr_put(gmr_t* mreg, void* src, void* dst, int size, int target) {
   const auto copy = [&](std::byte* remote) { iCC_detail_copy(remote, src, size, size); };
-  if (take_short_cut<Writing>(mreg, src, dst, size, target, copy)) return 0;
+  if (try_fast_path<Writing>(mreg, src, dst, size, target, copy)) return 0;
   return update(__func__, mreg, {src, size, MPI_BYTE}, {dst, size, MPI_BYTE}, MPI_REPLACE, target);
 }
 
@@ -216,7 +216,7 @@ int gmr_accumulate(gmr_t* mreg, void* src, void* dst, int count, MPI_Datatype ty
     const auto add = [&](std::byte* remote) {
       sum(static_cast<const std::byte*>(src), remote, remote, count, named);
     };
-    if (take_short_cut<Writing>(mreg, src, dst, count * named->size, proc, add)) return 0;
+    if (try_fast_path<Writing>(mreg, src, dst, count * named->size, proc, add)) return 0;
   }
   return update(__func__, mreg, {src, count, type}, {dst, count, type}, MPI_SUM, proc);
 }

@@ -1,4 +1,4 @@
-#include "icc/gmr/team.h"
+#include "icc/gmr/group_state.h"
 
 #include <algorithm>
 #include <array>
@@ -34,7 +34,7 @@ void refuse_newer_armci(const char* function) {
       "that libicc_gmr does not fill in; use ARMCI-MPI 0.3.1 or 0.4, or link without -licc_gmr");
 }
 
-std::vector<int> Team::world_ranks() {
+std::vector<int> GroupState::world_ranks() {
   if (host() == MPI_COMM_NULL) return world_ranks_;
   int is_inter = 0;
   check(MPI_Comm_test_inter(host(), &is_inter));
@@ -47,7 +47,7 @@ std::vector<int> Team::world_ranks() {
   return world_ranks_ = ranks;
 }
 
-bool Team::shares_memory() {
+bool GroupState::shares_memory() {
   if (!is_on_one_node_) {
     MPI_Comm node = MPI_COMM_NULL;
     check(MPI_Comm_split_type(host(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
@@ -57,13 +57,13 @@ bool Team::shares_memory() {
   return *is_on_one_node_ && !iCC_detail_avoids_shared_memory();
 }
 
-bool Team::is_connected() const {
+bool GroupState::is_connected() const {
   long size = 0;
   return iCC_g_INIT != 0 && comm_ && iCC_g_Comm_size(comm_.handle(), &size) == iCC_g_OK;
 }
 
 // Only all ranks together can start iCC, and ARMCI does not tell us when it starts.
-bool Team::connect() {
+bool GroupState::connect() {
   if (is_connected()) return true;
   if (ranks_in(host()) == ranks_in(MPI_COMM_WORLD)) detail::check(iCC_g_Group_init());
   if (iCC_g_INIT == 0) return false;

@@ -14,7 +14,7 @@
 
 namespace icc::ampi {
 
-class Shadow : public Attachment {
+class CommState : public Attachment {
  public:
   using Attachment::Attachment;
 
@@ -30,9 +30,9 @@ class Shadow : public Attachment {
   template <typename Body>
   void run(Body body) {
     begin_call();
-    is_suspect_ = true;
+    last_call_failed_ = true;
     body();
-    is_suspect_ = false;
+    last_call_failed_ = false;
   }
 
   // Collective under ICC_VERIFY: throws unless all ranks agree on this, and on recording.
@@ -46,17 +46,17 @@ class Shadow : public Attachment {
   Communicator reversed_;
   Communicator after_failures_;
   std::int64_t calls_ = 0;
-  bool is_suspect_ = false;
+  bool last_call_failed_ = false;
 };
 
-const std::shared_ptr<Shadow>& shadow_of(MPI_Comm comm);
+const std::shared_ptr<CommState>& comm_state_of(MPI_Comm comm);
 
-// The body of a collective C function. It takes the shadow.
+// The body of a collective C function. It takes the CommState.
 template <typename Body>
 int collective(const char* function, MPI_Comm comm, Body body) {
   return guarded(function, comm, [&] {
-    const std::shared_ptr<Shadow>& shadow = shadow_of(comm);
-    shadow->run([&] { body(shadow); });
+    const std::shared_ptr<CommState>& state = comm_state_of(comm);
+    state->run([&] { body(state); });
   });
 }
 

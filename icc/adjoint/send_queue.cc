@@ -1,4 +1,4 @@
-#include "icc/adjoint/outbox.h"
+#include "icc/adjoint/send_queue.h"
 
 #include <sched.h>
 
@@ -28,25 +28,25 @@ int message_length(const Words& words) {
   return static_cast<int>(words.size());
 }
 
-void Outbox::send(Words words, int peer, int tag, MPI_Comm comm) {
+void SendQueue::send(Words words, int peer, int tag, MPI_Comm comm) {
   free_some();
   const int length = message_length(words);
-  Sending& sending = sendings_.emplace_back(Sending{std::move(words), MPI_REQUEST_NULL});
-  check(MPI_Isend(sending.words.data(), length, MPI_DOUBLE, peer, tag, comm, &sending.request));
+  PendingSend& pending = pending_.emplace_back(PendingSend{std::move(words), MPI_REQUEST_NULL});
+  check(MPI_Isend(pending.words.data(), length, MPI_DOUBLE, peer, tag, comm, &pending.request));
 }
 
 // Looking at two for each that is added takes constant time, and keeps up.
-void Outbox::free_some() {
-  for (int looks = 0; looks < 2 && !sendings_.empty(); ++looks) {
+void SendQueue::free_some() {
+  for (int looks = 0; looks < 2 && !pending_.empty(); ++looks) {
     int is_over = 0;
-    check(MPI_Test(&sendings_.front().request, &is_over, MPI_STATUS_IGNORE));
-    if (is_over == 0) sendings_.push_back(std::move(sendings_.front()));
-    sendings_.pop_front();
+    check(MPI_Test(&pending_.front().request, &is_over, MPI_STATUS_IGNORE));
+    if (is_over == 0) pending_.push_back(std::move(pending_.front()));
+    pending_.pop_front();
   }
 }
 
-void Outbox::drain() {
-  for (; !sendings_.empty(); sendings_.pop_front()) await(sendings_.front().request);
+void SendQueue::drain() {
+  for (; !pending_.empty(); pending_.pop_front()) await(pending_.front().request);
 }
 
 }  // namespace icc::ampi

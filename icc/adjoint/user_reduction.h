@@ -1,4 +1,4 @@
-// A reduction with a user's operator. Each rank gets one slice of all ranks' vectors and combines
+// A reduction with a user's operator. Each rank gets one block of all ranks' vectors and combines
 // them in rank order, and the results are gathered. The moves are linear, and the operator's own
 // arithmetic is recorded as any other, so it needs no adjoint rule. Each rank moves 2n elements.
 #pragma once
@@ -22,7 +22,7 @@ using Combine =
     std::function<void(std::span<void* const> in, std::span<void* const> inout, int count)>;
 
 // The operands are the values alone, or the values and their tangents.
-void reduce_in_slices(const std::shared_ptr<Shadow>& shadow, std::span<const Operand> operands,
-                      int count, Root root, const Combine& combine);
+void reduce_by_user(const std::shared_ptr<CommState>& state, std::span<const Operand> operands,
+                    int count, Root root, const Combine& combine);
 
 }  // namespace icc::ampi

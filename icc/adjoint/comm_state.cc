@@ -1,4 +1,4 @@
-#include "icc/adjoint/shadow.h"
+#include "icc/adjoint/comm_state.h"
 
 #include <array>
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace icc::ampi {
 
-int Shadow::world_rank_of(int peer) {
+int CommState::world_rank_of(int peer) {
   if (world_ranks_.empty()) world_ranks_ = ranks_within(MPI_COMM_WORLD);
   if (peer < 0 || peer >= std::ssize(world_ranks_) || world_ranks_[peer] == MPI_UNDEFINED) {
     throw Failure(MPI_ERR_RANK,
@@ -18,27 +18,27 @@ int Shadow::world_rank_of(int peer) {
   return world_ranks_[peer];
 }
 
-void Shadow::connect() {
+void CommState::connect() {
   if (after_failures_) return;
   comm_ = Communicator(host());
   after_failures_ = comm_.duplicate();
 }
 
-const Communicator& Shadow::reversed() {
+const Communicator& CommState::reversed() {
   if (!reversed_) reversed_ = comm_.split(0, -comm_.rank());
   return reversed_;
 }
 
-void Shadow::check_root(int root) const {
+void CommState::check_root(int root) const {
   if (root >= 0 && root < comm_.size()) return;
   throw Failure(MPI_ERR_ROOT, "the root is " + std::to_string(root) + "; pass a rank from 0 to " +
                                   std::to_string(comm_.size() - 1));
 }
 
 // A rank whose last call failed may be out of step. It goes on only if that call failed on all.
-void Shadow::begin_call() {
+void CommState::begin_call() {
   connect();
-  if (is_suspect_) {
+  if (last_call_failed_) {
     std::array<std::int64_t, 2> bounds = {calls_, -calls_};
     after_failures_.allreduce(bounds, max);
     if (bounds[0] != -bounds[1]) {
@@ -52,7 +52,7 @@ void Shadow::begin_call() {
   ++calls_;
 }
 
-void Shadow::verify_activity(bool is_active) const {
+void CommState::verify_activity(bool is_active) const {
   if (!is_verifying()) return;
   constexpr std::array kStates = {"passes passive data", "passes active data without recording",
                                   "passes active data and is recording"};
@@ -65,9 +65,9 @@ void Shadow::verify_activity(bool is_active) const {
   }
 }
 
-const std::shared_ptr<Shadow>& shadow_of(MPI_Comm comm) {
+const std::shared_ptr<CommState>& comm_state_of(MPI_Comm comm) {
   session();
-  return Attachment::of<Shadow>(comm);
+  return Attachment::of<CommState>(comm);
 }
 
 }  // namespace icc::ampi

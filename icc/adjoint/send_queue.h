@@ -14,20 +14,20 @@ void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 
 int message_length(const Words& words);  // Throws if one message cannot hold them.
 
-class Outbox {
+class SendQueue {
  public:
   void send(Words words, int peer, int tag, MPI_Comm comm);
   void drain();
 
  private:
-  struct Sending {
+  struct PendingSend {
     Words words;
     MPI_Request request;
   };
 
   void free_some();
 
-  std::deque<Sending> sendings_;
+  std::deque<PendingSend> pending_;
 };
 
 }  // namespace icc::ampi

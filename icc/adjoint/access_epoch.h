@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "ampi/types.h"
+#include "icc/adjoint/comm_state.h"
 #include "icc/adjoint/data.h"
-#include "icc/adjoint/shadow.h"
 
 struct AMPI_Win_stack_S {
   struct Access {
@@ -20,11 +20,11 @@ struct AMPI_Win_stack_S {
   };
 
   // Collective. Gets read before puts write.
-  void close(const std::shared_ptr<icc::ampi::Shadow>& shadow, void* base);
+  void close(const std::shared_ptr<icc::ampi::CommState>& state, void* base);
 
   std::vector<Access> accesses;
 };
 
 namespace icc::ampi {
-using Epoch = AMPI_Win_stack;
+using AccessEpoch = AMPI_Win_stack;
 }

@@ -1,4 +1,4 @@
-#include "icc/gmr/hosted.h"
+#include "icc/gmr/host_rma.h"
 
 #include <array>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "icc/adjoint/epoch.h"
+#include "icc/adjoint/access_epoch.h"
 
 #include <algorithm>
 #include <span>
@@ -19,48 +19,50 @@ std::span<const Item> take_front(std::span<const Item>& items, int peer, int Ite
 
 }  // namespace
 
-void AMPI_Win_stack_S::close(const std::shared_ptr<Shadow>& shadow, void* base) {
-  struct Notice {
+void AMPI_Win_stack_S::close(const std::shared_ptr<CommState>& state, void* base) {
+  struct RemoteAccess {
     Field field;
     int origin;
     bool is_put;
   };
-  const icc::Communicator& comm = shadow->comm();
+  const icc::Communicator& comm = state->comm();
   const int rank = comm.rank();
   std::vector<Access> own = std::exchange(accesses, {});
   std::ranges::stable_sort(own, {}, &Access::target);
 
-  std::vector<Notice> notices;
+  std::vector<RemoteAccess> remote_accesses;
   std::vector<long> counts(comm.size());
   for (const Access& access : own) {
-    for (const Field& field : access.target_fields) notices.push_back({field, rank, access.is_put});
+    for (const Field& field : access.target_fields)
+      remote_accesses.push_back({field, rank, access.is_put});
     counts[access.target] += std::ssize(access.target_fields);
   }
-  notices = comm.alltoallv(notices, counts);
+  remote_accesses = comm.alltoallv(remote_accesses, counts);
 
   // Each block holds the puts of the rank that sends it, and then the gets of the one that receives
   // it.
   std::span<const Access> accesses_left = own;
-  std::span<const Notice> notices_left = notices;
+  std::span<const RemoteAccess> remote_left = remote_accesses;
   ActiveBlocks sent;
   ActiveBlocks received;
   for (int peer = 0; peer < comm.size(); ++peer) {
     const std::span<const Access> ours = take_front(accesses_left, peer, &Access::target);
-    const std::span<const Notice> theirs = take_front(notices_left, peer, &Notice::origin);
+    const std::span<const RemoteAccess> theirs =
+        take_front(remote_left, peer, &RemoteAccess::origin);
     for (const bool puts : {true, false}) {
       for (const Access& access : ours) {
         if (access.is_put != puts) continue;
         for (const Field& field : access.origin_fields)
           (puts ? sent : received).data.add(access.origin, field);
       }
-      for (const Notice& notice : theirs) {
-        if (notice.is_put == puts) (puts ? received : sent).data.add(base, notice.field);
+      for (const RemoteAccess& remote : theirs) {
+        if (remote.is_put == puts) (puts ? received : sent).data.add(base, remote.field);
       }
     }
     sent.end_block();
     received.end_block();
   }
-  shadow->verify_activity(true);
-  move_actives(shadow, AMPI_WIN_FENCE, {Pattern::alltoallv}, sent, received);
-  comm.barrier();  // The next epoch's passive accesses must find these done.
+  state->verify_activity(true);
+  move_actives(state, AMPI_WIN_FENCE, {Pattern::alltoallv}, sent, received);
+  comm.barrier();  // The next access epoch's passive accesses must find these done.
 }

@@ -57,7 +57,7 @@ class SliceIndex {
   std::vector<Entry> entries_;
 };
 
-struct Registry {
+struct RegionList {
   std::shared_mutex mutex;
   std::atomic<bool> has_threads = false;
   gmr_t* newest = nullptr;
@@ -65,8 +65,8 @@ struct Registry {
   std::deque<std::unique_ptr<RegionState>> destroyed;
 };
 
-Registry& registry() {
-  static Registry& instance = *new Registry;  // Exit handlers may still need it.
+RegionList& region_list() {
+  static RegionList& instance = *new RegionList;  // Exit handlers may still need it.
   return instance;
 }
 
@@ -80,8 +80,8 @@ void refuse_region(const gmr_t* handle) {
   throw Failure(MPI_ERR_WIN, text.str());
 }
 
-RegionState& enrol(std::unique_ptr<RegionState> region) {
-  Registry& all = registry();
+RegionState& list_region(std::unique_ptr<RegionState> region) {
+  RegionList& all = region_list();
   int level = MPI_THREAD_SINGLE;
   check(MPI_Query_thread(&level));
   all.has_threads = level == MPI_THREAD_MULTIPLE;
@@ -96,8 +96,8 @@ RegionState& enrol(std::unique_ptr<RegionState> region) {
   return *region.release();
 }
 
-void withdraw(RegionState& region) {
-  Registry& all = registry();
+void unlist_region(RegionState& region) {
+  RegionList& all = region_list();
   const std::lock_guard lock(all.mutex);
   for (int rank = 0; rank < region.nslices; ++rank) {
     if (region.slices[rank].size > 0) all.indices[rank].erase(region.slices[rank]);
@@ -118,7 +118,7 @@ void withdraw(RegionState& region) {
 using namespace icc::gmr;
 
 gmr_t* gmr_lookup(void* ptr, int proc) {
-  Registry& all = registry();
+  RegionList& all = region_list();
   std::shared_lock lock(all.mutex, std::defer_lock);
   if (all.has_threads.load(std::memory_order_relaxed)) lock.lock();
   if (proc < 0 || proc >= std::ssize(all.indices)) return nullptr;

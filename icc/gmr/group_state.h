@@ -20,7 +20,7 @@ MPI_Comm world_comm();
 // Ends the job under an ARMCI whose interface to this layer is another.
 void refuse_newer_armci(const char* function);
 
-class Team : public Attachment {
+class GroupState : public Attachment {
  public:
   using Attachment::Attachment;
 

@@ -1,4 +1,4 @@
-#include "icc/adjoint/layout.h"
+#include "icc/adjoint/active_types.h"
 
 #include <algorithm>
 #include <array>
