@@ -28,7 +28,7 @@ constexpr std::array<ActiveType, 4> kActiveTypes = {{{&AMPI_ADOUBLE, Kind::doubl
                                                      {&AMPI_ADOUBLE_PRECISION, Kind::doubles},
                                                      {&AMPI_AREAL, Kind::floats}}};
 
-void append(std::vector<Field>& all, Field field) {
+[[gnu::always_inline]] inline void append(std::vector<Field>& all, Field field) {
   if (!all.empty() && all.back().kind == field.kind &&
       all.back().offset + all.back().bytes_in_memory() == field.offset) {
     all.back().count += field.count;

@@ -38,8 +38,11 @@ const HostType& unnamed_type(MPI_Datatype type);
 
 // These two last as long as the type.
 inline const HostType& type_of(MPI_Datatype type) {
-  const HostType* const named = bridged::find_named(type);
-  return named != nullptr ? *named : unnamed_type(type);
+  // A call asks about the same type several times.
+  static constinit const HostType* latest = nullptr;
+  if (latest != nullptr && latest->handle == type) return *latest;
+  latest = bridged::find_named(type);
+  return latest != nullptr ? *latest : unnamed_type(type);
 }
 const Fields& fields_of(const HostType& type);  // None unless it is active.
 

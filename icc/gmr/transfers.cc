@@ -210,11 +210,9 @@ int gmr_put(gmr_t* mreg, void* src, void* dst, int size, int target) {
 }
 
 int gmr_accumulate(gmr_t* mreg, void* src, void* dst, int count, MPI_Datatype type, int proc) {
-  MPI_Op op = MPI_SUM;
-  const HostType* const named = find_named(type);
-  if (const auto sum = named != nullptr ? iCC_detail_kernel(&op, named) : nullptr) {
+  if (const HostType* const named = find_named(type); named != nullptr && named->sum != nullptr) {
     const auto add = [&](std::byte* remote) {
-      sum(static_cast<const std::byte*>(src), remote, remote, count, named);
+      named->sum(static_cast<const std::byte*>(src), remote, remote, count, named);
     };
     if (try_fast_path<Writing>(mreg, src, dst, count * named->size, proc, add)) return 0;
   }

@@ -8,6 +8,7 @@
 #include "icc/base/immortal.h"
 #include "icc/mpi/host_failure.h"
 #include "icc/mpi/types/decode.h"
+#include "icc/mpi/types/kernels.h"
 #include "icc/mpi/types/predefined.h"
 #include "icc/mpi/types/type_recipe.h"
 
@@ -71,6 +72,7 @@ HostType::HostType(MPI_Datatype type, const Meaning* named) : handle(type) {
     meaning = named != nullptr ? *named : meaning_of_unnamed(type);
     map = predefined_type_map(type, meaning, lists_);
     element = this;
+    sum = predefined_reduction(MPI_SUM, *this, meaning.value.family).value_or(Reduction{}).kernel;
   } else {
     static_cast<DecodedType&>(*this) = decode_derived(type, lists_);
   }

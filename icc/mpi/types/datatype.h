@@ -14,6 +14,7 @@
 #include "icc/base/type_signature.h"
 #include "icc/mpi/types/number.h"
 #include "icc/mpi/types/type_map.h"
+#include "icc/ops/reduction.h"
 
 namespace icc::core {
 
@@ -22,7 +23,7 @@ class HostType;
 // All that a constructor needs to know of the types that it builds on.
 struct DecodedType {
   TypeMap block(std::int64_t length, PartLists& lists) const {
-    return repeated(map, length, extent, lists);
+    return length == 1 ? map : repeated(map, length, extent, lists);
   }
 
   TypeMap map;  // Of one element.
@@ -62,7 +63,8 @@ class HostType final : public Packer, public DecodedType {
   MPI_Aint lower_bound = 0;
   MPI_Aint true_lower_bound = 0;
   MPI_Aint true_extent = 0;
-  Meaning meaning;  // Nothing for a derived type.
+  Meaning meaning;       // Nothing for a derived type.
+  Kernel sum = nullptr;  // MPI_SUM's, if any, which short accumulates have no time to look up.
 
   mutable std::atomic<bool> is_known_committed = false;
 

@@ -39,7 +39,7 @@ TypeMap dealt(const DecodedType& item, std::int64_t size, std::int64_t block,
   const std::int64_t period = processes * block;
   const std::int64_t whole = (size - first + period - block) / period;
   const std::int64_t rest = first + whole * period;
-  TypeMapList list;
+  TypeMapList list(2);
   list.append(shifted(repeated(item.block(block, lists), whole, period * item.extent, lists),
                       first * item.extent));
   if (rest < size) list.append(shifted(item.block(size - rest, lists), rest * item.extent));
@@ -80,7 +80,7 @@ TypeMap listed_blocks(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lis
   const bool counts_elements =
       combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
   const std::int64_t* const places = numbers.data() + 1 + (lengths_differ ? numbers[0] : 1);
-  TypeMapList list;
+  TypeMapList list(numbers[0]);
   for (std::int64_t block = 0; block < numbers[0]; ++block) {
     const DecodedType& part = *parts[is_struct ? block : 0];
     list.append(shifted(part.block(numbers[lengths_differ ? 1 + block : 1], lists),
@@ -160,7 +160,7 @@ TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists
   const std::int64_t size = mpi::size_of(type);
   // SimGrid counts a pair's padding as data.
   if (!meaning.is_pair() || size != meaning.value.size + meaning.index.size) return run_of(size);
-  TypeMapList list;
+  TypeMapList list(2);
   list.append(run_of(meaning.value.size));
   list.append(shifted(run_of(meaning.index.size), meaning.aligned_index_offset()));
   return std::move(list).finish(lists);

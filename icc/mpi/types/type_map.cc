@@ -175,15 +175,6 @@ void move_at_any_depth(const TypeMap& map, Spread* base, Range range, Packed* pa
 
 }  // namespace
 
-TypeMap run_of(std::int64_t bytes) {
-  return {.stride = bytes, .unit_size = bytes, .parts = nullptr};
-}
-
-TypeMap shifted(TypeMap map, std::int64_t bytes) {
-  map.displacement += bytes;
-  return map;
-}
-
 TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists& lists) {
   if (count == 0 || map.size() == 0) return {};
   if (count == 1) return map;
@@ -200,21 +191,6 @@ TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists
   map.count = count;
   map.stride = stride;
   return map;
-}
-
-void TypeMapList::append(TypeMap map) {
-  if (map.size() == 0) return;
-  map.packed_start = size_;
-  size_ += map.size();
-  if (!parts_.empty() && parts_.back().is_run() && map.is_run()) {
-    TypeMap& last = parts_.back();
-    if (last.displacement + last.unit_size == map.displacement && last.mark == map.mark) {
-      last.unit_size += map.unit_size;
-      last.stride = last.unit_size;
-      return;
-    }
-  }
-  parts_.push_back(map);
 }
 
 TypeMap TypeMapList::finish(PartLists& lists) && {

@@ -31,14 +31,37 @@ constexpr std::int64_t marking_stride(int mark) { return 0x414d5000 + 8 * mark; 
 // Owns the parts of some maps, which share them freely.
 using PartLists = std::forward_list<std::vector<TypeMap>>;
 
-TypeMap run_of(std::int64_t bytes);
-TypeMap shifted(TypeMap map, std::int64_t bytes);
+inline TypeMap run_of(std::int64_t bytes) {
+  return {.stride = bytes, .unit_size = bytes, .parts = nullptr};
+}
+
+inline TypeMap shifted(TypeMap map, std::int64_t bytes) {
+  map.displacement += bytes;
+  return map;
+}
+
 TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists& lists);
 
 // Joins maps in packing order, merging runs that touch.
 class TypeMapList {
  public:
-  void append(TypeMap map);
+  explicit TypeMapList(std::int64_t most) { parts_.reserve(most); }
+
+  void append(TypeMap map) {
+    if (map.size() == 0) return;
+    map.packed_start = size_;
+    size_ += map.size();
+    if (!parts_.empty() && parts_.back().is_run() && map.is_run()) {
+      TypeMap& last = parts_.back();
+      if (last.displacement + last.unit_size == map.displacement && last.mark == map.mark) {
+        last.unit_size += map.unit_size;
+        last.stride = last.unit_size;
+        return;
+      }
+    }
+    parts_.push_back(map);
+  }
+
   TypeMap finish(PartLists& lists) &&;
 
  private:
