@@ -1,0 +1,41 @@
+// Visits a datatype and all that it is made of, each once. There is no recursion, since programs
+// nest types to any depth, and the time is proportional to the constructors' arguments.
+#pragma once
+
+#include <mpi.h>
+
+#include <unordered_map>
+#include <vector>
+
+#include "icc/mpi/types/type_recipe.h"
+
+namespace icc::mpi {
+
+// The type's Result, where make(recipe, the Results of its parts) gives each type's.
+template <typename Result, typename Make>
+Result fold_type(MPI_Datatype type, Make make) {
+  struct Node {
+    Node(MPI_Datatype handle, Node* first_user) : recipe(handle), parent(first_user) {}
+
+    TypeRecipe recipe;
+    Node* parent;
+    std::vector<const Result*> parts;
+    Result result;
+  };
+  // The recipes keep their parts' handles alive, so none comes to mean another type.
+  std::unordered_map<MPI_Datatype, Node> nodes;
+  for (Node* node = &nodes.try_emplace(type, type, nullptr).first->second;;) {
+    if (node->parts.size() < node->recipe.parts.size()) {
+      MPI_Datatype handle = node->recipe.parts[node->parts.size()];
+      const auto [part, is_new] = nodes.try_emplace(handle, handle, node);
+      node->parts.push_back(&part->second.result);
+      if (is_new) node = &part->second;
+      continue;
+    }
+    node->result = make(node->recipe, node->parts);
+    if (node->parent == nullptr) return node->result;
+    node = node->parent;
+  }
+}
+
+}  // namespace icc::mpi

@@ -1,0 +1,33 @@
+// The constructor and the arguments that made an MPI datatype.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace icc::mpi {
+
+// These throw HostFailure.
+bool is_predefined(MPI_Datatype type);
+std::int64_t size_of(MPI_Datatype type);
+
+class TypeRecipe {
+ public:
+  explicit TypeRecipe(MPI_Datatype type);  // A predefined type has no numbers, and no parts.
+  ~TypeRecipe();
+  TypeRecipe(const TypeRecipe&) = delete;
+  TypeRecipe& operator=(const TypeRecipe&) = delete;
+
+  MPI_Datatype handle;
+  int combiner = MPI_COMBINER_NAMED;
+  bool is_predefined = false;
+  std::vector<std::int64_t> numbers;          // In the order in which the constructor takes them.
+  std::vector<MPI_Datatype> value_and_index;  // Of a pair from MPI_Type_get_value_index.
+  std::vector<MPI_Datatype> parts;            // They last while both this and the type itself do.
+
+ private:
+  bool owns_parts_ = false;
+};
+
+}  // namespace icc::mpi
