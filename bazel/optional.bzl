@@ -44,7 +44,7 @@ def optional_library(name, library, hdrs, srcs):
         name = "body",
         srcs = srcs,
         visibility = ["//visibility:private"],
-        deps = [":headers", Label("//icc:headers"), Label("//icc/addon"), Label("//icc/mpi/types:bridged")],
+        deps = [":headers", Label("//icc:headers"), Label("//icc/mpi:guard"), Label("//icc/mpi/types:bridged")],
         alwayslink = True,
     )
     icc_library(name = name, deps = [":body", Label("//icc")])

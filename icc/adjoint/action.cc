@@ -30,7 +30,7 @@ int sweep(const char* kind, AMPI_Action* action, int width, Body body) {
     required(action, "the action");
     session();
     if (width < 1)
-      throw Failure(MPI_ERR_ARG, "the width is " + std::to_string(width) + "; pass 1 or more");
+      throw UsageError(MPI_ERR_ARG, "the width is " + std::to_string(width) + "; pass 1 or more");
     body();
     return MPI_SUCCESS;
   } catch (...) {
@@ -74,7 +74,7 @@ int AMPI_Tool_attach(const AMPI_Tool* tool) {
     if (tool != nullptr && !(tool->double_size > 0 && tool->float_size > 0 && tool->alignment > 0 &&
                              tool->is_recording && tool->read && tool->write && tool->record &&
                              tool->construct && tool->destroy)) {
-      throw Failure(MPI_ERR_ARG, "the tool lacks a size or a callback; set every field");
+      throw UsageError(MPI_ERR_ARG, "the tool lacks a size or a callback; set every field");
     }
     attached = tool != nullptr ? std::optional(*tool) : std::nullopt;
     adapt_datatypes();

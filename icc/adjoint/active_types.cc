@@ -47,8 +47,8 @@ std::int64_t Field::bytes_in_memory() const {
 
 const HostType& unnamed_type(MPI_Datatype type) {
   if (type != MPI_DATATYPE_NULL) return bridged::decoded_datatype(type);
-  throw Failure(MPI_ERR_TYPE,
-                "the datatype is null; pass one, and call AMPI_Init before using AMPI_ADOUBLE");
+  throw UsageError(MPI_ERR_TYPE,
+                   "the datatype is null; pass one, and call AMPI_Init before using AMPI_ADOUBLE");
 }
 
 const Fields& fields_of(const HostType& type) {

@@ -91,10 +91,10 @@ void fetch_stored_request(const char* function, MPI_Request* handle, AMPI_Reques
                                 required(request, "ampiRequest"))) {
       return;
     }
-    throw Failure(MPI_ERR_REQUEST,
-                  std::string("unknown request: none is stored with this ") +
-                      (traced ? "tracedRequest" : "plainRequest") +
-                      "; store it with BK_AMPI_put_AMPI_Request, and get it only once");
+    throw UsageError(MPI_ERR_REQUEST,
+                     std::string("unknown request: none is stored with this ") +
+                         (traced ? "tracedRequest" : "plainRequest") +
+                         "; store it with BK_AMPI_put_AMPI_Request, and get it only once");
   });
 }
 
@@ -104,9 +104,9 @@ void fetch_stored_window(const char* function, MPI_Win* key, AMPI_Win* window, b
     // Copies share *plainWindow, which may have been set since.
     const auto has_key_now = [&](const AMPI_Win& stored) { return *stored.plainWindow == key; };
     if (stored_windows().fetch_if(has_key_now, remove, *window)) return;
-    throw Failure(MPI_ERR_WIN,
-                  "unknown window: none is stored with this *plainWindow; store it with "
-                  "BK_AMPI_put_AMPI_Win, and get it only once");
+    throw UsageError(MPI_ERR_WIN,
+                     "unknown window: none is stored with this *plainWindow; store it with "
+                     "BK_AMPI_put_AMPI_Win, and get it only once");
   });
 }
 

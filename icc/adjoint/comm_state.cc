@@ -9,11 +9,12 @@
 namespace icc::ampi {
 
 int CommState::world_rank_of(int peer) {
-  if (world_ranks_.empty()) world_ranks_ = ranks_within(MPI_COMM_WORLD);
+  if (world_ranks_.empty()) world_ranks_ = translate_ranks(host(), MPI_COMM_WORLD);
   if (peer < 0 || peer >= std::ssize(world_ranks_) || world_ranks_[peer] == MPI_UNDEFINED) {
-    throw Failure(MPI_ERR_RANK,
-                  "the peer is rank " + std::to_string(peer) + "; pass one from 0 to " +
-                      std::to_string(world_ranks_.size() - 1) + " that is within MPI_COMM_WORLD");
+    throw UsageError(MPI_ERR_RANK, "the peer is rank " + std::to_string(peer) +
+                                       "; pass one from 0 to " +
+                                       std::to_string(world_ranks_.size() - 1) +
+                                       " that is within MPI_COMM_WORLD");
   }
   return world_ranks_[peer];
 }
@@ -31,8 +32,8 @@ const Communicator& CommState::reversed() {
 
 void CommState::check_root(int root) const {
   if (root >= 0 && root < comm_.size()) return;
-  throw Failure(MPI_ERR_ROOT, "the root is " + std::to_string(root) + "; pass a rank from 0 to " +
-                                  std::to_string(comm_.size() - 1));
+  throw UsageError(MPI_ERR_ROOT, "the root is " + std::to_string(root) +
+                                     "; pass a rank from 0 to " + std::to_string(comm_.size() - 1));
 }
 
 // A rank whose last call failed may be out of step. It goes on only if that call failed on all.
@@ -42,9 +43,10 @@ void CommState::begin_call() {
     std::array<std::int64_t, 2> bounds = {calls_, -calls_};
     after_failures_.allreduce(bounds, max);
     if (bounds[0] != -bounds[1]) {
-      throw Failure(MPI_ERR_OTHER,
-                    "different calls on this communicator failed on different ranks; mend those, "
-                    "or use another communicator");
+      throw UsageError(
+          MPI_ERR_OTHER,
+          "different calls on this communicator failed on different ranks; mend those, "
+          "or use another communicator");
     }
     comm_ = after_failures_.duplicate();
     reversed_ = {};
@@ -59,9 +61,9 @@ void CommState::verify_activity(bool is_active) const {
   const std::vector<int> states = comm_.allgather(!is_active ? 0 : is_recording() ? 2 : 1);
   for (std::size_t rank = 1; rank < states.size(); ++rank) {
     if (states[rank] == states[0]) continue;
-    throw Failure(MPI_ERR_TYPE, std::string("rank 0 ") + kStates[states[0]] + " but rank " +
-                                    std::to_string(rank) + " " + kStates[states[rank]] +
-                                    "; do the same on every rank");
+    throw UsageError(MPI_ERR_TYPE, std::string("rank 0 ") + kStates[states[0]] + " but rank " +
+                                       std::to_string(rank) + " " + kStates[states[rank]] +
+                                       "; do the same on every rank");
   }
 }
 

@@ -8,9 +8,9 @@
 #include <memory>
 #include <vector>
 
-#include "icc/addon/attachment.h"
 #include "icc/adjoint/errors.h"
 #include "icc/icc.h"
+#include "icc/mpi/attachment.h"
 
 namespace icc::ampi {
 

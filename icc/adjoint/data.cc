@@ -24,14 +24,14 @@ void convert(const void* from, std::int64_t count, void* to) {
 
 std::int64_t Typed::bytes() const {
   if (count < 0)
-    throw Failure(MPI_ERR_COUNT, "a count is " + std::to_string(count) + "; pass 0 or more");
+    throw UsageError(MPI_ERR_COUNT, "a count is " + std::to_string(count) + "; pass 0 or more");
   const HostType& decoded = type_of(type);
   if (buffer == MPI_IN_PLACE)
-    throw Failure(MPI_ERR_BUFFER, "this buffer cannot be MPI_IN_PLACE; pass an address");
+    throw UsageError(MPI_ERR_BUFFER, "this buffer cannot be MPI_IN_PLACE; pass an address");
   const std::int64_t total = count * packed_size(decoded);
   if (buffer == nullptr && total > 0 &&
       (decoded.has_marks ? fields_of(decoded).list[0].offset == 0 : decoded.is_dense))
-    throw Failure(MPI_ERR_BUFFER, "a buffer is null; pass an address");
+    throw UsageError(MPI_ERR_BUFFER, "a buffer is null; pass an address");
   return total;
 }
 
@@ -39,8 +39,9 @@ MPI_Datatype tangent_type(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL) return type;  // MPI may ignore it on this rank.
   MPI_Datatype plain = plain_type_of(type);
   if (!is_active(plain) || &tool() == &kPlainNumbers) return plain;
-  throw Failure(MPI_ERR_TYPE,
-                "tangent mode takes plain numbers; derive the type from MPI_DOUBLE or MPI_FLOAT");
+  throw UsageError(
+      MPI_ERR_TYPE,
+      "tangent mode takes plain numbers; derive the type from MPI_DOUBLE or MPI_FLOAT");
 }
 
 void ActiveData::add(const Typed& data) {

@@ -1,8 +1,8 @@
 // Adjoinable MPI reports mistakes as all the optional libraries do.
 #pragma once
 
-#include "icc/addon/errors.h"
+#include "icc/mpi/guard.h"
 
 namespace icc::ampi {
-using namespace addon;
+using namespace mpi;
 }

@@ -34,7 +34,7 @@ void receive_along(MessageId id, Direction direction, int width, double* numbers
   await(request, &status);
   check(MPI_Get_count(&status, MPI_DOUBLE, &length));
   if (length != words.size() || words.data()[0] != static_cast<double>(id.serial)) {
-    throw Failure(
+    throw UsageError(
         MPI_ERR_OTHER,
         "world rank " + std::to_string(id.peer) +
             " is in another sweep; sweep the same recording with the same width on all ranks");
@@ -51,8 +51,8 @@ class PostedAction : public Action {
 
   void reverse(int /*width*/, const double* /*outputs*/, double* /*inputs*/) override {
     if (!is_pending()) return;
-    throw Failure(MPI_ERR_PENDING,
-                  "the request " + describe_unwaited(posting_->peer, posting_->tag));
+    throw UsageError(MPI_ERR_PENDING,
+                     "the request " + describe_unwaited(posting_->peer, posting_->tag));
   }
 
  private:

@@ -127,7 +127,7 @@ void move_data(const std::shared_ptr<CommState>& state, AMPI_CallCode code, Exch
   state->verify_activity(active);
   if (!active) return move_passives(*state, exchange, in, out);
   if (in.size > 0 && out.size > 0 && has_actives(in) != has_actives(out)) {
-    throw Failure(
+    throw UsageError(
         MPI_ERR_TYPE,
         "one of this rank's datatypes is active and the other passive; use the same kind for both");
   }

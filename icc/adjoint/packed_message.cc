@@ -159,29 +159,30 @@ class Incoming : public Message {
 
   void check_header(const Header& header, const std::string& sender) {
     if (header.mode != mode_) {
-      throw Failure(MPI_ERR_TYPE, sender + " sent " + describe(header.mode) + " to a receive of " +
-                                      describe(mode_) + "; use the same kind at both ends");
+      throw UsageError(MPI_ERR_TYPE, sender + " sent " + describe(header.mode) +
+                                         " to a receive of " + describe(mode_) +
+                                         "; use the same kind at both ends");
     }
     if (header.bytes > capacity_ || (tangents_ && header.detail > tangents_->bytes())) {
-      throw Failure(MPI_ERR_TRUNCATE, sender + " sent " + to_string(header.bytes) +
-                                          " bytes to a receive of " + to_string(capacity_) +
-                                          "; pass a larger count");
+      throw UsageError(MPI_ERR_TRUNCATE, sender + " sent " + to_string(header.bytes) +
+                                             " bytes to a receive of " + to_string(capacity_) +
+                                             "; pass a larger count");
     }
     const auto sent_by = static_cast<AMPI_CallCode>(header.call);
     if (mode_ != Mode::passive && is_verifying() && sent_by != sender_named_by(pairing_)) {
-      throw Failure(MPI_ERR_ARG, std::string("the pairing is ") + kPairings[pairing_] + " but " +
-                                     sender + " called " + name_of(sent_by) +
-                                     "; name the sender's call");
+      throw UsageError(MPI_ERR_ARG, std::string("the pairing is ") + kPairings[pairing_] + " but " +
+                                        sender + " called " + name_of(sent_by) +
+                                        "; name the sender's call");
     }
     if (mode_ != Mode::active) return;
     if (header.bytes < capacity_) active_ = active_.front(header.bytes);
     if (active_.actives() != header.detail || active_.bytes() != header.bytes) {
-      throw Failure(MPI_ERR_TYPE, sender + " sent " + to_string(header.detail) +
-                                      " active elements where this type has " +
-                                      to_string(active_.actives()) + "; use matching types");
+      throw UsageError(MPI_ERR_TYPE, sender + " sent " + to_string(header.detail) +
+                                         " active elements where this type has " +
+                                         to_string(active_.actives()) + "; use matching types");
     }
     if (header.serial != 0 && !is_recording()) {
-      throw Failure(
+      throw UsageError(
           MPI_ERR_OTHER,
           sender + " recorded this message but this rank is not recording; record on both");
     }
@@ -215,10 +216,10 @@ void Transfer::refuse_pairing() const {
       allowed += (allowed.empty() ? "" : " or ") + std::string(kPairings[each]);
   }
   const bool has_name = pairing >= 0 && pairing < std::ssize(kPairings);
-  throw Failure(MPI_ERR_ARG, "the pairing with " +
-                                 (peer == MPI_ANY_SOURCE ? "any rank" : "rank " + to_string(peer)) +
-                                 " is " + (has_name ? kPairings[pairing] : to_string(pairing)) +
-                                 "; pass " + allowed);
+  throw UsageError(MPI_ERR_ARG,
+                   "the pairing with " +
+                       (peer == MPI_ANY_SOURCE ? "any rank" : "rank " + to_string(peer)) + " is " +
+                       (has_name ? kPairings[pairing] : to_string(pairing)) + "; pass " + allowed);
 }
 
 Message::Message(const Transfer& transfer) : state_(comm_state_of(transfer.comm)) {}

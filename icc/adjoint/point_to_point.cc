@@ -74,7 +74,7 @@ int check_requests(const char* function, int count, const void* requests) {
   if (count >= 0 && requests != nullptr) return MPI_SUCCESS;
   return guarded(function, MPI_COMM_WORLD, [&] {
     if (count < 0)
-      throw Failure(MPI_ERR_COUNT, "the count is " + std::to_string(count) + "; pass 0 or more");
+      throw UsageError(MPI_ERR_COUNT, "the count is " + std::to_string(count) + "; pass 0 or more");
     if (count > 0) required(static_cast<const char*>(requests), "the array of requests");
   });
 }

@@ -86,9 +86,9 @@ void ReduceArguments::of_actives(Operand operand) const {
   const ActiveData in({operand.input, count, operand.type});
   const ActiveData out({operand.output, gets_result() ? count : 0, operand.type});
   if (in.has_passive_fields()) {
-    throw Failure(MPI_ERR_OP,
-                  "a predefined operator cannot take a type with passive fields; make one with "
-                  "AMPI_Op_create_NT");
+    throw UsageError(MPI_ERR_OP,
+                     "a predefined operator cannot take a type with passive fields; make one with "
+                     "AMPI_Op_create_NT");
   }
   const Words own(in.actives());
   const Words result(out.actives());
@@ -104,9 +104,10 @@ void ReduceArguments::of_actives(Operand operand) const {
 void ReduceArguments::of_actives_by_user(Operand operand) const {
   const int index = userDefinedOpIdx(op);
   if (isUserDefinedOp(index) == 0) {
-    throw Failure(MPI_ERR_OP,
-                  "the operator has no derivative; use MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX or one "
-                  "from AMPI_Op_create_NT");
+    throw UsageError(
+        MPI_ERR_OP,
+        "the operator has no derivative; use MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX or one "
+        "from AMPI_Op_create_NT");
   }
   MPI_User_function* const function = getUOpData()->functions[index];
   reduce_by_user(state, {&operand, 1}, count, root, [&](auto in, auto inout, int length) {
@@ -142,7 +143,7 @@ void ReduceArguments::of_tangents(Operand values, Operand tangents,
     if (icc_type_for(values.type) == iCC_g_FLOAT) return of_tangents_as<float>(values, tangents);
   }
   if (derivative == nullptr) {
-    throw Failure(MPI_ERR_OP, "the operator has no derivative for this type; pass one as uopd");
+    throw UsageError(MPI_ERR_OP, "the operator has no derivative for this type; pass one as uopd");
   }
   reduce_by_user(
       state, std::array{values, tangents}, count, root, [&](auto in, auto inout, int length) {

@@ -83,8 +83,8 @@ template <typename Construct>
 void make_registered_type(const TypeBlocks& blocks, MPI_Datatype* newtype, Construct construct) {
   MPI_Datatype& result = required(newtype, "newtype");
   if (std::ranges::count(blocks.types, MPI_DATATYPE_NULL) > 0) {
-    throw Failure(MPI_ERR_TYPE,
-                  "a type is MPI_DATATYPE_NULL; call AMPI_Init before using the active types");
+    throw UsageError(MPI_ERR_TYPE,
+                     "a type is MPI_DATATYPE_NULL; call AMPI_Init before using the active types");
   }
   MPI_Datatype type = MPI_DATATYPE_NULL;
   check(construct(&type));
@@ -135,8 +135,8 @@ int AMPI_Type_free_NT(MPI_Datatype* datatype) {
   return guarded(__func__, MPI_COMM_WORLD, [&] {
     const MPI_Datatype type = required(datatype, "datatype");
     if (plain_type_of(type) != type) {
-      throw Failure(MPI_ERR_TYPE,
-                    "the active types are the library's; free only types that you made");
+      throw UsageError(MPI_ERR_TYPE,
+                       "the active types are the library's; free only types that you made");
     }
     check(MPI_Type_free(datatype));
     forget_registered_type(type);

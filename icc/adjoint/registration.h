@@ -45,7 +45,7 @@ template <typename Body>
 void fatal_on_failure(const char* function, Body body) noexcept {
   try {
     body();
-  } catch (const Failure& failure) {
+  } catch (const UsageError& failure) {
     die(function, failure.code, failure.what());
   } catch (const std::bad_alloc&) {
     die(function, MPI_ERR_NO_MEM, "out of memory");

@@ -127,9 +127,10 @@ ActiveFields active_fields_of(const derivedTypeData& table, const TypeBlocks& bl
     all.last_length = block.last_length;
     all.count += block.count;
     if (all.count > INT_MAX) {
-      throw Failure(MPI_ERR_COUNT,
-                    "the type has more than 2147483647 active elements; send several of a smaller "
-                    "type");
+      throw UsageError(
+          MPI_ERR_COUNT,
+          "the type has more than 2147483647 active elements; send several of a smaller "
+          "type");
     }
   }
   return all;
@@ -147,7 +148,7 @@ std::unique_ptr<Cell[]> array_copy_of(const std::vector<Cell>& cells) {
 TypeBlocks::TypeBlocks(int count, const int* block_lengths, const MPI_Aint* block_displacements,
                        const MPI_Datatype* block_types) {
   if (count < 0) {
-    throw Failure(MPI_ERR_COUNT, "count is " + std::to_string(count) + "; pass 0 or more");
+    throw UsageError(MPI_ERR_COUNT, "count is " + std::to_string(count) + "; pass 0 or more");
   }
   if (count == 0) return;
   lengths.assign(block_lengths, &required(block_lengths, "an array of block lengths") + count);
@@ -156,8 +157,8 @@ TypeBlocks::TypeBlocks(int count, const int* block_lengths, const MPI_Aint* bloc
   types.assign(block_types, &required(block_types, "an array of types") + count);
   for (const int length : lengths) {
     if (length >= 0) continue;
-    throw Failure(MPI_ERR_COUNT,
-                  "a block's length is " + std::to_string(length) + "; pass 0 or more");
+    throw UsageError(MPI_ERR_COUNT,
+                     "a block's length is " + std::to_string(length) + "; pass 0 or more");
   }
 }
 

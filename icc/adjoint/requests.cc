@@ -92,9 +92,10 @@ int wait_for(const char* function, AMPI_Request_S* request, MPI_Status* status) 
     message = retire(required(request, "the request"));
     if (message == nullptr) return check(MPI_Wait(&request->plainRequest, status));
     if (request->plainRequest == MPI_REQUEST_NULL) {
-      throw Failure(MPI_ERR_REQUEST,
-                    "plain MPI has completed the request, and its data is lost; use only AMPI_Wait "
-                    "or AMPI_Waitall");
+      throw UsageError(
+          MPI_ERR_REQUEST,
+          "plain MPI has completed the request, and its data is lost; use only AMPI_Wait "
+          "or AMPI_Waitall");
     }
     finish(*message, request->plainRequest, status);
   });
@@ -110,7 +111,7 @@ void finish(Message& message, MPI_Request& request, MPI_Status* status) {
 }
 
 void refuse_unknown_request() {
-  throw Failure(
+  throw UsageError(
       MPI_ERR_REQUEST,
       "the request is unknown; pass one from AMPI_Isend or AMPI_Irecv, and wait for it once");
 }
@@ -118,8 +119,8 @@ void refuse_unknown_request() {
 void check_none_pending() {
   for (const Slot& slot : slots) {
     if (slot.id == 0) continue;
-    throw Failure(MPI_ERR_PENDING, std::string("the request of ") + name_of(slot.call) + " " +
-                                       describe_unwaited(slot.peer, slot.tag));
+    throw UsageError(MPI_ERR_PENDING, std::string("the request of ") + name_of(slot.call) + " " +
+                                          describe_unwaited(slot.peer, slot.tag));
   }
 }
 

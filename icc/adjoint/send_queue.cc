@@ -23,7 +23,8 @@ void await(MPI_Request& request, MPI_Status* status) {
 
 int message_length(const Words& words) {
   if (words.size() > std::numeric_limits<int>::max()) {
-    throw Failure(MPI_ERR_COUNT, "a message with its derivatives exceeds 16 GiB; send it in parts");
+    throw UsageError(MPI_ERR_COUNT,
+                     "a message with its derivatives exceeds 16 GiB; send it in parts");
   }
   return static_cast<int>(words.size());
 }

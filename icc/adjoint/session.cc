@@ -26,33 +26,17 @@ void stop() {
   check(MPI_Comm_free(&ended->channel));
 }
 
-// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the latest first.
-void stop_when_mpi_does() {
-  const auto on_delete = [](MPI_Comm, int, void*, void*) {
-    return guarded("MPI_Finalize", MPI_COMM_WORLD, stop);
-  };
-  int key = MPI_KEYVAL_INVALID;
-  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr));
-  check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
-  check(MPI_Comm_free_keyval(&key));
-}
-
 void start(int* argc, char*** argv) {
   if (running != nullptr) return;
-  int has_started = 0;
-  MPI_Initialized(&has_started);
-  if (has_started == 0) check(MPI_Init(argc, argv));
+  if (!has_started()) check(MPI_Init(argc, argv));
   detail::check(iCC_g_Group_init());
   auto made = std::make_unique<Session>();
   made->channel = mpi::private_world();
   made->process = getpid();
-  int* highest_tag = nullptr;
-  int found = 0;
-  check(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
-  made->highest_tag = *highest_tag;
+  made->highest_tag = highest_tag();
   made->verifies = iCC_detail_verifies();
   running = made.release();
-  stop_when_mpi_does();
+  at_finalize([] { return guarded("MPI_Finalize", MPI_COMM_WORLD, stop); });
   make_active_datatypes();
   comm_state_of(MPI_COMM_WORLD)->connect();
 }
@@ -88,7 +72,7 @@ int finalize(const char* function, bool may_postpone) {
 
 Session& session() {
   if (running != nullptr) return *running;
-  throw Failure(
+  throw UsageError(
       MPI_ERR_OTHER,
       "Adjoinable MPI is not running; call AMPI_Init first, and finalise after the last sweep");
 }

@@ -44,8 +44,9 @@ int on_window(const char* function, const AMPI_Win* handle, Body body) {
   const bool is_known = found != windows().end();
   return guarded(function, is_known ? found->second.state->host() : MPI_COMM_WORLD, [&] {
     if (!is_known)
-      throw Failure(MPI_ERR_WIN,
-                    "the window is unknown; pass one from AMPI_Win_create that has not been freed");
+      throw UsageError(
+          MPI_ERR_WIN,
+          "the window is unknown; pass one from AMPI_Win_create that has not been freed");
     body(found->second);
   });
 }
@@ -83,9 +84,9 @@ void fence(Window& window, int assertion) {
 int free_window(const char* function, AMPI_Win* handle) {
   return on_window(function, handle, [&](Window& window) {
     if (!window.access_epoch.accesses.empty()) {
-      throw Failure(MPI_ERR_RMA_SYNC, "an access to rank " +
-                                          to_string(window.access_epoch.accesses[0].target) +
-                                          " has not taken effect; call AMPI_Win_fence first");
+      throw UsageError(MPI_ERR_RMA_SYNC, "an access to rank " +
+                                             to_string(window.access_epoch.accesses[0].target) +
+                                             " has not taken effect; call AMPI_Win_fence first");
     }
     forget_stored_window(&window.plain);
     if (window.tangents != MPI_WIN_NULL) check(MPI_Win_free(&window.tangents));
@@ -124,14 +125,14 @@ void OneSided::log(Window& window) const {
   if (target == MPI_PROC_NULL) return;
   const std::string whom = "rank " + to_string(target);
   if (target < 0 || target >= std::ssize(window.exposures)) {
-    throw Failure(MPI_ERR_RANK, "the target is " + whom + "; pass one from 0 to " +
-                                    to_string(window.exposures.size() - 1));
+    throw UsageError(MPI_ERR_RANK, "the target is " + whom + "; pass one from 0 to " +
+                                       to_string(window.exposures.size() - 1));
   }
   const auto [size, unit] = window.exposures[target];
   if (place < 0 || place > size / unit) {
-    throw Failure(MPI_ERR_RMA_RANGE, "the displacement " + to_string(place) + " lies outside the " +
-                                         to_string(size) + " bytes of " + whom +
-                                         "'s window; pass a smaller one");
+    throw UsageError(MPI_ERR_RMA_RANGE, "the displacement " + to_string(place) +
+                                            " lies outside the " + to_string(size) + " bytes of " +
+                                            whom + "'s window; pass a smaller one");
   }
   AccessEpoch::Access access{is_put, target, origin.buffer, {}, {}};
   const bool sizes_agree = origin.bytes() == count * packed_size(type_of(type));
@@ -140,16 +141,16 @@ void OneSided::log(Window& window) const {
     access.target_fields = fields_of_array(type, place * unit, count);
   }
   if (!sizes_agree || actives_in(access.origin_fields) != actives_in(access.target_fields)) {
-    throw Failure(MPI_ERR_TYPE,
-                  "the data here and at " + whom +
-                      " differ in size or in active elements; pass matching counts and types");
+    throw UsageError(MPI_ERR_TYPE,
+                     "the data here and at " + whom +
+                         " differ in size or in active elements; pass matching counts and types");
   }
   for (const Field& field : access.target_fields) {
     const std::int64_t end = field.offset + field.bytes_in_memory();
     if (field.offset >= 0 && end <= size) continue;
-    throw Failure(MPI_ERR_RMA_RANGE, "bytes " + to_string(field.offset) + " to " + to_string(end) +
-                                         " lie outside the " + to_string(size) + " of " + whom +
-                                         "'s window; access less");
+    throw UsageError(MPI_ERR_RMA_RANGE, "bytes " + to_string(field.offset) + " to " +
+                                            to_string(end) + " lie outside the " + to_string(size) +
+                                            " of " + whom + "'s window; access less");
   }
   window.access_epoch.accesses.push_back(std::move(access));
 }
@@ -165,7 +166,7 @@ int access_tangents(const char* function, const AMPI_Win& handle, OneSided value
                     OneSided tangents) {
   return on_window(function, &handle, [&](Window& window) {
     if (window.tangents == MPI_WIN_NULL)
-      throw Failure(MPI_ERR_WIN, "the window has no tangents; make it with TLS_AMPI_Win_create");
+      throw UsageError(MPI_ERR_WIN, "the window has no tangents; make it with TLS_AMPI_Win_create");
     for (MPI_Datatype* type :
          {&values.origin.type, &values.type, &tangents.origin.type, &tangents.type})
       *type = tangent_type(*type);

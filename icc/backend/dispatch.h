@@ -78,7 +78,7 @@ int dispatch(Collective collective, MPI_Comm comm, Build build, Host host, Opera
   } catch (...) {
     diagnosis = diagnose(comm, name_of(collective), std::current_exception());
   }
-  return diagnosis.error_class == MPI_SUCCESS ? host() : raise_on(comm, diagnosis);
+  return diagnosis.error_class == MPI_SUCCESS ? host() : diagnosis.raise();
 }
 
 // A row's name is its Collective.

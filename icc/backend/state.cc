@@ -97,7 +97,7 @@ bool takes_gpu_buffers(const Settings& switches, MPI_Comm everyone) {
 void attach_communicator(Attachment& attachment, Communicator& communicator, MPI_Comm comm) {
   attachment.communicator = &communicator;
   communicator.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
-    if (ends_the_job_on_error(comm)) raise_on(comm, diagnose(comm, name_of(collective), failure));
+    if (ends_the_job_on_error(comm)) diagnose(comm, name_of(collective), failure).raise();
   });
 }
 
@@ -173,7 +173,7 @@ int start_backend() {
   } catch (...) {
     diagnosis = diagnose(MPI_COMM_WORLD, "MPI_Init", std::current_exception());
   }
-  return raise_on(MPI_COMM_WORLD, diagnosis);
+  return diagnosis.raise();
 }
 
 // Before the program sets an attribute. Returns an error that the host has raised, if any.

@@ -15,10 +15,10 @@ bool may_have_pending(const RegionState& region) {
 
 void set_locked(RegionState& region, bool wanted) {
   if (region.is_locked == wanted) {
-    throw Failure(MPI_ERR_RMA_SYNC,
-                  wanted
-                      ? "the region is locked already, as it is when made; call gmr_unlockall first"
-                      : "the region is unlocked already; call gmr_lockall first");
+    throw UsageError(
+        MPI_ERR_RMA_SYNC,
+        wanted ? "the region is locked already, as it is when made; call gmr_unlockall first"
+               : "the region is unlocked already; call gmr_lockall first");
   }
   check(wanted ? MPI_Win_lock_all(MPI_MODE_NOCHECK, region.window)
                : MPI_Win_unlock_all(region.window));
@@ -39,8 +39,9 @@ using namespace icc::gmr;
 int gmr_flush(gmr_t* mreg, int proc, int local_only) {
   return on_region(__func__, mreg, [&](RegionState& region) {
     if (proc < 0 || proc >= region.nslices) {
-      throw Failure(MPI_ERR_RANK, "the world rank is " + std::to_string(proc) +
-                                      "; pass one from 0 to " + std::to_string(region.nslices - 1));
+      throw UsageError(MPI_ERR_RANK, "the world rank is " + std::to_string(proc) +
+                                         "; pass one from 0 to " +
+                                         std::to_string(region.nslices - 1));
     }
     // ARMCI flushes every region, whoever its members are.
     const int rank = region.members[proc].rank;

@@ -24,12 +24,13 @@ void check_requests(const std::vector<SliceRequest>& requests,
   for (std::size_t rank = 0; rank < requests.size(); ++rank) {
     const auto culprit = [&] { return "world rank " + std::to_string(world_ranks[rank]); };
     if (requests[rank].size < 0 || requests[rank].size > kLargestSlice) {
-      throw Failure(MPI_ERR_SIZE, culprit() + " asks for " + std::to_string(requests[rank].size) +
-                                      " bytes; pass a size from 0 to 2^56");
+      throw UsageError(MPI_ERR_SIZE, culprit() + " asks for " +
+                                         std::to_string(requests[rank].size) +
+                                         " bytes; pass a size from 0 to 2^56");
     }
     if (!requests[rank].has_base_ptrs)
-      throw Failure(MPI_ERR_ARG, "base_ptrs is null on " + culprit() +
-                                     "; pass room for an address from each member");
+      throw UsageError(MPI_ERR_ARG, "base_ptrs is null on " + culprit() +
+                                        "; pass room for an address from each member");
   }
 }
 
@@ -109,7 +110,7 @@ MPI_Comm host_twin_of(iCC_g_Comm comm) {
   long is_inter = 0;
   detail::check(iCC_g_Comm_test_inter(comm, &is_inter));
   if (is_inter != 0)
-    throw Failure(
+    throw UsageError(
         MPI_ERR_COMM,
         "the communicator is an inter-communicator; join its groups with iCC_g_Intercomm_merge");
   MPI_Comm twin = MPI_COMM_NULL;

@@ -44,15 +44,16 @@ gmr_t* agree_on_region(GroupState& group_state, const gmr_t* own) {
   };
   for (const RegionId& each : all) {
     if (each.kind == destroyed)
-      throw Failure(MPI_ERR_WIN,
-                    name(each) + " passes a region that has been destroyed; destroy each once");
+      throw UsageError(MPI_ERR_WIN,
+                       name(each) + " passes a region that has been destroyed; destroy each once");
     if (each.kind == of_another_group)
-      throw Failure(MPI_ERR_WIN,
-                    name(each) + " passes a region of another group; pass the group that made it");
+      throw UsageError(
+          MPI_ERR_WIN,
+          name(each) + " passes a region of another group; pass the group that made it");
     if (each.kind == nothing) continue;
     if (chosen != nullptr && (chosen->owner != each.owner || chosen->base != each.base)) {
-      throw Failure(MPI_ERR_WIN, name(*chosen) + " and " + name(each) +
-                                     " pass different regions; pass the same one, or NULL");
+      throw UsageError(MPI_ERR_WIN, name(*chosen) + " and " + name(each) +
+                                        " pass different regions; pass the same one, or NULL");
     }
     chosen = &each;
   }

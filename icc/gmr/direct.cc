@@ -8,7 +8,7 @@
 #include <shared_mutex>
 #include <string>
 
-#include "icc/addon/errors.h"
+#include "icc/mpi/guard.h"
 
 namespace icc::gmr {
 namespace {
@@ -77,8 +77,8 @@ void access_packed(const Access& access, std::byte* target, SliceLock& lock) {
 
 int packed_length(const Operand& operand) {
   if (operand.bytes() <= std::numeric_limits<int>::max()) return static_cast<int>(operand.bytes());
-  throw addon::Failure(MPI_ERR_COUNT, "data with gaps has " + std::to_string(operand.bytes()) +
-                                          " bytes; move it in parts of less than 2 GiB");
+  throw mpi::UsageError(MPI_ERR_COUNT, "data with gaps has " + std::to_string(operand.bytes()) +
+                                           " bytes; move it in parts of less than 2 GiB");
 }
 
 void access_directly(const Access& access, std::byte* target, SliceLock& lock) {

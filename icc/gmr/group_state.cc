@@ -38,9 +38,9 @@ std::vector<int> GroupState::world_ranks() {
   if (host() == MPI_COMM_NULL) return world_ranks_;
   int is_inter = 0;
   check(MPI_Comm_test_inter(host(), &is_inter));
-  std::vector<int> ranks = ranks_within(world_comm());
+  std::vector<int> ranks = translate_ranks(host(), world_comm());
   if (is_inter != 0 || std::ranges::count(ranks, MPI_UNDEFINED) > 0) {
-    throw Failure(
+    throw UsageError(
         MPI_ERR_COMM,
         "the communicator is not one group within the world; pass an intra-communicator that is");
   }

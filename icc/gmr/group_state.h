@@ -7,12 +7,12 @@
 #include <optional>
 #include <vector>
 
-#include "icc/addon/attachment.h"
 #include "icc/icc.h"
+#include "icc/mpi/attachment.h"
 
 namespace icc::gmr {
 
-using namespace addon;
+using namespace mpi;
 
 // ARMCI's, if the program has ARMCI and has started it. Otherwise MPI's.
 MPI_Comm world_comm();

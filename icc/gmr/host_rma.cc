@@ -3,12 +3,12 @@
 #include <array>
 #include <atomic>
 
-#include "icc/addon/errors.h"
+#include "icc/mpi/guard.h"
 
 namespace icc::gmr {
 namespace {
 
-using addon::check;
+using mpi::check;
 
 struct PassedTrial {
   MPI_Op op;
@@ -36,7 +36,7 @@ void check_host_operator(const Access& access, const HostType& element) {
   const auto count = static_cast<int>(std::ssize(in) / element.size);
   check(MPI_Reduce_local(in.data(), hosts.data(), count, element.handle, access.op));
   if (hosts != ours) {
-    throw addon::Failure(
+    throw mpi::UsageError(
         MPI_ERR_OP,
         "this MPI gets the operator wrong on " + name_of(element) +
             ", and the region needs its one-sided calls; use int or long, or a newer MPI");

@@ -74,10 +74,10 @@ RegionList& region_list() {
 
 void refuse_region(const gmr_t* handle) {
   if (handle == nullptr)
-    throw Failure(MPI_ERR_WIN, "the region is null; pass one from gmr_create or gmr_lookup");
+    throw UsageError(MPI_ERR_WIN, "the region is null; pass one from gmr_create or gmr_lookup");
   std::ostringstream text;
   text << "the region at " << handle << " has been destroyed; pass one that is in gmr_list";
-  throw Failure(MPI_ERR_WIN, text.str());
+  throw UsageError(MPI_ERR_WIN, text.str());
 }
 
 RegionState& list_region(std::unique_ptr<RegionState> region) {

@@ -20,10 +20,10 @@ constexpr std::int64_t kShortBytes = 32 << 10;
 
 [[noreturn, gnu::cold]] void refuse_target(const RegionState& region, int proc) {
   if (!region.is_locked)
-    throw Failure(MPI_ERR_RMA_SYNC, "the region is unlocked; call gmr_lockall first");
-  throw Failure(MPI_ERR_RANK,
-                "world rank " + to_string(proc) + " of " + to_string(region.nslices) +
-                    " is not a member of the region's group; pass the world rank of one");
+    throw UsageError(MPI_ERR_RMA_SYNC, "the region is unlocked; call gmr_lockall first");
+  throw UsageError(MPI_ERR_RANK,
+                   "world rank " + to_string(proc) + " of " + to_string(region.nslices) +
+                       " is not a member of the region's group; pass the world rank of one");
 }
 
 [[noreturn, gnu::cold]] void refuse_range(const Operand& target, gmr_slice_t slice, int proc,
@@ -38,7 +38,7 @@ constexpr std::int64_t kShortBytes = 32 << 10;
   }
   text << " world rank " << proc << "'s slice of " << slice.size << " bytes at " << slice.base
        << "; stay inside it";
-  throw Failure(MPI_ERR_RMA_RANGE, text.str());
+  throw UsageError(MPI_ERR_RMA_RANGE, text.str());
 }
 
 // Of the target's buffer in its slice.
@@ -62,11 +62,11 @@ std::int64_t checked_offset(const Operand& target, gmr_slice_t slice, int proc) 
 
 [[noreturn, gnu::cold]] void refuse_local(const Operand& local, const Operand& target) {
   if (local.bytes() == target.bytes())
-    throw Failure(MPI_ERR_BUFFER, "a local buffer of " + to_string(local.bytes()) +
-                                      " bytes is null; pass an address");
-  throw Failure(MPI_ERR_TYPE, "the local data has " + to_string(local.bytes()) +
-                                  " bytes and the remote " + to_string(target.bytes()) +
-                                  "; make the counts and types agree");
+    throw UsageError(MPI_ERR_BUFFER, "a local buffer of " + to_string(local.bytes()) +
+                                         " bytes is null; pass an address");
+  throw UsageError(MPI_ERR_TYPE, "the local data has " + to_string(local.bytes()) +
+                                     " bytes and the remote " + to_string(target.bytes()) +
+                                     "; make the counts and types agree");
 }
 
 void check_local(const Operand* local, const Operand& target) {
@@ -78,14 +78,15 @@ void check_local(const Operand* local, const Operand& target) {
 
 void check_elements(Access& access) {
   if (!access.is_uniform())
-    throw Failure(MPI_ERR_TYPE,
-                  "the datatypes are not all made of one predefined type; use the same throughout");
+    throw UsageError(
+        MPI_ERR_TYPE,
+        "the datatypes are not all made of one predefined type; use the same throughout");
   if (!access.combines()) return;
   access.kernel = iCC_detail_kernel(&access.op, access.target.type.element);
   if (access.kernel != nullptr) return;
-  throw Failure(MPI_ERR_OP, "the operator is not one that MPI defines on " +
-                                name_of(*access.target.type.element) +
-                                "; pass a predefined one that is");
+  throw UsageError(MPI_ERR_OP, "the operator is not one that MPI defines on " +
+                                   name_of(*access.target.type.element) +
+                                   "; pass a predefined one that is");
 }
 
 void transfer(RegionState& region, const Member& member, const Access& access,
@@ -146,12 +147,12 @@ using Writing = std::lock_guard<SliceLock>;
 
 [[gnu::noinline]] const HostType& unnamed_type(MPI_Datatype type) {
   if (type != MPI_DATATYPE_NULL) return decoded_datatype(type);
-  throw Failure(MPI_ERR_TYPE, "a datatype is null; pass one such as MPI_DOUBLE");
+  throw UsageError(MPI_ERR_TYPE, "a datatype is null; pass one such as MPI_DOUBLE");
 }
 
 [[noreturn, gnu::cold]] void refuse_count(int count) {
-  throw Failure(MPI_ERR_COUNT, "a size or count is " + to_string(count) +
-                                   "; pass 0 or more, and less than 2^63 bytes");
+  throw UsageError(MPI_ERR_COUNT, "a size or count is " + to_string(count) +
+                                      "; pass 0 or more, and less than 2^63 bytes");
 }
 
 struct Data {

@@ -3,8 +3,17 @@ load("//bazel:rules.bzl", "icc_library")
 # What the engine, the drop-in and the optional libraries all ask of the host MPI.
 icc_library(
     name = "mpi",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["guard.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = [
+            "attachment.h",
+            "guard.h",
+        ],
+    ),
     visibility = [
         "//icc:__subpackages__",
         "//tests:__subpackages__",
@@ -12,5 +21,23 @@ icc_library(
     deps = [
         "//icc/base",
         "@icc_host_mpi//:mpi",
+    ],
+)
+
+# For the optional libraries, whose callers are MPI programs. Each links a private copy.
+icc_library(
+    name = "guard",
+    srcs = ["guard.cc"],
+    hdrs = [
+        "attachment.h",
+        "guard.h",
+    ],
+    visibility = [
+        "//icc/adjoint:__pkg__",
+        "//icc/gmr:__pkg__",
+    ],
+    deps = [
+        ":mpi",
+        "//icc:headers",
     ],
 )

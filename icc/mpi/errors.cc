@@ -48,6 +48,8 @@ Cause cause_of(const std::exception_ptr& exception) noexcept {
             true};
   } catch (const core::Failure& failure) {
     return {failure.code(), error_class_of(failure.code()), failure.what()};
+  } catch (const UsageError& error) {
+    return {Code::argument, error.code, error.what()};
   } catch (const HostFailure& failure) {
     return {Code::transport, failure.code, "the host MPI failed; see its error handler", true,
             true};
@@ -60,6 +62,14 @@ Cause cause_of(const std::exception_ptr& exception) noexcept {
   } catch (...) {
     return {Code::argument, MPI_ERR_OTHER, "a callback threw an exception; catch it inside"};
   }
+}
+
+MPI_Errhandler handler_of(MPI_Comm comm) {
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  if (PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS) return MPI_ERRHANDLER_NULL;
+  MPI_Errhandler reference = handler;
+  PMPI_Errhandler_free(&reference);
+  return handler;
 }
 
 }  // namespace icc::mpi

@@ -4,10 +4,19 @@
 #include <mpi.h>
 
 #include <exception>
+#include <stdexcept>
+#include <string>
 
 #include "icc/base/failure.h"
 
 namespace icc::mpi {
+
+// A mistake that has one of MPI's error classes, and no code of iCC's.
+struct UsageError : std::runtime_error {
+  UsageError(int error_class, const std::string& message)
+      : std::runtime_error(message), code(error_class) {}
+  int code;
+};
 
 struct Cause {
   core::Code code;
@@ -21,5 +30,20 @@ struct Cause {
 Cause cause_of(const std::exception_ptr& exception) noexcept;
 
 int error_class_of(core::Code code);
+
+// A failure that has been printed, if it is to be, and has yet to reach an error handler.
+struct Diagnosis {
+  // The handler may throw or jump, so the caller holds nothing, and is outside any catch block.
+  int raise() const {
+    if (comm != MPI_COMM_NULL) PMPI_Comm_call_errhandler(comm, error_class);
+    return error_class;
+  }
+
+  int error_class = MPI_SUCCESS;
+  MPI_Comm comm = MPI_COMM_NULL;  // Null if there is no handler to call.
+};
+
+// Only for comparing with the predefined ones.
+MPI_Errhandler handler_of(MPI_Comm comm);
 
 }  // namespace icc::mpi

@@ -130,14 +130,15 @@ void forbid_single_copies() {
 
 // Last, as the ban cannot be lifted.
 TEST(SharedMemory, SlotsStandInForForbiddenSingleCopies) {
-  const auto started_before = world_with({{"ICC_SINGLE_COPY", "1k"}});
+  auto started_before = world_with({{"ICC_SINGLE_COPY", "1k"}});
   expect_right_answers(*started_before);
   if (is_last_rank()) forbid_single_copies();
   expect_right_answers(*started_before);
+  started_before.reset();  // Or the next would share its engine.
 
   const auto started_after = world_with({{"ICC_SINGLE_COPY", "1k"}});
-  ASSERT_NE(started_after->node(), nullptr);
-  EXPECT_FALSE(started_after->node()->has_single_copies());
+  ASSERT_NE(started_after->engine().node(), nullptr);
+  EXPECT_FALSE(started_after->engine().node()->has_single_copies());
   expect_right_answers(*started_after);
 }
 

@@ -4,12 +4,11 @@
 #include <mpi.h>
 
 #include <memory>
-#include <vector>
 
-#include "icc/addon/errors.h"
 #include "icc/mpi/comm_cache.h"
+#include "icc/mpi/guard.h"
 
-namespace icc::addon {
+namespace icc::mpi {
 
 class Attachment {
  public:
@@ -21,7 +20,8 @@ class Attachment {
   template <typename T>
   static const std::shared_ptr<T>& of(MPI_Comm comm) {
     if (comm == MPI_COMM_NULL) {
-      throw Failure(MPI_ERR_COMM, "the communicator is null; pass one that this rank belongs to");
+      throw UsageError(MPI_ERR_COMM,
+                       "the communicator is null; pass one that this rank belongs to");
     }
     mpi::CommCache::Value& value = cache<T>()[comm];
     if (value == nullptr) value = std::make_shared<std::shared_ptr<T>>(std::make_shared<T>(comm));
@@ -29,10 +29,6 @@ class Attachment {
     if (kept->host_ != comm) kept->host_ = comm;  // One of its delete callbacks is calling.
     return kept;
   }
-
- protected:
-  // Of the ranks that the host's calls name, which in an inter-communicator are the remote ones.
-  std::vector<int> ranks_within(MPI_Comm world) const;
 
  private:
   template <typename T>
@@ -45,4 +41,4 @@ class Attachment {
   MPI_Comm host_;
 };
 
-}  // namespace icc::addon
+}  // namespace icc::mpi

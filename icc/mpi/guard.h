@@ -1,36 +1,17 @@
-// How a mistake becomes a message and an MPI error.
+// How a mistake in a call of an optional library becomes a message and an MPI error.
 #pragma once
 
 #include <mpi.h>
 
-#include <stdexcept>
 #include <string>
 
-#include "icc/mpi/host_failure.h"
+#include "icc/mpi/errors.h"
+#include "icc/mpi/host.h"
 
-namespace icc::addon {
-
-struct Failure : std::runtime_error {
-  Failure(int error_class, const std::string& message)
-      : std::runtime_error(message), code(error_class) {}
-
-  int code;
-};
-
-using mpi::check;
-using mpi::HostFailure;
+namespace icc::mpi {
 
 // Prints the message and ends the job, whether or not MPI is running.
 [[noreturn]] void die(const char* function, int code, const std::string& message);
-
-// A failure that has been printed, and has yet to reach an error handler.
-struct Diagnosis {
-  // The handler may throw or jump, so call this outside any catch block.
-  int raise() const;
-
-  int code = MPI_SUCCESS;
-  MPI_Comm comm = MPI_COMM_NULL;  // Null if there is no handler to call.
-};
 
 Diagnosis diagnose(const char* function, MPI_Comm comm) noexcept;  // Inside a catch block.
 
@@ -62,8 +43,4 @@ T& required(T* pointer, const char* what) {
   return *pointer;
 }
 
-bool mpi_is_running();
-int rank_in(MPI_Comm comm);
-int ranks_in(MPI_Comm comm);
-
-}  // namespace icc::addon
+}  // namespace icc::mpi
