@@ -63,9 +63,7 @@ check_optional_library() {
 
   symbols=$(nm --demangle "$prefix/lib/$library")
   [[ $symbols == *" U iCC_"* ]] || fail "$library does not call libicc.so"
-  # Only these inline functions, which hold no state, may come from the engine's headers.
-  if grep -E ' [^U] (iCC_|icc::core::)' <<<"$symbols" |
-    grep -vE ' icc::core::(NamedTable::|Meaning::|TypeMap::|for_each_run|marking_stride|number_operator)'; then
+  if grep -E ' [^U] (iCC_|icc::core::)' <<<"$symbols"; then
     fail "$library has its own copy of the above"
   fi
   if grep -E ' U P?MPI_(Type_get_contents|Type_create_keyval|Pack|Unpack)' <<<"$symbols"; then

@@ -54,16 +54,10 @@ TEST(Communicator, AWarmCallAllocatesNothing) {
   };
   const std::int64_t at_start = test::allocations();
   for (int round = 0; round < 10; ++round) run_all();  // More than an epoch.
-  EXPECT_GT(test::allocations(), at_start);
-  // A rank that the machine holds up may yet see its unexpected queue grow, but not again and
-  // again.
-  int spells_that_allocate = 0;
-  for (int spell = 0; spell < 4; ++spell) {
-    const std::int64_t when_warm = test::allocations();
-    for (int round = 0; round < 10; ++round) run_all();
-    spells_that_allocate += test::allocations() > when_warm ? 1 : 0;
-  }
-  EXPECT_LE(spells_that_allocate, 1);
+  const std::int64_t when_warm = test::allocations();
+  for (int round = 0; round < 10; ++round) run_all();
+  EXPECT_GT(when_warm, at_start);
+  EXPECT_EQ(test::allocations(), when_warm);
 }
 
 TEST(Communicator, PlansThatDifferOnlyInCountsAreNotConfused) {
