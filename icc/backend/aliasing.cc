@@ -49,10 +49,6 @@ class Aliasing {
     return send_.address == receive_.address && send_.address != MPI_BOTTOM;
   }
 
-  bool are_packed() const {
-    return call_.input.packer == nullptr && call_.output.packer == nullptr;
-  }
-
   // Open MPI refuses a reduce, and an allreduce of more than one element.
   void run_reduction_in_place() {
     const Shape& shape = call_.shape;
@@ -69,13 +65,13 @@ class Aliasing {
     if (!kHostRefusesAll && send_.hull == send_.own) return false;
     if (send_.type == nullptr) return storage_.mixed_blocks[0] == storage_.mixed_blocks[1];
     const bool lie_alike =
-        are_packed() ? call_.input.base == call_.output.base : send_.type == receive_.type;
+        call_.is_packed() ? call_.input.base == call_.output.base : send_.type == receive_.type;
     return lie_alike && std::ranges::equal(call_.shape.input_blocks, call_.shape.output_blocks);
   }
 
   bool is_own_block_home() const {
     if (send_.own.length == 0) return false;
-    if (are_packed()) {
+    if (call_.is_packed()) {
       return addresses_of(call_.input, send_.own) == addresses_of(call_.output, receive_.own);
     }
     const auto start_of = [](const HostBuffer& buffer) {
@@ -87,14 +83,14 @@ class Aliasing {
 
   // Different types at one address mostly avoid each other, which is legal. But they may not.
   bool may_interleave() const {
-    return !are_packed() && have_one_address() && send_.type != receive_.type;
+    return !call_.is_packed() && have_one_address() && send_.type != receive_.type;
   }
 
   // Only where it is certain. One type at one address has the same packed offsets on both sides.
   bool blocks_overlap() {
     const bool lie_alike =
         have_one_address() && send_.type != nullptr && send_.type == receive_.type;
-    if (receive_.hull.length == 0 || !(are_packed() || lie_alike)) return false;
+    if (receive_.hull.length == 0 || !(call_.is_packed() || lie_alike)) return false;
     const auto or_hull = [](std::span<const Range> blocks, const HostBuffer& buffer) {
       return blocks.empty() ? std::span(&buffer.hull, 1) : blocks;
     };

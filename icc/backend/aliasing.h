@@ -22,7 +22,7 @@ void resolve_aliasing(Call& call, const HostBuffer& send, const HostBuffer& rece
                       CallStorage& storage);
 
 inline bool may_alias(const Call& call, const HostBuffer& send, const HostBuffer& receive) {
-  return call.input.packer != nullptr || call.output.packer != nullptr ||
+  return !call.is_packed() ||
          overlap(addresses_of(call.input, send.hull), addresses_of(call.output, receive.hull));
 }
 

@@ -213,9 +213,7 @@ Target look_up_target(MPI_Comm comm) {
   }
   mpi::CommCache::Value& value = (*attachments.load())[comm];
   if (value == nullptr) {
-    int is_inter = 0;
-    if (!kSimulated) check_host(PMPI_Comm_test_inter(comm, &is_inter));
-    if (is_inter != 0) return {nullptr, Reason::inter_communicator};
+    if (mpi::is_inter(comm)) return {nullptr, Reason::inter_communicator};
     if (!all_have_started(comm)) return {nullptr, Reason::not_started};
     if (world == nullptr || comm == MPI_COMM_WORLD) return {world_attachment, reason_for_no_world};
     const auto made = std::make_shared<Attachment>();

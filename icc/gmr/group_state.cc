@@ -36,10 +36,8 @@ void refuse_newer_armci(const char* function) {
 
 std::vector<int> GroupState::world_ranks() {
   if (host() == MPI_COMM_NULL) return world_ranks_;
-  int is_inter = 0;
-  check(MPI_Comm_test_inter(host(), &is_inter));
   std::vector<int> ranks = translate_ranks(host(), world_comm());
-  if (is_inter != 0 || std::ranges::count(ranks, MPI_UNDEFINED) > 0) {
+  if (is_inter(host()) || std::ranges::count(ranks, MPI_UNDEFINED) > 0) {
     throw UsageError(
         MPI_ERR_COMM,
         "the communicator is not one group within the world; pass an intra-communicator that is");

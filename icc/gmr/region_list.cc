@@ -82,9 +82,7 @@ void refuse_region(const gmr_t* handle) {
 
 RegionState& list_region(std::unique_ptr<RegionState> region) {
   RegionList& all = region_list();
-  int level = MPI_THREAD_SINGLE;
-  check(MPI_Query_thread(&level));
-  all.has_threads = level == MPI_THREAD_MULTIPLE;
+  all.has_threads = is_threaded();
   const std::lock_guard lock(all.mutex);
   all.indices.resize(std::max(all.indices.size(), region->slice_table.size()));
   for (int rank = 0; rank < region->nslices; ++rank) {

@@ -19,6 +19,7 @@ bool has_ended() { return ask(PMPI_Finalized) != 0; }
 bool is_threaded() { return ask(PMPI_Query_thread) == MPI_THREAD_MULTIPLE; }
 int rank_in(MPI_Comm comm) { return ask(PMPI_Comm_rank, comm); }
 int ranks_in(MPI_Comm comm) { return ask(PMPI_Comm_size, comm); }
+bool is_inter(MPI_Comm comm) { return !kSimulated && ask(PMPI_Comm_test_inter, comm) != 0; }
 
 // They are the delete callbacks of attributes of MPI_COMM_SELF.
 void at_finalize(int (*hook)()) {
@@ -39,10 +40,9 @@ int highest_tag() {
 }
 
 std::vector<int> translate_ranks(MPI_Comm from, MPI_Comm to) {
-  const bool is_inter = !kSimulated && ask(PMPI_Comm_test_inter, from) != 0;
   MPI_Group from_group = MPI_GROUP_NULL;
   MPI_Group to_group = MPI_GROUP_NULL;
-  check((is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(from, &from_group));
+  check((is_inter(from) ? PMPI_Comm_remote_group : PMPI_Comm_group)(from, &from_group));
   check(PMPI_Comm_group(to, &to_group));
   const int size = ask(PMPI_Group_size, from_group);
   std::vector<int> ranks(size);

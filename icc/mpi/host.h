@@ -30,6 +30,7 @@ int highest_tag();
 
 int rank_in(MPI_Comm comm);
 int ranks_in(MPI_Comm comm);
+bool is_inter(MPI_Comm comm);
 
 // The ranks in `to` of those that calls on `from` name, which in an inter-communicator are the
 // remote ones. MPI_UNDEFINED for any that it lacks.

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "icc/mpi/host_failure.h"
+#include "icc/mpi/host.h"
 #include "icc/mpi/poll.h"
 
 namespace icc::mpi {
@@ -20,8 +20,7 @@ constexpr bool kConstructorsCollide = false;
 void let_idups_finish(MPI_Comm comm) {
   constexpr unsigned kBarriersPerLevel = 32;
   constexpr int kPollsPerBarrier = 8;
-  int size = 0;
-  check(PMPI_Comm_size(comm, &size));
+  const int size = ranks_in(comm);
   for (unsigned left = kBarriersPerLevel * std::bit_width(static_cast<unsigned>(size)); left > 0;
        --left) {
     check(PMPI_Barrier(comm));

@@ -35,6 +35,7 @@ struct Call {
       std::memmove(own_block.to, own_block.from, shape.bytes);
   }
 
+  bool is_packed() const { return input.packer == nullptr && output.packer == nullptr; }
   Memory& buffer(Side side) { return side == Side::input ? input : output; }
   std::span<const Range>& blocks(Side side) {
     return side == Side::input ? shape.input_blocks : shape.output_blocks;

@@ -34,8 +34,7 @@ class CachedPlan {
 
   // Null unless the call can take the fast path.
   const FastPath* fast_path_for(const Call& call) const {
-    return fast_path && call.input.packer == nullptr && call.output.packer == nullptr ? &*fast_path
-                                                                                      : nullptr;
+    return fast_path && call.is_packed() ? &*fast_path : nullptr;
   }
 
   CallPlan plan;
