@@ -21,8 +21,8 @@ struct CreationArguments {
 
 class CommCreation {
  public:
-  // Collective. `fill_in` checks this rank's arguments and fills in its arguments. What it throws
-  // is held back and context_ids, so that one rank's mistake fails the call on all.
+  // Collective. `fill_in` checks and sets this rank's arguments. What it throws is held back and
+  // told to the others, so that one rank's mistake fails the call on all.
   CommCreation(Communicator& parent, const std::function<void(CreationArguments&)>& fill_in);
 
   // The code of the lowest rank that failed, or Code::ok.

@@ -25,7 +25,7 @@ class Backlog {
 
   bool is_busy() const { return busy_.load(std::memory_order_acquire); }
 
-  // Never waits for another rank. A verification or an epoch check goes back to the World's pool
+  // Never waits for another rank. A verification or an epoch check goes back to the Engine's pool
   // when it is over.
   void add(Operation& operation) noexcept;
 

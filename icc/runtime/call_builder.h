@@ -17,13 +17,12 @@ namespace icc::core {
 
 // `Interface` has what differs between the C interface and MPI:
 //
-//   is_in_place(address), kInPlace, kMisplaced   its constant, that one's name, and the Code for
-//   its misuse resolve(handle)                              the Type, with a `size` and
-//   memory_at(address) signature(handle)                            for ICC_VERIFY
-//   set_operator(call, labels)                   `labels` may be null
-//   check_arrays(counts, has_displacements)
-//   reconcile(call, input, output)               for buffers that overlap, or whose own blocks
-//   differ
+// - is_in_place(address), with kInPlace, its constant's name, and kMisplaced, the Code for misuse;
+// - resolve(handle), which gives a Type with a `size` and memory_at(address);
+// - signature(handle), for ICC_VERIFY;
+// - set_operator(call, labels), where `labels` may be null;
+// - check_arrays(counts, has_displacements);
+// - reconcile(call, input, output), for buffers that overlap or whose own blocks differ.
 template <typename Interface>
 class CallBuilder {
  public:

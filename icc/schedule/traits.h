@@ -48,7 +48,7 @@ struct Traits {
 // In the order of `Collective`.
 // clang-format off
 inline constexpr auto kTraits = std::to_array<Traits>({
-  // name                  family                      flow             blocks              blocks_in        reduces  shares_sizes
+  // name                  family                      flow             blocks              blocks_in            reduces  shares_sizes
   {"barrier",              Collective::barrier,        Flow::none,      BlockSizes::none,   BlocksIn::neither,   false,   true},
   {"bcast",                Collective::bcast,          Flow::from_root, BlockSizes::none,   BlocksIn::neither,   false,   true},
   {"reduce",               Collective::reduce,         Flow::to_root,   BlockSizes::none,   BlocksIn::neither,   true,    true},

@@ -31,9 +31,9 @@ core::Reduction sum_of_doubles() {
 }
 
 // iCC, started with settings of its own, and a communicator of a pair or of everyone.
-class Engine {
+class ConfiguredIcc {
  public:
-  Engine(const std::map<std::string, std::string>& settings, std::optional<Pair> pair) {
+  ConfiguredIcc(const std::map<std::string, std::string>& settings, std::optional<Pair> pair) {
     for (const auto& [name, value] : settings) setenv(name.c_str(), value.c_str(), 1);
     world_ = std::make_unique<core::World>();
     for (const auto& setting : settings) unsetenv(setting.first.c_str());
@@ -69,8 +69,8 @@ std::vector<core::Call> round_trip(double* buffer, std::int64_t bytes) {
       {.shape = {.collective = Collective::bcast, .root = 1, .bytes = bytes}, .output = buffer}};
 }
 
-Comparison compare(const Stopwatch& stopwatch, std::int64_t bytes, const Engine& baseline,
-                   const Engine& alternative, const std::vector<core::Call>& calls) {
+Comparison compare(const Stopwatch& stopwatch, std::int64_t bytes, const ConfiguredIcc& baseline,
+                   const ConfiguredIcc& alternative, const std::vector<core::Call>& calls) {
   const auto seconds = stopwatch.time({baseline.operation(calls), alternative.operation(calls)});
   return {bytes, seconds[0], seconds[1]};
 }
@@ -100,7 +100,7 @@ Probes::Probes(const bench::MpiJob& job, bool quick)
       output_(input_) {}
 
 Link Probes::link(Pair pair) {
-  const Engine icc({{"ICC_ALGORITHM", "short"}}, pair);
+  const ConfiguredIcc icc({{"ICC_ALGORITHM", "short"}}, pair);
   const auto seconds = stopwatch_.time({icc.operation(round_trip(output_.data(), kTinyMessage)),
                                         icc.operation(round_trip(output_.data(), kLongMessage))});
   return {seconds[0] / 2, kLongMessage / (seconds[1] / 2)};
@@ -115,8 +115,8 @@ double Probes::reduce_rate() {
 }
 
 std::vector<Comparison> Probes::slots_against_single_copies(Pair pair) {
-  const Engine slots({{"ICC_ALGORITHM", "bcast:short"}, {"ICC_SINGLE_COPY", "off"}}, pair);
-  const Engine single(
+  const ConfiguredIcc slots({{"ICC_ALGORITHM", "bcast:short"}, {"ICC_SINGLE_COPY", "off"}}, pair);
+  const ConfiguredIcc single(
       {{"ICC_ALGORITHM", "bcast:short"}, {"ICC_SINGLE_COPY", std::to_string(kShortestSingleCopy)}},
       pair);
   std::vector<Comparison> comparisons;
@@ -132,8 +132,9 @@ std::vector<Comparison> Probes::slots_against_single_copies(Pair pair) {
 }
 
 std::vector<Comparison> Probes::short_against_long() {
-  const Engine short_way({{"ICC_ALGORITHM", "short"}, {"ICC_THRESHOLD", "1g"}}, std::nullopt);
-  const Engine long_way({{"ICC_ALGORITHM", "long"}, {"ICC_THRESHOLD", "0"}}, std::nullopt);
+  const ConfiguredIcc short_way({{"ICC_ALGORITHM", "short"}, {"ICC_THRESHOLD", "1g"}},
+                                std::nullopt);
+  const ConfiguredIcc long_way({{"ICC_ALGORITHM", "long"}, {"ICC_THRESHOLD", "0"}}, std::nullopt);
   std::vector<Comparison> comparisons;
   for (std::int64_t bytes = 2 * kLowestThreshold; bytes <= kHighestThreshold; bytes *= 2) {
     const core::Call allreduce{.shape = {.collective = Collective::allreduce, .bytes = bytes},

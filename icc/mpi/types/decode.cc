@@ -71,7 +71,7 @@ TypeMap distributed_array(const Numbers& numbers, DecodedType item, PartLists& l
 }
 
 // For the constructors that list their blocks.
-TypeMap listed_blocks(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
+TypeMap joined_blocks(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
   const int combiner = recipe.combiner;
   const Numbers& numbers = recipe.numbers;
   const bool is_struct = combiner == MPI_COMBINER_STRUCT;
@@ -111,7 +111,7 @@ TypeMap derived_type_map(const mpi::TypeRecipe& recipe, Parts parts, PartLists& 
     case MPI_COMBINER_INDEXED_BLOCK:
     case MPI_COMBINER_HINDEXED_BLOCK:
     case MPI_COMBINER_STRUCT:
-      return listed_blocks(recipe, parts, lists);
+      return joined_blocks(recipe, parts, lists);
     default:
       throw Failure(Code::datatype_null, "a datatype has the unknown combiner " +
                                              std::to_string(recipe.combiner) +

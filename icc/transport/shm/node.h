@@ -39,9 +39,8 @@ class Node {
   OptionalMutex& mutex() { return mutex_; }
   RingWriter& writer(int local_rank) { return writers_[local_rank]; }
   RingReader& reader(int local_rank) { return readers_[local_rank]; }
-  int take_fifo();  // One of this rank's, made ready; or RendezvousRequest::kByHost if none is
-                    // free.
-
+  // One of this rank's, made ready; or RendezvousRequest::kByHost if none is free.
+  int take_fifo();
   int rank() const { return rank_; }
   Fifo& fifo(int owner, int index) const { return commons(owner).fifos[index]; }
   int pid(int local_rank) const { return files_[local_rank].handle().pid; }
