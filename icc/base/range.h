@@ -38,10 +38,10 @@ inline Range even_part(Range whole, int index, int parts, std::int64_t element_s
 }
 
 // Ranges in the order in which they travel. Neighbours merge, and a single range needs no heap.
-class Region {
+class RangeList {
  public:
-  Region() = default;
-  Region(Range range) : only_(range) {}  // NOLINT(google-explicit-constructor)
+  RangeList() = default;
+  RangeList(Range range) : only_(range) {}  // NOLINT(google-explicit-constructor)
 
   void append(Range range) {
     if (range.length == 0) return;
@@ -56,7 +56,7 @@ class Region {
     }
   }
 
-  void append(const Region& other) {
+  void append(const RangeList& other) {
     for (const Range range : other.ranges()) append(range);
   }
 
@@ -73,7 +73,7 @@ class Region {
     return total;
   }
 
-  bool operator==(const Region& other) const {
+  bool operator==(const RangeList& other) const {
     return std::ranges::equal(ranges(), other.ranges());
   }
 
@@ -82,12 +82,12 @@ class Region {
   std::vector<Range> many_;
 };
 
-// One region for each member of a line, by position.
-using Blocks = std::vector<Region>;
+// One list for each member of a line, by position.
+using Blocks = std::vector<RangeList>;
 
 // `count` blocks from `first` on, wrapping round at the end.
-inline Region run_of(const Blocks& blocks, int first, int count) {
-  Region run;
+inline RangeList run_of(const Blocks& blocks, int first, int count) {
+  RangeList run;
   for (int index = 0; index < count; ++index) run.append(blocks[(first + index) % blocks.size()]);
   return run;
 }

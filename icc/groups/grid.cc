@@ -25,7 +25,7 @@ Grid::Grid(const Topology& topology, const std::vector<int>& world_ranks)
     : network_(topology.network()),
       columns_(static_cast<int>(world_ranks.size())),
       longest_row_(columns_),
-      seat_of_(world_ranks.size()),
+      cell_of_(world_ranks.size()),
       rank_at_(world_ranks.size()) {
   std::vector<int> column_of;
   for (const int rank : world_ranks) {
@@ -35,7 +35,7 @@ Grid::Grid(const Topology& topology, const std::vector<int>& world_ranks)
   const int rows = close_gaps(row_of_);
   if (network_ == Network::nodes) {
     rows_ = rows;
-    seat_on_nodes();
+    arrange_on_nodes();
     return;
   }
   const int columns = close_gaps(column_of);
@@ -46,40 +46,40 @@ Grid::Grid(const Topology& topology, const std::vector<int>& world_ranks)
     row_wraps_ = network_ == Network::torus && columns == topology.columns();
     column_wraps_ = network_ == Network::torus && rows == topology.rows();
     for (int rank = 0; rank < size(); ++rank) {
-      seat_of_[rank] = row_of_[rank] * columns + column_of[rank];
+      cell_of_[rank] = row_of_[rank] * columns + column_of[rank];
     }
   } else {
     network_ = Network::flat;
     std::ranges::fill(row_of_, 0);
-    std::iota(seat_of_.begin(), seat_of_.end(), 0);
+    std::iota(cell_of_.begin(), cell_of_.end(), 0);
   }
-  for (int rank = 0; rank < size(); ++rank) rank_at_[seat_of_[rank]] = rank;
+  for (int rank = 0; rank < size(); ++rank) rank_at_[cell_of_[rank]] = rank;
 }
 
-void Grid::seat_on_nodes() {
+void Grid::arrange_on_nodes() {
   std::vector<int> members(rows_);
   for (const int row : row_of_) ++members[row];
   columns_ = std::ranges::min(members);
   longest_row_ = std::ranges::max(members);
-  // Backwards, so that the lowest rank of a team is left with its seat.
+  // Backwards, so that the lowest rank of a subgroup ends as its leader.
   for (int rank = size() - 1; rank >= 0; --rank) {
     const int row = row_of_[rank];
-    seat_of_[rank] = row * columns_ + --members[row] % columns_;
-    seat(rank);
+    cell_of_[rank] = row * columns_ + --members[row] % columns_;
+    make_leader(rank);
   }
 }
 
-Line Grid::team_of(int rank) const {
-  std::vector<int> ranks{rank_at_[seat_of_[rank]]};
+Line Grid::subgroup_of(int rank) const {
+  std::vector<int> ranks{rank_at_[cell_of_[rank]]};
   for (int other = 0; other < size(); ++other) {
-    if (seat_of_[other] == seat_of_[rank] && !is_seated(other)) ranks.push_back(other);
+    if (cell_of_[other] == cell_of_[rank] && !is_leader(other)) ranks.push_back(other);
   }
   const int own = static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin());
   return {std::move(ranks), own};
 }
 
 int Grid::length(Axis axis) const {
-  if (axis == Axis::team) return (longest_row_ + columns_ - 1) / columns_;
+  if (axis == Axis::subgroup) return (longest_row_ + columns_ - 1) / columns_;
   return axis == Axis::all ? size() : axis == Axis::row ? columns_ : rows_;
 }
 
@@ -89,26 +89,26 @@ bool Grid::wraps(Axis axis) const {
 
 int Grid::coordinate(int rank, const Dimension& dimension) const {
   const int plain = dimension.axis == Axis::all   ? rank
-                    : dimension.axis == Axis::row ? seat_of_[rank] % columns_
-                                                  : seat_of_[rank] / columns_;
+                    : dimension.axis == Axis::row ? cell_of_[rank] % columns_
+                                                  : cell_of_[rank] / columns_;
   return dimension.mirrored ? mirror(plain, length(dimension.axis)) : plain;
 }
 
 int Grid::moved_to(int rank, const Dimension& dimension, int coordinate) const {
   const int plain = dimension.mirrored ? mirror(coordinate, length(dimension.axis)) : coordinate;
   if (dimension.axis == Axis::all) return plain;
-  const int row = dimension.axis == Axis::row ? seat_of_[rank] / columns_ : plain;
-  const int column = dimension.axis == Axis::row ? plain : seat_of_[rank] % columns_;
+  const int row = dimension.axis == Axis::row ? cell_of_[rank] / columns_ : plain;
+  const int column = dimension.axis == Axis::row ? plain : cell_of_[rank] % columns_;
   return rank_at_[row * columns_ + column];
 }
 
 int Grid::position(int rank, const Dimension& dimension) const {
-  if (dimension.axis == Axis::team) return team_of(rank).position();
+  if (dimension.axis == Axis::subgroup) return subgroup_of(rank).position();
   return coordinate(rank, dimension) / dimension.stride % dimension.length;
 }
 
 Line Grid::line(int rank, const Dimension& dimension) const {
-  if (dimension.axis == Axis::team) return team_of(rank);
+  if (dimension.axis == Axis::subgroup) return subgroup_of(rank);
   const int own = position(rank, dimension);
   const int first = coordinate(rank, dimension) - own * dimension.stride;
   std::vector<int> ranks(dimension.length);

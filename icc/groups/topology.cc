@@ -7,11 +7,11 @@ namespace icc::core {
 
 Topology Topology::of_nodes(const std::vector<int>& node_labels) {
   Topology topology(Network::nodes, 0, 0);
-  std::unordered_map<int, Seat> next_seat;
+  std::unordered_map<int, Coordinates> next_place;
   for (const int label : node_labels) {
-    const auto [entry, is_new] = next_seat.try_emplace(label, Seat{topology.rows_, 0});
+    const auto [entry, is_new] = next_place.try_emplace(label, Coordinates{topology.rows_, 0});
     if (is_new) ++topology.rows_;
-    topology.seats_.push_back(entry->second);
+    topology.coordinates_.push_back(entry->second);
     topology.columns_ = std::max(topology.columns_, ++entry->second.column);
   }
   return topology;

@@ -27,11 +27,15 @@ class Topology {
   Network network() const { return network_; }
   int rows() const { return rows_; }
   int columns() const { return columns_; }  // Of the longest row.
-  int row_of(int rank) const { return seats_.empty() ? rank / columns_ : seats_[rank].row; }
-  int column_of(int rank) const { return seats_.empty() ? rank % columns_ : seats_[rank].column; }
+  int row_of(int rank) const {
+    return coordinates_.empty() ? rank / columns_ : coordinates_[rank].row;
+  }
+  int column_of(int rank) const {
+    return coordinates_.empty() ? rank % columns_ : coordinates_[rank].column;
+  }
 
  private:
-  struct Seat {
+  struct Coordinates {
     int row;
     int column;
   };
@@ -39,7 +43,7 @@ class Topology {
   Network network_;
   int rows_;
   int columns_;
-  std::vector<Seat> seats_;  // Empty when ranks fill the rows in order.
+  std::vector<Coordinates> coordinates_;  // Empty when ranks fill the rows in order.
 };
 
 }  // namespace icc::core

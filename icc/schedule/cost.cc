@@ -24,37 +24,37 @@ Cost operator*(double times, Cost cost) {
 }
 
 LineModel::LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension,
-                     bool reducing, Company company)
+                     bool reducing, Contention contention)
     : grid_(&grid),
       machine_(machine),
-      company_(company),
+      contention_(contention),
       size_(dimension.length),
       combine_per_byte_(reducing ? 1 / machine.reduce_rate : 0) {
   if (dimension.axis != Axis::all) {
-    near_ = track_of(grid, dimension);
+    near_ = path_of(grid, dimension);
   } else if (grid.longest_row() == 1) {
-    near_ = track_of(grid, grid.whole(Axis::column));
+    near_ = path_of(grid, grid.whole(Axis::column));
   } else {
-    near_ = track_of(grid, grid.whole(Axis::row));
-    far_ = track_of(grid, grid.whole(Axis::column));
+    near_ = path_of(grid, grid.whole(Axis::row));
+    far_ = path_of(grid, grid.whole(Axis::column));
   }
 }
 
-LineModel::Track LineModel::track_of(const Grid& grid, const Dimension& dimension) {
-  Track track{.axis = dimension.axis == Axis::column ? 1 : 0, .length = dimension.length};
+LineModel::Path LineModel::path_of(const Grid& grid, const Dimension& dimension) {
+  Path path{.axis = dimension.axis == Axis::column ? 1 : 0, .length = dimension.length};
   if (grid.has_links()) {
-    track.medium = Medium::links;
-    track.stride = track.sharers = dimension.stride;
-    track.wraps = grid.wraps(dimension.axis) &&
-                  dimension.length * dimension.stride == grid.length(dimension.axis);
+    path.medium = Medium::links;
+    path.stride = path.sharers = dimension.stride;
+    path.wraps = grid.wraps(dimension.axis) &&
+                 dimension.length * dimension.stride == grid.length(dimension.axis);
   } else if (grid.network() == Network::nodes) {
     if (dimension.axis == Axis::column) {
-      track.sharers = dimension.abreast > 0 ? dimension.abreast : grid.length(Axis::row);
+      path.sharers = dimension.contenders > 0 ? dimension.contenders : grid.length(Axis::row);
     } else {
-      track.medium = Medium::memory;
+      path.medium = Medium::memory;
     }
   }
-  return track;
+  return path;
 }
 
 double LineModel::latency() const {
@@ -62,37 +62,37 @@ double LineModel::latency() const {
   return within_node ? machine_.node_latency : machine_.latency;
 }
 
-Cost LineModel::transit(const Track& track, Traffic traffic, int distance, double bytes) const {
+Cost LineModel::transit(const Path& path, Traffic traffic, int distance, double bytes) const {
   Cost cost;
   if (distance == 0) return cost;
-  if (track.medium == Medium::memory) {
+  if (path.medium == Medium::memory) {
     const int copies = machine_.through_slots && traffic != Traffic::lone ? 2 : 1;
-    cost.wire[track.axis] = copies * bytes / machine_.node_bandwidth;
+    cost.wire[path.axis] = copies * bytes / machine_.node_bandwidth;
     return cost;
   }
   int hops = kHopsThroughSwitch;
-  int flows = track.sharers;
-  if (track.medium == Medium::links) {
-    const int shorter = std::max(1, std::min(distance, track.length - distance));
-    const int farthest = traffic == Traffic::shift ? track.length - shorter : distance;
-    hops = track.stride * (track.wraps ? shorter : farthest);
+  int flows = path.sharers;
+  if (path.medium == Medium::links) {
+    const int shorter = std::max(1, std::min(distance, path.length - distance));
+    const int farthest = traffic == Traffic::shift ? path.length - shorter : distance;
+    hops = path.stride * (path.wraps ? shorter : farthest);
     if (traffic != Traffic::lone) flows *= shorter;
     // A mirror image finds other links for a shift or between neighbours, but halfway round a ring
     // it takes the very same route.
-    if (company_.mirrored && track.wraps && 2 * distance == track.length) {
+    if (contention_.mirrored && path.wraps && 2 * distance == path.length) {
       flows *= 2;
-    } else if (company_.mirrored && !(traffic == Traffic::shift && track.wraps)) {
+    } else if (contention_.mirrored && !(traffic == Traffic::shift && path.wraps)) {
       flows = 2 * flows - 1;
     }
   }
   cost.delay = hops * machine_.hop_delay;
-  cost.wire[track.axis] = bytes * flows / machine_.bandwidth;
+  cost.wire[path.axis] = bytes * flows / machine_.bandwidth;
   return cost;
 }
 
 int LineModel::diameter() const {
-  const auto across = [](const Track& track) {
-    return track.wraps ? track.length / 2 : track.length - 1;
+  const auto across = [](const Path& path) {
+    return path.wraps ? path.length / 2 : path.length - 1;
   };
   return across(near_) + across(far_);
 }
@@ -123,17 +123,17 @@ int LineModel::flows_of_busiest_node(Traffic traffic, int distance) const {
   return std::max(std::ranges::max(leaving), std::ranges::max(arriving));
 }
 
-// The other colours' work fits into the time that this one's messages are under way, if that is
+// The other lanes' work fits into the time that this one's messages are under way, if that is
 // long enough. Even so, now and then a message arrives while the processor is busy.
-Cost LineModel::among_colours(Cost cost) const {
+Cost LineModel::among_lanes(Cost cost) const {
   constexpr double kUnlucky = 0.25;
-  const double others = (company_.colours - 1) * cost.processor;
+  const double others = (contention_.lanes - 1) * cost.processor;
   cost.delay += std::max(kUnlucky * others, others - (cost.seconds() - cost.processor));
   return cost;
 }
 
 Cost LineModel::round(Traffic traffic, int distance, double bytes) const {
-  return among_colours(alone(traffic, distance, bytes));
+  return among_lanes(alone(traffic, distance, bytes));
 }
 
 Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
@@ -141,7 +141,7 @@ Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
   if (far_.length == 1) {
     cost = transit(near_, traffic, distance, bytes);
   } else if (winds_through_nodes()) {
-    Track far = far_;
+    Path far = far_;
     far.sharers = flows_of_busiest_node(traffic, distance);
     cost =
         transit(near_, traffic, 1, bytes) + transit(far, traffic, far.sharers > 0 ? 1 : 0, bytes);
@@ -149,11 +149,11 @@ Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
     const int along = distance % near_.length;
     const bool stays_in_row = traffic != Traffic::shift && near_.length % (2 * distance) == 0;
     const int across = stays_in_row ? 0 : std::max(1, distance / near_.length);
-    Track far = far_;
+    Path far = far_;
     far.sharers = std::min(far.sharers, traffic == Traffic::lone ? 1 : distance);
     cost = transit(near_, traffic, along, bytes) + transit(far, traffic, across, bytes);
   }
-  // A message flows over both tracks at once, at the pace of the slower.
+  // A message flows over both paths at once, at the pace of the slower.
   *std::ranges::min_element(cost.wire) = 0;
   cost.processor = 2 * latency() + bytes * combine_per_byte_;
   return cost;
@@ -172,12 +172,12 @@ Cost LineModel::burst(Traffic traffic, double bytes) const {
     cost.wire = {0, bytes * senders * receivers / machine_.bandwidth};
   } else if (traffic != Traffic::lone) {
     // The busiest link is the one that cuts the line in half.
-    const Track& track = far_.length > near_.length ? far_ : near_;
-    const double rows = static_cast<double>(size_) / track.length;
+    const Path& path = far_.length > near_.length ? far_ : near_;
+    const double rows = static_cast<double>(size_) / path.length;
     const double crossing =
-        std::floor(0.25 * size_ * size_) / rows / (track.wraps && !company_.mirrored ? 2 : 1);
-    if (track.medium == Medium::links) {
-      cost.wire = transit(track, Traffic::lone, 1, bytes * crossing).wire;
+        std::floor(0.25 * size_ * size_) / rows / (path.wraps && !contention_.mirrored ? 2 : 1);
+    if (path.medium == Medium::links) {
+      cost.wire = transit(path, Traffic::lone, 1, bytes * crossing).wire;
     }
   }
   // All but one message's latency hides behind the transfers, if those are long enough.
@@ -185,7 +185,7 @@ Cost LineModel::burst(Traffic traffic, double bytes) const {
   const double hidden = std::min(posting, cost.wire[0] + cost.wire[1]);
   cost.processor += posting;
   cost.delay -= hidden / 2;
-  return among_colours(cost);
+  return among_lanes(cost);
 }
 
 }  // namespace icc::core

@@ -20,7 +20,7 @@ struct Machine {
   bool through_slots = false;   // Within a node, both ends' processors copy each message.
 };
 
-// Seconds, by the resource that is busy, so that colours can be seen to overlap or collide.
+// Seconds, by the resource that is busy, so that lanes can be seen to overlap or collide.
 struct Cost {
   double processor = 0;
   double delay = 0;
@@ -40,8 +40,8 @@ enum class Traffic : std::uint8_t {
 };
 
 // What else goes on while a line's messages travel.
-struct Company {
-  int colours = 1;        // They share each member's processor.
+struct Contention {
+  int lanes = 1;          // They share each member's processor.
   bool mirrored = false;  // Whether one of them runs along the same line the other way.
 };
 
@@ -49,16 +49,16 @@ struct Company {
 class LineModel {
  public:
   LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension, bool reducing,
-            Company company);
+            Contention contention);
 
   int size() const { return size_; }
-  int colours() const { return company_.colours; }
+  int lanes() const { return contention_.lanes; }
   double latency() const;
   bool has_links() const { return near_.medium == Medium::links; }
   bool wraps() const { return near_.wraps; }
 
   // How many lines, this one included, share each node's link.
-  int abreast() const { return near_.medium == Medium::switched ? near_.sharers : 1; }
+  int contenders() const { return near_.medium == Medium::switched ? near_.sharers : 1; }
 
   // Whether it runs through several nodes, and through several members of some.
   bool winds_through_nodes() const { return near_.medium == Medium::memory && far_.length > 1; }
@@ -68,7 +68,7 @@ class LineModel {
 
   // A round in which a member sends one message and receives one, `distance` positions away.
   Cost round(Traffic traffic, int distance, double bytes) const;
-  Cost alone(Traffic traffic, int distance, double bytes) const;  // As if in one colour.
+  Cost alone(Traffic traffic, int distance, double bytes) const;  // As if in one lane.
 
   // A round in which one member, or each, has a message for every other.
   Cost burst(Traffic traffic, double bytes) const;
@@ -76,7 +76,7 @@ class LineModel {
  private:
   enum class Medium : std::uint8_t { links, switched, memory };
 
-  struct Track {
+  struct Path {
     Medium medium = Medium::switched;
     int axis = 0;
     int length = 1;
@@ -85,18 +85,18 @@ class LineModel {
     bool wraps = false;
   };
 
-  static Track track_of(const Grid& grid, const Dimension& dimension);
+  static Path path_of(const Grid& grid, const Dimension& dimension);
   int flows_of_busiest_node(Traffic traffic, int distance) const;
-  Cost among_colours(Cost cost) const;
-  Cost transit(const Track& track, Traffic traffic, int distance, double bytes) const;
+  Cost among_lanes(Cost cost) const;
+  Cost transit(const Path& path, Traffic traffic, int distance, double bytes) const;
 
   const Grid* grid_;
   Machine machine_;
-  Company company_;
+  Contention contention_;
   int size_;
   double combine_per_byte_;
-  Track near_;
-  Track far_;  // Only a line through several rows has this second track.
+  Path near_;
+  Path far_;  // Only a line through several rows has this second path.
 };
 
 }  // namespace icc::core

@@ -17,9 +17,9 @@ struct Run {
 using Runs = std::vector<Run>;
 
 // Where logical bytes lie.
-class Atlas {
+class ExtentMap {
  public:
-  explicit Atlas(std::vector<Extent> extents) {
+  explicit ExtentMap(std::vector<Extent> extents) {
     std::erase_if(extents, [](const Extent& extent) { return extent.logical.length == 0; });
     std::ranges::sort(extents, {}, [](const Extent& extent) { return extent.logical.offset; });
     for (const Extent& extent : extents) {
@@ -54,10 +54,10 @@ class Atlas {
   std::vector<Extent> extents_;
 };
 
-const Region& written_by(const Move& move) {
-  static const Region nothing;
+const RangeList& written_by(const Move& move) {
+  static const RangeList nothing;
   if (move.action == Action::send) return nothing;
-  return move.action == Action::copy ? move.destination : move.region;
+  return move.action == Action::copy ? move.destination : move.data;
 }
 
 // Sorted, they merge as they enter a set, which so stays small.
@@ -75,11 +75,11 @@ std::vector<Range> writes_in_order(std::span<const Script> lanes) {
 
 class LaneBuilder {
  public:
-  LaneBuilder(const Atlas& supplied, const Atlas& homes, int rank)
+  LaneBuilder(const ExtentMap& supplied, const ExtentMap& homes, int rank)
       : supplied_(supplied), homes_(homes), rank_(rank) {}
 
   // `untouched` goes home during the first round, while that round's messages are under way.
-  Lane build(const Script& script, const Region& untouched) && {
+  Lane build(const Script& script, const RangeList& untouched) && {
     const std::vector<Move>& moves = script.moves();
     auto move = moves.begin();
     const auto add_round = [&] {
@@ -104,7 +104,7 @@ class LaneBuilder {
     from_.clear();
     to_.clear();
     if (move.action != Action::receive) {
-      for (const Range range : move.region.ranges()) {
+      for (const Range range : move.data.ranges()) {
         written_.split(range, [&](Range part, bool written) {
           (written ? homes_ : supplied_).locate(part, from_);
         });
@@ -140,13 +140,13 @@ class LaneBuilder {
     }
   }
 
-  // Among neighbours on one region, a send trails the latest write, and a write trails that and the
-  // sends since, unless those read another buffer.
+  // Among neighbours on the same data, a send trails the latest write, and a write trails that and
+  // the sends since, unless those read another buffer.
   void order_after_neighbours(const Move& move) {
     Step* const round = &lane_.steps[lane_.round_starts.back()];
     Step& step = lane_.steps.back();
     const int index = static_cast<int>(&step - round);
-    if (previous_ == nullptr || step.bytes == 0 || !(previous_->region == move.region)) {
+    if (previous_ == nullptr || step.bytes == 0 || !(previous_->data == move.data)) {
       since_ = index;
     }
     previous_ = &move;
@@ -190,8 +190,8 @@ class LaneBuilder {
     lane_.round_starts.push_back(end);
   }
 
-  const Atlas& supplied_;
-  const Atlas& homes_;
+  const ExtentMap& supplied_;
+  const ExtentMap& homes_;
   int rank_;
   Lane lane_;
   RangeSet written_;
@@ -202,8 +202,9 @@ class LaneBuilder {
 };
 
 // The wanted parts that no move writes and that were supplied somewhere else.
-Region untouched_parts(const Placement& placement, const Atlas& supplied, RangeSet& written) {
-  Region untouched;
+RangeList untouched_parts(const Placement& placement, const ExtentMap& supplied,
+                          RangeSet& written) {
+  RangeList untouched;
   Runs runs;
   for (const Extent& extent : placement.wanted) {
     written.split(extent.logical, [&](Range part, bool is_written) {
@@ -218,7 +219,7 @@ Region untouched_parts(const Placement& placement, const Atlas& supplied, RangeS
 }
 
 // Copies run forwards, so a part that no lane has written may overlap its new place.
-Lane epilogue_for(const Extent& last, const Atlas& supplied, const Atlas& homes,
+Lane epilogue_for(const Extent& last, const ExtentMap& supplied, const ExtentMap& homes,
                   RangeSet& written) {
   Runs runs;
   written.split(last.logical, [&](Range part, bool is_written) {
@@ -241,8 +242,8 @@ Lane epilogue_for(const Extent& last, const Atlas& supplied, const Atlas& homes,
 Schedule place(std::span<const Script> lanes, Placement placement, int rank) {
   RangeSet written;
   for (const Range range : writes_in_order(lanes)) written.insert(range);
-  const Atlas supplied(std::move(placement.supplied));
-  Region untouched = untouched_parts(placement, supplied, written);
+  const ExtentMap supplied(std::move(placement.supplied));
+  RangeList untouched = untouched_parts(placement, supplied, written);
 
   Schedule schedule;
   RangeSet wanted;
@@ -255,7 +256,7 @@ Schedule place(std::span<const Script> lanes, Placement placement, int rank) {
       schedule.scratch_bytes += part.length;
     });
   });
-  const Atlas homes(std::move(extents));
+  const ExtentMap homes(std::move(extents));
 
   for (const Script& script : lanes) {
     schedule.lanes.push_back(

@@ -55,7 +55,7 @@ class RangeSet {
  private:
   using Ends = std::map<std::int64_t, std::int64_t>;  // By offset.
 
-  // A region's ranges mostly ascend, so the answer is usually just past the last one. That keeps
+  // A list's ranges mostly ascend, so the answer is usually just past the last one. That keeps
   // planning linear in the number of ranks.
   Ends::iterator first_after(std::int64_t offset) {
     constexpr int kNearby = 8;

@@ -5,7 +5,7 @@
 namespace icc::core {
 
 void Script::add(Move move) {
-  if (move.region.empty() && !move.signal) return;
+  if (move.data.empty() && !move.signal) return;
   move.round = rounds_;
   moves_.push_back(std::move(move));
 }

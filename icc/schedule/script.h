@@ -13,9 +13,9 @@ namespace icc::core {
 
 struct Move {
   Action action;
-  Region region;
+  RangeList data;
   int peer = 0;
-  Region destination{};      // Of a copy.
+  RangeList destination{};   // Of a copy.
   bool signal = false;       // Travels although it is empty; other empty moves are dropped.
   bool hand_over = false;    // Stays a plain transfer in a reducing dual.
   bool paced = false;        // See Step,
@@ -24,18 +24,18 @@ struct Move {
   int round = 0;
 };
 
-inline Move send(Region region, int peer) { return {Action::send, std::move(region), peer}; }
-inline Move receive(Region region, int peer) { return {Action::receive, std::move(region), peer}; }
+inline Move send(RangeList data, int peer) { return {Action::send, std::move(data), peer}; }
+inline Move receive(RangeList data, int peer) { return {Action::receive, std::move(data), peer}; }
 
 // Receives and combines with the own values.
-inline Move reduce(Region region, int peer, bool peer_is_left) {
+inline Move reduce(RangeList data, int peer, bool peer_is_left) {
   return {.action = Action::reduce,
-          .region = std::move(region),
+          .data = std::move(data),
           .peer = peer,
           .peer_is_left = peer_is_left};
 }
 
-inline Move copy(Region from, Region to) {
+inline Move copy(RangeList from, RangeList to) {
   return {Action::copy, std::move(from), 0, std::move(to)};
 }
 
@@ -55,7 +55,7 @@ inline Move as_paced(Move move) {
 }
 
 // One lane's moves. Those of a round run together, except that neighbours in the list that touch
-// the same region follow one another segment by segment: that is all there is to a pipeline.
+// the same data follow one another segment by segment: that is all there is to a pipeline.
 class Script {
  public:
   template <typename... Moves>

@@ -14,19 +14,19 @@ icc_library(
 
 icc_test(
     name = "choice_test",
-    srcs = ["choice_test.cc"],
+    srcs = ["selection/choice_test.cc"],
     deps = [":scenario"],
 )
 
 icc_test(
     name = "nodes_test",
-    srcs = ["nodes_test.cc"],
+    srcs = ["selection/nodes_test.cc"],
     deps = [":scenario"],
 )
 
 icc_test(
     name = "proof_test",
-    srcs = ["proof_test.cc"],
+    srcs = ["algorithms/proof_test.cc"],
     shard_count = 2,
     deps = [":scenario"],
 )

@@ -51,7 +51,7 @@ mpi_test(
 
 icc_test(
     name = "settings_test",
-    srcs = ["settings_test.cc"],
+    srcs = ["settings/settings_test.cc"],
     data = ["fixtures/version_1.tuning"],
     deps = ["//icc/runtime:settings"],
 )

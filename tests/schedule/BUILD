@@ -2,6 +2,6 @@ load("//bazel:rules.bzl", "icc_test")
 
 icc_test(
     name = "checker_test",
-    srcs = ["checker_test.cc"],
+    srcs = ["checker/checker_test.cc"],
     deps = ["//tests/collectives:scenario"],
 )

@@ -64,15 +64,15 @@ void print_candidates(const Call& call, const Candidate& winner, std::ostream& o
         << time << "  " << composition << '\n';
   };
   out << call.title() << "\n\n";
-  row(false, "algorithm", "predicted", "composition (a colour a line)");
+  row(false, "algorithm", "predicted", "composition (one lane on each line)");
   for (const Candidate& each : all) {
-    const auto colour = [&](std::size_t index) {
+    const auto lane = [&](std::size_t index) {
       return describe({each.recipe[index]}, shape.collective);
     };
     row(each.algorithm == winner.algorithm, each.algorithm->name, format_seconds(each.seconds),
-        colour(0));
+        lane(0));
     for (std::size_t index = 1; index < each.recipe.size(); ++index) {
-      row(false, "", "", colour(index));
+      row(false, "", "", lane(index));
     }
   }
   out << "\n" << winner.algorithm->name << " runs: " << why_it_wins(call, winner) << ".\n";

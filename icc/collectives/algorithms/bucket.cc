@@ -2,20 +2,20 @@
 // A line with no wrap link may be folded into the ring 0, 2, 4, ... 5, 3, 1, so that no hop is
 // long. Cost: (p-1) alpha + (p-1)/p n beta. Reversed, it needs a commutative operator.
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
 
-void bucket_allgather(const Task& task, Script& lane) {
+void bucket_allgather(const Task& task, Script& script) {
   const Line& ring = task.line;
   for (int step = 0; step < ring.size() - 1; ++step) {
-    lane.round(send(task.blocks[ring.behind(step)], ring.next()),
-               receive(task.blocks[ring.behind(step + 1)], ring.previous()));
+    script.round(send(task.blocks[ring.behind(step)], ring.next()),
+                 receive(task.blocks[ring.behind(step + 1)], ring.previous()));
   }
 }
 
-void folded_allgather(const Task& task, Script& lane) {
+void folded_allgather(const Task& task, Script& script) {
   const int size = task.line.size();
   std::vector<int> ranks;
   Blocks blocks;
@@ -27,7 +27,7 @@ void folded_allgather(const Task& task, Script& lane) {
     blocks.push_back(task.blocks[position]);
   }
   bucket_allgather(
-      {.grid = task.grid, .line = {std::move(ranks), own}, .blocks = std::move(blocks)}, lane);
+      {.grid = task.grid, .line = {std::move(ranks), own}, .blocks = std::move(blocks)}, script);
 }
 
 Cost bucket_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
@@ -45,7 +45,7 @@ bool lacks_wrap_link(const LineModel& ring, double /*bytes*/) {
 
 }  // namespace
 
-const Method kBucketAllgather{"bucket", bucket_allgather, bucket_price};
-const Method kFoldedAllgather{"folded", folded_allgather, price_folded, lacks_wrap_link};
+const BuildingBlock kBucketAllgather{"bucket", bucket_allgather, bucket_price};
+const BuildingBlock kFoldedAllgather{"folded", folded_allgather, price_folded, lacks_wrap_link};
 
 }  // namespace icc::core

@@ -3,24 +3,24 @@
 // Cost with k segments: (p + k - 2) (alpha + n/k beta). A reversed bcast needs a commutative
 // operator.
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 #include "icc/collectives/algorithms/pipeline.h"
 
 namespace icc::core {
 namespace {
 
-void chain_bcast(const Task& task, Script& lane) {
+void chain_bcast(const Task& task, Script& script) {
   const Line& ring = task.line;
-  lane.round();
-  if (ring.position() != task.root) lane.add(receive(task.whole, ring.previous()));
-  if (ring.ahead(1) != task.root) lane.add(send(task.whole, ring.next()));
+  script.round();
+  if (ring.position() != task.root) script.add(receive(task.whole, ring.previous()));
+  if (ring.ahead(1) != task.root) script.add(send(task.whole, ring.next()));
 }
 
-void chain_scan(const Task& task, Script& lane) {
+void chain_scan(const Task& task, Script& script) {
   const Line& line = task.line;
-  lane.round();
-  if (line.position() != 0) lane.add(reduce(task.whole, line.previous(), true));
-  if (line.ahead(1) != 0) lane.add(send(task.whole, line.next()));
+  script.round();
+  if (line.position() != 0) script.add(reduce(task.whole, line.previous(), true));
+  if (line.ahead(1) != 0) script.add(send(task.whole, line.next()));
 }
 
 Cost chain_price(const LineModel& line, double bytes, const Knobs& knobs) {
@@ -29,7 +29,7 @@ Cost chain_price(const LineModel& line, double bytes, const Knobs& knobs) {
 
 }  // namespace
 
-const Method kChainBcast{"chain", chain_bcast, chain_price};
-const Method kChainScan{"chain", chain_scan, chain_price};
+const BuildingBlock kChainBcast{"chain", chain_bcast, chain_price};
+const BuildingBlock kChainScan{"chain", chain_scan, chain_price};
 
 }  // namespace icc::core

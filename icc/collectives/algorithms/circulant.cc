@@ -3,22 +3,25 @@
 // volume and the tree's rounds for every p, so primes have no cliff.
 // Cost: log p alpha + (p-1)/p n beta. Reversed, it needs a commutative operator.
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
 
 // Leaves each member with `wanted` blocks.
-void collect(const Task& task, int wanted, Script& lane) {
+void collect(const Task& task, int wanted, Script& script) {
   if (wanted == 1) return;
   const Line& ring = task.line;
   const int held = (wanted + 1) / 2;
-  collect(task, held, lane);
-  lane.round(send(run_of(task.blocks, ring.position(), wanted - held), ring[ring.behind(held)]),
-             receive(run_of(task.blocks, ring.ahead(held), wanted - held), ring[ring.ahead(held)]));
+  collect(task, held, script);
+  script.round(
+      send(run_of(task.blocks, ring.position(), wanted - held), ring[ring.behind(held)]),
+      receive(run_of(task.blocks, ring.ahead(held), wanted - held), ring[ring.ahead(held)]));
 }
 
-void circulant_allgather(const Task& task, Script& lane) { collect(task, task.line.size(), lane); }
+void circulant_allgather(const Task& task, Script& script) {
+  collect(task, task.line.size(), script);
+}
 
 Cost circulant_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
@@ -33,6 +36,7 @@ bool saves_rounds(const LineModel& ring, double /*bytes*/) { return ring.size() 
 
 }  // namespace
 
-const Method kCirculantAllgather{"circulant", circulant_allgather, circulant_price, saves_rounds};
+const BuildingBlock kCirculantAllgather{"circulant", circulant_allgather, circulant_price,
+                                        saves_rounds};
 
 }  // namespace icc::core

@@ -3,33 +3,33 @@
 // needs a commutative operator.
 // Cost: (p-1) alpha + (p-1)/p n beta.
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
 
 constexpr int kPeersAtOnce = 16;
 
-void direct_scatter(const Task& task, Script& lane) {
+void direct_scatter(const Task& task, Script& script) {
   const Line& line = task.line;
   if (line.position() != task.root) {
-    lane.round(receive(task.blocks[line.position()], line[task.root]));
+    script.round(receive(task.blocks[line.position()], line[task.root]));
     return;
   }
   for (int distance = 1; distance < line.size(); ++distance) {
-    if ((distance - 1) % kPeersAtOnce == 0) lane.round();
-    lane.add(send(task.blocks[line.ahead(distance)], line[line.ahead(distance)]));
+    if ((distance - 1) % kPeersAtOnce == 0) script.round();
+    script.add(send(task.blocks[line.ahead(distance)], line[line.ahead(distance)]));
   }
 }
 
-void direct_allgather(const Task& task, Script& lane) {
+void direct_allgather(const Task& task, Script& script) {
   const Line& line = task.line;
-  lane.round();
+  script.round();
   for (int distance = 1; distance < line.size(); ++distance) {
-    lane.add(send(task.blocks[line.position()], line[line.ahead(distance)]));
+    script.add(send(task.blocks[line.position()], line[line.ahead(distance)]));
   }
   for (int distance = line.size() - 1; distance > 0; --distance) {
-    lane.add(receive(task.blocks[line.behind(distance)], line[line.behind(distance)]));
+    script.add(receive(task.blocks[line.behind(distance)], line[line.behind(distance)]));
   }
 }
 
@@ -39,7 +39,7 @@ Cost price_allgather(const LineModel& line, double bytes, const Knobs& /*knobs*/
 
 // Reversed, all of its messages may sit in bounce buffers at once.
 bool is_small(const LineModel& line, double bytes) {
-  return line.size() > 2 && line.size() <= kPeersAtOnce && bytes * line.colours() <= (1 << 20);
+  return line.size() > 2 && line.size() <= kPeersAtOnce && bytes * line.lanes() <= (1 << 20);
 }
 
 Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
@@ -48,7 +48,7 @@ Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) 
 
 }  // namespace
 
-const Method kDirectScatter{"direct", direct_scatter, price_scatter};
-const Method kDirectAllgather{"direct", direct_allgather, price_allgather, is_small};
+const BuildingBlock kDirectScatter{"direct", direct_scatter, price_scatter};
+const BuildingBlock kDirectAllgather{"direct", direct_allgather, price_allgather, is_small};
 
 }  // namespace icc::core

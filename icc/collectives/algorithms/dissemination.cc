@@ -1,16 +1,16 @@
-// Dissemination barrier: in each round a member hears, at first or second hand, from twice as many.
+// Dissemination barrier: in each round a member has had word, directly or not, from twice as many.
 // Cost: log p alpha.
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
 
-void dissemination_barrier(const Task& task, Script& lane) {
+void dissemination_barrier(const Task& task, Script& script) {
   const Line& ring = task.line;
   for (int distance = 1; distance < ring.size(); distance *= 2) {
-    lane.round(as_signal(send({}, ring[ring.ahead(distance)])),
-               as_signal(receive({}, ring[ring.behind(distance)])));
+    script.round(as_signal(send({}, ring[ring.ahead(distance)])),
+                 as_signal(receive({}, ring[ring.behind(distance)])));
   }
 }
 
@@ -24,6 +24,7 @@ Cost dissemination_price(const LineModel& ring, double /*bytes*/, const Knobs& /
 
 }  // namespace
 
-const Method kDisseminationBarrier{"dissemination", dissemination_barrier, dissemination_price};
+const BuildingBlock kDisseminationBarrier{"dissemination", dissemination_barrier,
+                                          dissemination_price};
 
 }  // namespace icc::core

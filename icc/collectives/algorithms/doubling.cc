@@ -1,35 +1,34 @@
 // Recursive doubling allreduce. Once both halves of an interval have their totals, their members
-// swap them in pairs; if the left half is one longer, its last member listens in on the last pair.
-// All members bracket alike and in rank order.
-// Cost: log p (alpha + n beta + n gamma).
+// swap them in pairs; if the left half is one longer, its last member also receives from the last
+// pair. All members bracket alike and in rank order. Cost: log p (alpha + n beta + n gamma).
 
+#include "icc/collectives/algorithms/building_block.h"
 #include "icc/collectives/algorithms/interval.h"
-#include "icc/collectives/algorithms/method.h"
 
 namespace icc::core {
 namespace {
 
-void total(const Task& task, Interval members, Script& lane) {
+void total(const Task& task, Interval members, Script& script) {
   if (members.size() == 1) return;
   const Line& line = task.line;
   const Interval own = members.half_with(line.position());
   const Interval other = members.half_without(line.position());
-  total(task, own, lane);
+  total(task, own, script);
 
   const int partner = other.begin + (line.position() - own.begin);
   if (partner == other.end) {
-    lane.round(reduce(task.whole, line[partner - 1], false));
+    script.round(reduce(task.whole, line[partner - 1], false));
     return;
   }
-  lane.round(send(task.whole, line[partner]));
+  script.round(send(task.whole, line[partner]));
   if (line.position() == own.end - 1 && other.size() > own.size()) {
-    lane.add(send(task.whole, line[partner + 1]));
+    script.add(send(task.whole, line[partner + 1]));
   }
-  lane.add(reduce(task.whole, line[partner], other.begin < own.begin));
+  script.add(reduce(task.whole, line[partner], other.begin < own.begin));
 }
 
-void doubling_allreduce(const Task& task, Script& lane) {
-  total(task, {0, task.line.size()}, lane);
+void doubling_allreduce(const Task& task, Script& script) {
+  total(task, {0, task.line.size()}, script);
 }
 
 Cost doubling_price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
@@ -43,6 +42,6 @@ Cost doubling_price(const LineModel& line, double bytes, const Knobs& /*knobs*/)
 
 }  // namespace
 
-const Method kDoublingAllreduce{"doubling", doubling_allreduce, doubling_price};
+const BuildingBlock kDoublingAllreduce{"doubling", doubling_allreduce, doubling_price};
 
 }  // namespace icc::core

@@ -2,18 +2,18 @@
 // front of its own, which then covers twice as many members.
 // Cost: log p (alpha + n beta + n gamma).
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
 
-void doubling_scan(const Task& task, Script& lane) {
+void doubling_scan(const Task& task, Script& script) {
   const Line& line = task.line;
   const int own = line.position();
   for (int distance = 1; distance < line.size(); distance *= 2) {
-    lane.round();
-    if (own + distance < line.size()) lane.add(send(task.whole, line[own + distance]));
-    if (own - distance >= 0) lane.add(reduce(task.whole, line[own - distance], true));
+    script.round();
+    if (own + distance < line.size()) script.add(send(task.whole, line[own + distance]));
+    if (own - distance >= 0) script.add(reduce(task.whole, line[own - distance], true));
   }
 }
 
@@ -27,6 +27,6 @@ Cost doubling_scan_price(const LineModel& line, double bytes, const Knobs& /*kno
 
 }  // namespace
 
-const Method kDoublingScan{"doubling", doubling_scan, doubling_scan_price};
+const BuildingBlock kDoublingScan{"doubling", doubling_scan, doubling_scan_price};
 
 }  // namespace icc::core

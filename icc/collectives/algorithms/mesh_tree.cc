@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 #include "icc/collectives/algorithms/pipeline.h"
 
 namespace icc::core {
@@ -49,7 +49,7 @@ struct Point {
 
 int inwards(int offset) { return offset > 0 ? offset - 1 : offset + 1; }
 
-void mesh_tree_bcast(const Task& task, Script& lane) {
+void mesh_tree_bcast(const Task& task, Script& script) {
   const int root = task.line[task.root];
   const int rank = task.line[task.line.position()];
   const bool trunk_is_row = task.knobs.variant % 2 == 0;
@@ -65,13 +65,13 @@ void mesh_tree_bcast(const Task& task, Script& lane) {
   };
 
   const Point own{along.of(rank), across.of(rank)};
-  lane.round();
-  if (rank != root) lane.add(receive(task.whole, rank_at(parent(own))));
+  script.round();
+  if (rank != root) script.add(receive(task.whole, rank_at(parent(own))));
   for (const Point step : std::array<Point, 4>{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}}) {
     const Point next{own.along + step.along, own.across + step.across};
     if (along.contains(next.along) && across.contains(next.across) && next != Point{0, 0} &&
         parent(next) == own) {
-      lane.add(send(task.whole, rank_at(next)));
+      script.add(send(task.whole, rank_at(next)));
     }
   }
 }
@@ -83,6 +83,6 @@ Cost mesh_tree_price(const LineModel& mesh, double bytes, const Knobs& knobs) {
 
 }  // namespace
 
-const Method kMeshTreeBcast{"mesh_tree", mesh_tree_bcast, mesh_tree_price};
+const BuildingBlock kMeshTreeBcast{"mesh_tree", mesh_tree_bcast, mesh_tree_price};
 
 }  // namespace icc::core

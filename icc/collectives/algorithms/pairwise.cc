@@ -2,21 +2,21 @@
 // each turn is a swap it works in place, and no member needs to know another pair's sizes.
 // Cost: (p-1) alpha + (p-1)/p n beta.
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
 
 constexpr int kTurnsAtOnce = 8;
 
-void pairwise_alltoall(const Task& task, Script& lane) {
+void pairwise_alltoall(const Task& task, Script& script) {
   const Line& line = task.line;
   for (int turn = 0; turn < line.size(); ++turn) {
-    if (turn % kTurnsAtOnce == 0) lane.round();
+    if (turn % kTurnsAtOnce == 0) script.round();
     const int partner = (turn + line.size() - line.position()) % line.size();
     if (partner == line.position()) continue;
-    lane.add(send(task.blocks[partner], line[partner]));
-    lane.add(receive(task.incoming[partner], line[partner]));
+    script.add(send(task.blocks[partner], line[partner]));
+    script.add(receive(task.incoming[partner], line[partner]));
   }
 }
 
@@ -26,6 +26,6 @@ Cost pairwise_price(const LineModel& line, double bytes, const Knobs& /*knobs*/)
 
 }  // namespace
 
-const Method kPairwiseAlltoall{"pairwise", pairwise_alltoall, pairwise_price};
+const BuildingBlock kPairwiseAlltoall{"pairwise", pairwise_alltoall, pairwise_price};
 
 }  // namespace icc::core

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 

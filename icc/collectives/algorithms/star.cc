@@ -2,16 +2,16 @@
 // more ranks than cores a round costs a turn of the scheduler, and here most ranks need only one.
 // Cost for p up to about the radix: 2 (p-1) (alpha + n beta) + (p-1) n gamma.
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
 
-void star_allreduce(const Task& task, Script& lane) {
+void star_allreduce(const Task& task, Script& script) {
   Script outwards;
   kTreeBcast.write(task, outwards);
-  lane.append(Script(outwards).reversed(Action::reduce));
-  lane.append(std::move(outwards));
+  script.append(Script(outwards).reversed(Action::reduce));
+  script.append(std::move(outwards));
 }
 
 Cost star_price(const LineModel& line, double bytes, const Knobs& knobs) {
@@ -20,6 +20,6 @@ Cost star_price(const LineModel& line, double bytes, const Knobs& knobs) {
 
 }  // namespace
 
-const Method kStarAllreduce{"tree", star_allreduce, star_price};
+const BuildingBlock kStarAllreduce{"tree", star_allreduce, star_price};
 
 }  // namespace icc::core

@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstdlib>
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
 namespace {
@@ -21,21 +21,21 @@ int partner(int position, int step, int size) {
 }
 
 // The blocks that a member has collected through the steps from the last down to `step`.
-void collected(const Task& task, int position, int step, Region& region) {
-  if (step == steps_for(task.line.size())) return region.append(task.blocks[position]);
-  collected(task, position, step + 1, region);
-  collected(task, partner(position, step, task.line.size()), step + 1, region);
+void collected(const Task& task, int position, int step, RangeList& data) {
+  if (step == steps_for(task.line.size())) return data.append(task.blocks[position]);
+  collected(task, position, step + 1, data);
+  collected(task, partner(position, step, task.line.size()), step + 1, data);
 }
 
-void swing_allgather(const Task& task, Script& lane) {
+void swing_allgather(const Task& task, Script& script) {
   const Line& ring = task.line;
   for (int step = steps_for(ring.size()) - 1; step >= 0; --step) {
     const int other = partner(ring.position(), step, ring.size());
-    Region own;
-    Region theirs;
+    RangeList own;
+    RangeList theirs;
     collected(task, ring.position(), step + 1, own);
     collected(task, other, step + 1, theirs);
-    lane.round(send(own, ring[other]), receive(theirs, ring[other]));
+    script.round(send(own, ring[other]), receive(theirs, ring[other]));
   }
 }
 
@@ -55,6 +55,6 @@ bool is_even_ring(const LineModel& ring, double /*bytes*/) {
 
 }  // namespace
 
-const Method kSwingAllgather{"swing", swing_allgather, swing_price, is_even_ring};
+const BuildingBlock kSwingAllgather{"swing", swing_allgather, swing_price, is_even_ring};
 
 }  // namespace icc::core

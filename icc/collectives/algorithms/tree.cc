@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "icc/collectives/algorithms/building_block.h"
 #include "icc/collectives/algorithms/interval.h"
-#include "icc/collectives/algorithms/method.h"
 
 namespace icc::core {
 namespace {
@@ -26,28 +26,28 @@ Interval part_to_hand_over(Interval members, int holder, int radix) {
 }
 
 template <typename DataFor>
-void descend(const Task& task, Script& lane, DataFor data_for) {
+void descend(const Task& task, Script& script, DataFor data_for) {
   const Line& line = task.line;
   Interval members{0, line.size()};
   int holder = task.root;
   bool sending = false;
   while (members.size() > 1) {
     const Interval part = part_to_hand_over(members, holder, task.knobs.radix);
-    const int heir = part.begin > holder ? part.begin : part.end - 1;
+    const int child = part.begin > holder ? part.begin : part.end - 1;
     if (line.position() == holder) {
-      // The eldest child has most left to do, so a long message to it has the link to itself. Short
+      // The first child has most left to do, so a long message to it has the link to itself. Short
       // ones do best when all are under way at once.
-      Move move = send(data_for(part), line[heir]);
-      const bool is_long = move.region.bytes() > kShortBytes;
-      if (!sending || is_long) lane.round();
-      lane.add(is_long ? as_paced(std::move(move)) : std::move(move));
+      Move move = send(data_for(part), line[child]);
+      const bool is_long = move.data.bytes() > kShortBytes;
+      if (!sending || is_long) script.round();
+      script.add(is_long ? as_paced(std::move(move)) : std::move(move));
       sending = true;
-    } else if (line.position() == heir) {
-      lane.round(receive(data_for(part), line[holder]));
+    } else if (line.position() == child) {
+      script.round(receive(data_for(part), line[holder]));
     }
     if (part.contains(line.position())) {
       members = part;
-      holder = heir;
+      holder = child;
     } else {
       members = part.begin > holder ? Interval{members.begin, part.begin}
                                     : Interval{part.end, members.end};
@@ -55,15 +55,16 @@ void descend(const Task& task, Script& lane, DataFor data_for) {
   }
 }
 
-void tree_bcast(const Task& task, Script& lane) {
-  descend(task, lane, [&](Interval) { return task.whole; });
+void tree_bcast(const Task& task, Script& script) {
+  descend(task, script, [&](Interval) { return task.whole; });
 }
 
-void tree_scatter(const Task& task, Script& lane) {
-  descend(task, lane, [&](Interval part) { return run_of(task.blocks, part.begin, part.size()); });
+void tree_scatter(const Task& task, Script& script) {
+  descend(task, script,
+          [&](Interval part) { return run_of(task.blocks, part.begin, part.size()); });
 }
 
-// The later of two members: the one reached through eldest children, and the root's last child.
+// The later of two members: the one reached through first children, and the root's last child.
 Cost price_bcast(const LineModel& line, double bytes, const Knobs& knobs) {
   const Cost nearest = line.round(Traffic::lone, 1, bytes);
   const double transfer = nearest.wire[0] + nearest.wire[1];
@@ -97,7 +98,7 @@ Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) 
 
 }  // namespace
 
-const Method kTreeBcast{"tree", tree_bcast, price_bcast};
-const Method kTreeScatter{"tree", tree_scatter, price_scatter};
+const BuildingBlock kTreeBcast{"tree", tree_bcast, price_bcast};
+const BuildingBlock kTreeScatter{"tree", tree_scatter, price_scatter};
 
 }  // namespace icc::core

@@ -7,13 +7,13 @@
 #include <bit>
 #include <cmath>
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 #include "icc/collectives/algorithms/pipeline.h"
 
 namespace icc::core {
 namespace {
 
-void twin_tree_bcast(const Task& task, Script& lane) {
+void twin_tree_bcast(const Task& task, Script& script) {
   const Line& line = task.line;
   const int nodes = line.size() - 1;
   if (nodes == 0) return;
@@ -32,7 +32,7 @@ void twin_tree_bcast(const Task& task, Script& lane) {
 
   int node = static_cast<int>(std::bit_floor<unsigned>(nodes));
   if (line.position() == task.root) {
-    lane.round(send(task.whole, rank_of(node)));
+    script.round(send(task.whole, rank_of(node)));
     return;
   }
   const int own = (line.behind(task.root) - 1 + nodes - turn) % nodes + 1;
@@ -41,26 +41,26 @@ void twin_tree_bcast(const Task& task, Script& lane) {
     parent = rank_of(node);
     node = own < node ? left(node) : right(node);
   }
-  lane.round(receive(task.whole, parent));
+  script.round(receive(task.whole, parent));
   for (const int child : {left(own), right(own)}) {
-    if (child != 0) lane.add(send(task.whole, rank_of(child)));
+    if (child != 0) script.add(send(task.whole, rank_of(child)));
   }
 }
 
 Cost twin_tree_price(const LineModel& line, double bytes, const Knobs& knobs) {
   // Of the lines that share a node's link, only every other one forwards from that node.
-  const int forwarding = (line.abreast() + 1) / 2;
+  const int forwarding = (line.contenders() + 1) / 2;
   const double load = line.has_links() ? 2 + line.diameter() / 4 : 2 * forwarding;
   return price_pipeline(line, bytes, knobs,
                         {.depth = std::ceil(std::log2(line.size())),
                          .distance = std::max(1, line.size() / 4),
-                         .link_load = load / line.abreast(),
+                         .link_load = load / line.contenders(),
                          .children = 2,
-                         .messages_handled = line.abreast() > 1 ? 3 : 5});
+                         .messages_handled = line.contenders() > 1 ? 3 : 5});
 }
 
 }  // namespace
 
-const Method kTwinTreeBcast{"twin_tree", twin_tree_bcast, twin_tree_price};
+const BuildingBlock kTwinTreeBcast{"twin_tree", twin_tree_bcast, twin_tree_price};
 
 }  // namespace icc::core

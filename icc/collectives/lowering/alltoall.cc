@@ -3,13 +3,13 @@
 namespace icc::core {
 
 Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int rank, bool in_place,
-                        const Frame& frame) {
-  Script lane;
-  std::vector<Range> outgoing = frame.blocks;
+                        const BufferMap& map) {
+  Script script;
+  std::vector<Range> outgoing = map.blocks;
   // Only a single swap reads each block just as it is replaced.
-  if (in_place && (stages.size() > 1 || stages.front().method != &kPairwiseAlltoall)) {
-    const Range saved = lane.spare(frame.whole.length);
-    lane.round(copy(frame.whole, saved));
+  if (in_place && (stages.size() > 1 || stages.front().block != &kPairwiseAlltoall)) {
+    const Range saved = script.spare(map.whole.length);
+    script.round(copy(map.whole, saved));
     for (Range& block : outgoing) block.offset += saved.offset;
   }
   const auto task_for = [&](const Stage& stage) {
@@ -21,9 +21,9 @@ Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int 
   Task first = task_for(stages.front());
   if (stages.size() == 1) {
     first.blocks.assign(outgoing.begin(), outgoing.end());
-    first.incoming.assign(frame.incoming.begin(), frame.incoming.end());
-    stages.front().method->write(first, lane);
-    return lane;
+    first.incoming.assign(map.incoming.begin(), map.incoming.end());
+    stages.front().block->write(first, script);
+    return script;
   }
 
   // A block goes along its sender's row to its receiver's column, and rests at that crossing.
@@ -35,16 +35,16 @@ Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int 
       if (column != first.line.position()) {
         first.blocks[column].append(resting);
         const bool has_arrived = row == second.line.position();
-        resting = has_arrived ? frame.incoming[first.line[column]] : lane.spare(resting.length);
+        resting = has_arrived ? map.incoming[first.line[column]] : script.spare(resting.length);
         first.incoming[column].append(resting);
       }
       second.blocks[row].append(resting);
-      second.incoming[row].append(frame.incoming[members[row]]);
+      second.incoming[row].append(map.incoming[members[row]]);
     }
   }
-  stages.front().method->write(first, lane);
-  stages.back().method->write(second, lane);
-  return lane;
+  stages.front().block->write(first, script);
+  stages.back().block->write(second, script);
+  return script;
 }
 
 }  // namespace icc::core

@@ -10,6 +10,6 @@
 namespace icc::core {
 
 Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int rank, bool in_place,
-                        const Frame& frame);
+                        const BufferMap& map);
 
 }  // namespace icc::core

@@ -8,12 +8,12 @@
 namespace icc::core {
 namespace {
 
-class FrameBuilder {
+class BufferMapBuilder {
  public:
-  FrameBuilder(const Shape& shape, int rank, int ranks, Range window)
+  BufferMapBuilder(const Shape& shape, int rank, int ranks, Range window)
       : shape_(shape), rank_(rank), ranks_(ranks), window_(window) {}
 
-  Frame build() && {
+  BufferMap build() && {
     const bool is_root = rank_ == shape_.root;
     switch (family_of(shape_.collective)) {
       case Collective::bcast:
@@ -56,15 +56,15 @@ class FrameBuilder {
   }
 
   Range allot(std::int64_t length) {
-    const Range range{frame_.whole.length, length};
-    frame_.whole.length += length;
+    const Range range{map_.whole.length, length};
+    map_.whole.length += length;
     return range;
   }
 
   void allot_blocks(std::span<const Range> listed) {
-    frame_.blocks.reserve(ranks_);
+    map_.blocks.reserve(ranks_);
     for (int rank = 0; rank < ranks_; ++rank) {
-      frame_.blocks.push_back(allot(stored(listed, rank).length));
+      map_.blocks.push_back(allot(stored(listed, rank).length));
     }
   }
 
@@ -77,74 +77,74 @@ class FrameBuilder {
   }
 
   Extent own_block_alone(Buffer buffer) const {
-    return {frame_.blocks[rank_], {buffer, window_.offset}};
+    return {map_.blocks[rank_], {buffer, window_.offset}};
   }
 
-  Frame one_vector(Buffer buffer, bool supplied, bool wanted) {
+  BufferMap one_vector(Buffer buffer, bool supplied, bool wanted) {
     const Range vector = allot(clip({0, shape_.bytes}).length);
-    if (supplied) frame_.placement.supplied = {{vector, {buffer, window_.offset}}};
-    if (wanted) frame_.placement.wanted = {{vector, {Buffer::output, window_.offset}}};
-    return std::move(frame_);
+    if (supplied) map_.placement.supplied = {{vector, {buffer, window_.offset}}};
+    if (wanted) map_.placement.wanted = {{vector, {Buffer::output, window_.offset}}};
+    return std::move(map_);
   }
 
-  Frame gathering(bool wanted) {
-    std::vector<Extent>& wanted_extents = frame_.placement.wanted;
+  BufferMap gathering(bool wanted) {
+    std::vector<Extent>& wanted_extents = map_.placement.wanted;
     allot_blocks(shape_.output_blocks);
-    if (wanted) map_blocks(frame_.blocks, shape_.output_blocks, Buffer::output, wanted_extents);
-    frame_.placement.supplied = {wanted && shape_.in_place ? wanted_extents[rank_]
-                                                           : own_block_alone(Buffer::input)};
-    return std::move(frame_);
+    if (wanted) map_blocks(map_.blocks, shape_.output_blocks, Buffer::output, wanted_extents);
+    map_.placement.supplied = {wanted && shape_.in_place ? wanted_extents[rank_]
+                                                         : own_block_alone(Buffer::input)};
+    return std::move(map_);
   }
 
-  Frame scattering(bool supplied) {
+  BufferMap scattering(bool supplied) {
     allot_blocks(shape_.input_blocks);
     if (supplied) {
-      map_blocks(frame_.blocks, shape_.input_blocks, Buffer::input, frame_.placement.supplied);
+      map_blocks(map_.blocks, shape_.input_blocks, Buffer::input, map_.placement.supplied);
     }
-    if (!(supplied && shape_.in_place)) frame_.placement.wanted = {own_block_alone(Buffer::output)};
-    return std::move(frame_);
+    if (!(supplied && shape_.in_place)) map_.placement.wanted = {own_block_alone(Buffer::output)};
+    return std::move(map_);
   }
 
   // In place, the result replaces the start of the input, and the rest of that is left alone. What
   // one chunk's result replaces belongs to that chunk or to an earlier one.
-  Frame reduce_scattering() {
-    Placement& placement = frame_.placement;
+  BufferMap reduce_scattering() {
+    Placement& placement = map_.placement;
     allot_blocks(shape_.input_blocks);
-    map_blocks(frame_.blocks, shape_.input_blocks, source(), placement.supplied);
+    map_blocks(map_.blocks, shape_.input_blocks, source(), placement.supplied);
     const Extent result = own_block_alone(Buffer::output);
     if (shape_.in_place && placement.supplied[rank_].place != result.place) {
       placement.wanted_last = result;
     } else {
       placement.wanted = {result};
     }
-    return std::move(frame_);
+    return std::move(map_);
   }
 
   // A block that is replaced in place, or that stays on this rank, is one logical block.
-  Frame exchanging() {
+  BufferMap exchanging() {
     const auto outgoing = shape_.in_place ? shape_.output_blocks : shape_.input_blocks;
     allot_blocks(outgoing);
-    map_blocks(frame_.blocks, outgoing, source(), frame_.placement.supplied);
+    map_blocks(map_.blocks, outgoing, source(), map_.placement.supplied);
     for (int rank = 0; rank < ranks_; ++rank) {
-      frame_.incoming.push_back(shape_.in_place || rank == rank_
-                                    ? frame_.blocks[rank]
-                                    : allot(stored(shape_.output_blocks, rank).length));
+      map_.incoming.push_back(shape_.in_place || rank == rank_
+                                  ? map_.blocks[rank]
+                                  : allot(stored(shape_.output_blocks, rank).length));
     }
-    map_blocks(frame_.incoming, shape_.output_blocks, Buffer::output, frame_.placement.wanted);
-    return std::move(frame_);
+    map_blocks(map_.incoming, shape_.output_blocks, Buffer::output, map_.placement.wanted);
+    return std::move(map_);
   }
 
   const Shape& shape_;
   int rank_;
   int ranks_;
   Range window_;
-  Frame frame_;
+  BufferMap map_;
 };
 
 }  // namespace
 
-Frame frame_of(const Shape& shape, int rank, int ranks, Range window) {
-  return FrameBuilder(shape, rank, ranks, window).build();
+BufferMap map_buffers(const Shape& shape, int rank, int ranks, Range window) {
+  return BufferMapBuilder(shape, rank, ranks, window).build();
 }
 
 }  // namespace icc::core

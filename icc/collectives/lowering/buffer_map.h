@@ -11,7 +11,7 @@
 
 namespace icc::core {
 
-struct Frame {
+struct BufferMap {
   Range whole;
   std::vector<Range> blocks;    // By rank. Empty if the collective has a single vector.
   std::vector<Range> incoming;  // By rank, in an all-to-all; `blocks` are then the outgoing ones.
@@ -21,6 +21,6 @@ struct Frame {
 inline constexpr Range kEverything{0, std::numeric_limits<std::int64_t>::max()};
 
 // Takes only the bytes in `window` of the vector, or of each block.
-Frame frame_of(const Shape& shape, int rank, int ranks, Range window = kEverything);
+BufferMap map_buffers(const Shape& shape, int rank, int ranks, Range window = kEverything);
 
 }  // namespace icc::core

@@ -10,7 +10,7 @@
 namespace icc::core {
 namespace {
 
-// The smallest block of a colour, and a rank that is left with it once all cuts are made.
+// The smallest block of a lane, and a rank that is left with it once all cuts are made.
 struct Leaf {
   int owner;
   Range range;
@@ -18,30 +18,31 @@ struct Leaf {
 
 using Leaves = std::vector<Leaf>;
 
-Region region_of(const Leaves& leaves) {
-  Region region;
-  for (const Leaf& leaf : leaves) region.append(leaf.range);
-  return region;
+RangeList ranges_of(const Leaves& leaves) {
+  RangeList data;
+  for (const Leaf& leaf : leaves) data.append(leaf.range);
+  return data;
 }
 
 class Composer {
  public:
-  Composer(const Colour& colour, const Grid& grid, int rank, const Shape& shape)
-      : colour_(colour), grid_(grid), rank_(rank), shape_(shape) {}
+  Composer(const LaneRecipe& lane, const Grid& grid, int rank, const Shape& shape)
+      : lane_(lane), grid_(grid), rank_(rank), shape_(shape) {}
 
-  Script compose(const Frame& frame, int colour, int colours) {
-    divide(frame, colour, colours);
-    if (!colour_.teams) return among_seated();
-    return in_order(into_seat(), grid_.is_seated(rank_) ? among_seated() : Script{}, out_of_seat());
+  Script compose(const BufferMap& map, int index, int lanes) {
+    divide(map, index, lanes);
+    if (!lane_.subgroups) return among_leaders();
+    return in_order(to_leader(), grid_.is_leader(rank_) ? among_leaders() : Script{},
+                    from_leader());
   }
 
  private:
-  Script among_seated() const {
+  Script among_leaders() const {
     switch (family_of(shape_.collective)) {
       case Collective::bcast: {
-        Script lane = in_order(scatter(), bcast_in_middle(), allgather());
-        lane.drop_messages_to(shape_.root, rank_);  // Its buffer may well be read-only.
-        return lane;
+        Script script = in_order(scatter(), bcast_in_middle(), allgather());
+        script.drop_messages_to(shape_.root, rank_);  // Its buffer may well be read-only.
+        return script;
       }
       case Collective::reduce:
         return in_order(reduce_scatter(), bcast_in_middle().reversed(Action::reduce), gather());
@@ -60,16 +61,16 @@ class Composer {
     }
   }
 
-  Script into_seat() const {
-    if (reduces(shape_.collective)) return bcast_in_team().reversed(Action::reduce);
+  Script to_leader() const {
+    if (reduces(shape_.collective)) return bcast_in_subgroup().reversed(Action::reduce);
     if (shape_.collective == Collective::bcast) return {};
-    return scatter_in_team().reversed(Action::receive);
+    return scatter_in_subgroup().reversed(Action::receive);
   }
 
-  Script out_of_seat() const {
+  Script from_leader() const {
     if (shape_.collective == Collective::reduce) return {};
     const bool scatters = family_of(shape_.collective) == Collective::reduce_scatter;
-    return scatters ? scatter_in_team() : bcast_in_team();
+    return scatters ? scatter_in_subgroup() : bcast_in_subgroup();
   }
 
   static Script in_order(Script first, Script second, Script third) {
@@ -79,15 +80,15 @@ class Composer {
   }
 
   // A single vector is cut in the order of the stages, so that every message is contiguous.
-  void divide(const Frame& frame, int colour, int colours) {
+  void divide(const BufferMap& map, int index, int lanes) {
     const std::int64_t element = shape_.element_size;
-    for (const Range block : frame.blocks) {
+    for (const Range block : map.blocks) {
       const int owner = static_cast<int>(leaves_.size());
-      leaves_.push_back({owner, even_part(block, colour, colours, element)});
+      leaves_.push_back({owner, even_part(block, index, lanes, element)});
     }
     if (!leaves_.empty()) return;
     std::vector<int> owners{rank_};
-    for (const Stage& stage : colour_.cuts) {
+    for (const Stage& stage : lane_.cuts) {
       std::vector<int> finer;
       for (const int owner : owners) {
         const Line line = grid_.line(owner, stage.dimension);
@@ -95,15 +96,15 @@ class Composer {
       }
       owners = std::move(finer);
     }
-    const Range share = even_part(frame.whole, colour, colours, element);
+    const Range share = even_part(map.whole, index, lanes, element);
     const int count = static_cast<int>(owners.size());
-    for (int index = 0; index < count; ++index) {
-      leaves_.push_back({owners[index], even_part(share, index, count, element)});
+    for (int leaf = 0; leaf < count; ++leaf) {
+      leaves_.push_back({owners[leaf], even_part(share, leaf, count, element)});
     }
   }
 
-  // Deals `held` out along a dimension, and keeps this rank's part of it.
-  Blocks deal(Leaves& held, const Dimension& dimension) const {
+  // Distributes `held` along a dimension, and keeps this rank's part of it.
+  Blocks distribute(Leaves& held, const Dimension& dimension) const {
     Blocks blocks(dimension.length);
     const int own = grid_.position(rank_, dimension);
     std::erase_if(held, [&](const Leaf& leaf) {
@@ -114,10 +115,10 @@ class Composer {
     return blocks;
   }
 
-  Region middle_region() const {
+  RangeList middle_ranges() const {
     Leaves held = leaves_;
-    for (const Stage& stage : colour_.cuts) deal(held, stage.dimension);
-    return region_of(held);
+    for (const Stage& stage : lane_.cuts) distribute(held, stage.dimension);
+    return ranges_of(held);
   }
 
   Task task_for(const Stage& stage) const {
@@ -125,11 +126,11 @@ class Composer {
   }
 
   Script write(const Stage& stage, const Task& task) const {
-    Script lane;
-    stage.method->write(task, lane);
+    Script script;
+    stage.block->write(task, script);
     const std::int64_t element = shape_.element_size;
-    lane.cut_into_segments((stage.knobs.segment + element - 1) / element * element);
-    return lane;
+    script.cut_into_segments((stage.knobs.segment + element - 1) / element * element);
+    return script;
   }
 
   // The member of the holder's line that is next on the way from the root to this rank.
@@ -145,66 +146,66 @@ class Composer {
   }
 
   Script scatter() const {
-    Script lane;
+    Script script;
     Leaves held = leaves_;
     int holder = shape_.root;
-    for (const Stage& stage : colour_.scatters) {
+    for (const Stage& stage : lane_.scatters) {
       Task task = task_for(stage);
-      task.blocks = deal(held, stage.dimension);
-      lane.append(write_rooted(stage, std::move(task), holder));
+      task.blocks = distribute(held, stage.dimension);
+      script.append(write_rooted(stage, std::move(task), holder));
     }
-    return lane;
+    return script;
   }
 
   Script allgather() const {
-    Script lane;
+    Script script;
     Leaves held = leaves_;
-    for (const Stage& stage : colour_.cuts) {
+    for (const Stage& stage : lane_.cuts) {
       Task task = task_for(stage);
-      task.blocks = deal(held, stage.dimension);
+      task.blocks = distribute(held, stage.dimension);
       Script inner = write(stage, task);
-      inner.append(std::move(lane));
-      lane = std::move(inner);
+      inner.append(std::move(script));
+      script = std::move(inner);
     }
-    return lane;
+    return script;
   }
 
   Script gather() const { return scatter().reversed(Action::receive); }
   Script reduce_scatter() const { return allgather().reversed(Action::reduce); }
 
   Script bcast_in_middle() const {
-    Script lane;
+    Script script;
     int holder = shape_.root;
-    for (const Stage& stage : colour_.scatters) holder = next_holder(holder, stage.dimension);
-    for (const Stage& stage : colour_.middle) {
+    for (const Stage& stage : lane_.scatters) holder = next_holder(holder, stage.dimension);
+    for (const Stage& stage : lane_.middle) {
       Task task = task_for(stage);
-      task.whole = middle_region();
+      task.whole = middle_ranges();
       // Columns that share the nodes' links take turns at being each other's twins.
-      if (stage.dimension.abreast > 1)
+      if (stage.dimension.contenders > 1)
         task.knobs.variant = grid_.position(rank_, grid_.whole(Axis::row));
-      lane.append(write_rooted(stage, std::move(task), holder));
+      script.append(write_rooted(stage, std::move(task), holder));
     }
-    return lane;
+    return script;
   }
 
   Script everywhere_in_middle() const {
-    Script lane;
-    for (const Stage& stage : colour_.middle) {
+    Script script;
+    for (const Stage& stage : lane_.middle) {
       Task task = task_for(stage);
-      task.whole = middle_region();
-      lane.append(write(stage, task));
+      task.whole = middle_ranges();
+      script.append(write(stage, task));
     }
-    return lane;
+    return script;
   }
 
-  Script bcast_in_team() const {
-    Task task = task_for(*colour_.teams);
-    task.whole = region_of(leaves_);
-    return write(*colour_.teams, task);
+  Script bcast_in_subgroup() const {
+    Task task = task_for(*lane_.subgroups);
+    task.whole = ranges_of(leaves_);
+    return write(*lane_.subgroups, task);
   }
 
-  Script scatter_in_team() const {
-    const Stage stage = dealing(*colour_.teams);
+  Script scatter_in_subgroup() const {
+    const Stage stage = scatter_within(*lane_.subgroups);
     Task task = task_for(stage);
     for (int position = 0; position < task.line.size(); ++position) {
       task.blocks.emplace_back(leaves_[task.line[position]].range);
@@ -214,20 +215,20 @@ class Composer {
 
   // Each rank passes its vector on to the next, and all but the first then scan.
   Script exscan() const {
-    const Region whole = middle_region();
-    Script lane;
-    lane.round();
-    if (rank_ + 1 < grid_.size()) lane.add(send(whole, rank_ + 1));
-    if (rank_ == 0) return lane;
-    lane.add(receive(whole, rank_ - 1));
+    const RangeList whole = middle_ranges();
+    Script script;
+    script.round();
+    if (rank_ + 1 < grid_.size()) script.add(send(whole, rank_ + 1));
+    if (rank_ == 0) return script;
+    script.add(receive(whole, rank_ - 1));
     std::vector<int> ranks(grid_.size() - 1);
     std::iota(ranks.begin(), ranks.end(), 1);
     const Line line(std::move(ranks), rank_ - 1);
-    lane.append(write(colour_.middle.front(), {.grid = grid_, .line = line, .whole = whole}));
-    return lane;
+    script.append(write(lane_.middle.front(), {.grid = grid_, .line = line, .whole = whole}));
+    return script;
   }
 
-  const Colour& colour_;
+  const LaneRecipe& lane_;
   const Grid& grid_;
   int rank_;
   const Shape& shape_;
@@ -237,21 +238,21 @@ class Composer {
 }  // namespace
 
 std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
-                            const Frame& frame) {
+                            const BufferMap& map) {
   if (family_of(shape.collective) == Collective::alltoall) {
-    return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place, frame)};
+    return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place, map)};
   }
-  std::optional<Grid> reseated;
-  if (has_root(shape.collective) && !grid.is_seated(shape.root)) {
-    reseated.emplace(grid).seat(shape.root);
+  std::optional<Grid> rooted;
+  if (has_root(shape.collective) && !grid.is_leader(shape.root)) {
+    rooted.emplace(grid).make_leader(shape.root);
   }
-  std::vector<Script> lanes;
-  const int colours = static_cast<int>(recipe.size());
-  for (int colour = 0; colour < colours; ++colour) {
-    Composer composer(recipe[colour], reseated ? *reseated : grid, rank, shape);
-    lanes.push_back(composer.compose(frame, colour, colours));
+  std::vector<Script> scripts;
+  const int lanes = static_cast<int>(recipe.size());
+  for (int index = 0; index < lanes; ++index) {
+    Composer composer(recipe[index], rooted ? *rooted : grid, rank, shape);
+    scripts.push_back(composer.compose(map, index, lanes));
   }
-  return lanes;
+  return scripts;
 }
 
 }  // namespace icc::core

@@ -1,4 +1,4 @@
-// Writes a recipe out as one rank's scripts, a lane for each colour.
+// Writes a recipe out as one rank's scripts, one for each lane.
 #pragma once
 
 #include <vector>
@@ -12,6 +12,6 @@
 namespace icc::core {
 
 std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
-                            const Frame& frame);
+                            const BufferMap& map);
 
 }  // namespace icc::core

@@ -13,10 +13,9 @@ CallPlan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid
                    std::int64_t chunk_bytes) {
   CallPlan plan{{}, chosen.algorithm->name, describe(chosen.recipe, shape.collective)};
   for (const Chunks& chunks : chunks_of(shape, grid.size(), *chosen.algorithm, chunk_bytes)) {
-    Frame frame = frame_of(shape, rank, grid.size(), chunks.first);
-    const std::vector<Script> lanes = compose(chosen.recipe, grid, rank, shape, frame);
-    Schedule& schedule =
-        plan.schedules.emplace_back(place(lanes, std::move(frame.placement), rank));
+    BufferMap map = map_buffers(shape, rank, grid.size(), chunks.first);
+    const std::vector<Script> lanes = compose(chosen.recipe, grid, rank, shape, map);
+    Schedule& schedule = plan.schedules.emplace_back(place(lanes, std::move(map.placement), rank));
     schedule.repeats = chunks.repeats;
     schedule.stride = chunks.first.length;
   }

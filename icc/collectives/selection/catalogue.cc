@@ -11,61 +11,60 @@ namespace {
 using enum Collective;
 using MaybeRecipe = std::optional<Recipe>;
 
-Stage across_all(const Job& job, const Method& method) {
-  return {&method, job.grid.whole(Axis::all)};
+Stage across_all(const Problem& problem, const BuildingBlock& block) {
+  return {&block, problem.grid.whole(Axis::all)};
 }
 
-template <const Method& kMethod>
-MaybeRecipe middle_only(const Job& job, Order /*needed*/) {
-  return Recipe{{.middle = {across_all(job, kMethod)}}};
+template <const BuildingBlock& kMethod>
+MaybeRecipe middle_only(const Problem& problem, Order /*needed*/) {
+  return Recipe{{.middle = {across_all(problem, kMethod)}}};
 }
 
-template <const Method& kMethod>
-MaybeRecipe scatter_only(const Job& job, Order /*needed*/) {
-  return Recipe{{.scatters = {across_all(job, kMethod)}}};
+template <const BuildingBlock& kMethod>
+MaybeRecipe scatter_only(const Problem& problem, Order /*needed*/) {
+  return Recipe{{.scatters = {across_all(problem, kMethod)}}};
 }
 
 // InterCom's long form, in which a bcast is a scatter and an allgather.
-template <const Method& kMethod>
-MaybeRecipe cut_once(const Job& job, Order /*needed*/) {
-  Colour colour{.cuts = {across_all(job, kMethod)}};
-  if (has_root(job.collective)) colour.scatters = {across_all(job, kTreeScatter)};
-  return Recipe{colour};
+template <const BuildingBlock& kMethod>
+MaybeRecipe cut_once(const Problem& problem, Order /*needed*/) {
+  LaneRecipe lane{.cuts = {across_all(problem, kMethod)}};
+  if (has_root(problem.collective)) lane.scatters = {across_all(problem, kTreeScatter)};
+  return Recipe{lane};
 }
 
 // Given the freedom, it goes down the root's column and then along every row, so no hop is
 // diagonal, and each node is entered once.
-MaybeRecipe tree(const Job& job, Order needed) {
-  if (needed != Order::any) return middle_only<kTreeBcast>(job, needed);
-  const bool by_axes = job.grid.is_two_dimensional() || job.grid.has_surplus();
-  Colour colour{.teams = best_for_teams(job)};
+MaybeRecipe tree(const Problem& problem, Order needed) {
+  if (needed != Order::any) return middle_only<kTreeBcast>(problem, needed);
+  const bool by_axes = problem.grid.is_two_dimensional() || problem.grid.has_extra_ranks();
+  LaneRecipe lane{.subgroups = best_for_subgroups(problem)};
   for (const Axis axis : by_axes ? std::vector{Axis::column, Axis::row} : std::vector{Axis::all}) {
-    const Dimension dimension{.axis = axis, .length = job.grid.length(axis), .abreast = 1};
+    const Dimension dimension{.axis = axis, .length = problem.grid.length(axis), .contenders = 1};
     if (by_axes && dimension.length == 1) continue;
-    colour.middle.push_back(with_best_radix(job, {&kTreeBcast, dimension}, job.bytes));
+    lane.middle.push_back(with_best_radix(problem, {&kTreeBcast, dimension}, problem.bytes));
   }
-  return Recipe{colour};
+  return Recipe{lane};
 }
 
-template <const Method& kMethod, int kColours>
-MaybeRecipe pipelined(const Job& job, Order /*needed*/) {
-  Stage stage = with_best_segment(job, across_all(job, kMethod), job.bytes / kColours);
+template <const BuildingBlock& kMethod, int kLanes>
+MaybeRecipe pipelined(const Problem& problem, Order /*needed*/) {
+  Stage stage = with_best_segment(problem, across_all(problem, kMethod), problem.bytes / kLanes);
   Recipe recipe;
-  for (; stage.knobs.variant < kColours; ++stage.knobs.variant)
-    recipe.push_back({.middle = {stage}});
+  for (; stage.knobs.variant < kLanes; ++stage.knobs.variant) recipe.push_back({.middle = {stage}});
   return recipe;
 }
 
-MaybeRecipe star(const Job& job, Order needed) {
+MaybeRecipe star(const Problem& problem, Order needed) {
   constexpr int kRadix = 8;
-  Stage stage = across_all(job, kStarAllreduce);
+  Stage stage = across_all(problem, kStarAllreduce);
   if (needed == Order::any) stage.knobs.radix = kRadix;
   return Recipe{{.middle = {stage}}};
 }
 
-MaybeRecipe mesh_trees(const Job& job, Order needed) {
-  if (!job.grid.has_links() || !job.grid.is_two_dimensional()) return {};
-  return pipelined<kMeshTreeBcast, 2>(job, needed);
+MaybeRecipe mesh_trees(const Problem& problem, Order needed) {
+  if (!problem.grid.has_links() || !problem.grid.is_two_dimensional()) return {};
+  return pipelined<kMeshTreeBcast, 2>(problem, needed);
 }
 
 constexpr CollectiveSet kCutting = {bcast,      reduce,         allreduce,           allgather,

@@ -40,8 +40,8 @@ struct Algorithm {
   Order keeps;
   bool relays_blocks;  // Holds other ranks' blocks on their way, and so works in chunks.
 
-  // Its best recipe for the job, or none if the group lacks the shape for it.
-  std::optional<Recipe> (*recipe)(const Job& job, Order needed);
+  // Its best recipe for the problem, or none if the group lacks the shape for it.
+  std::optional<Recipe> (*recipe)(const Problem& problem, Order needed);
 };
 
 // Ties go to the earlier entry. A name appears more than once, but only once for each collective.

@@ -57,13 +57,13 @@ class Chooser {
       return {};
     const Range window = chunks_of(shape_, grid_.size(), algorithm, policy_.chunk_bytes)[0].first;
     const auto chunk = static_cast<double>(shared_bytes(shape_, grid_.size(), window));
-    const Job job{grid_, policy_.machine, shape_.collective, chunk};
-    Job tuned_for = job;
-    if (bytes_ <= policy_.threshold) tuned_for.bytes = kTypicalShortBytes;
-    auto recipe = algorithm.recipe(tuned_for, needed_order());
+    const Problem problem{grid_, policy_.machine, shape_.collective, chunk};
+    Problem sized = problem;
+    if (bytes_ <= policy_.threshold) sized.bytes = kTypicalShortBytes;
+    auto recipe = algorithm.recipe(sized, needed_order());
     if (!recipe) return {};
     const double chunks = chunk > 0 ? static_cast<double>(bytes_) / chunk : 1;
-    const double seconds = chunks * predict_seconds(job, *recipe);
+    const double seconds = chunks * predict_seconds(problem, *recipe);
     return Candidate{&algorithm, std::move(*recipe), seconds};
   }
 

@@ -1,4 +1,4 @@
-// Finds one colour's cheapest hybrid.
+// Finds one lane's cheapest hybrid.
 //
 // Each cut takes a factor of the row or column length, nearest members first, and leaves a member
 // with that fraction of its data. What the rest costs depends only on the two products so far, so
@@ -23,10 +23,10 @@ enum class Cuts : std::uint8_t {
 
 class Factorisation {
  public:
-  Factorisation(const Job& job, Cuts cuts);
+  Factorisation(const Problem& problem, Cuts cuts);
 
-  Colour best();
-  Colour best_starting_along(Axis axis);
+  LaneRecipe best();
+  LaneRecipe best_starting_along(Axis axis);
 
  private:
   // Indices of the divisors that have been cut off the row and column lengths.
@@ -41,14 +41,14 @@ class Factorisation {
   double bytes_at(Progress progress) const;
   const Option& best_from(Progress progress);
   void try_cuts(Progress progress, int axis, Option& best);
-  std::vector<const Method*> methods_for(const Dimension& dimension, double bytes) const;
-  double finish(Progress progress, int first_axis, Colour& colour) const;
+  std::vector<const BuildingBlock*> blocks_for(const Dimension& dimension, double bytes) const;
+  double finish(Progress progress, int first_axis, LaneRecipe& lane) const;
   Dimension part_of(int axis, int length, int stride, Progress progress) const;
   Stage cheapest_scatter(const Dimension& dimension, double bytes) const;
   Stage cheapest_middle(const Dimension& dimension, double bytes) const;
-  Colour trace(const Option& first);
+  LaneRecipe trace(const Option& first);
 
-  Job job_;
+  Problem problem_;
   Cuts cuts_;
   std::array<std::vector<int>, 2> divisors_;
   std::vector<std::optional<Option>> known_;

@@ -1,5 +1,5 @@
-// The algorithms that see the group as a grid. Each gives its cheapest recipe for a job, or none if
-// the group lacks the shape for it.
+// The algorithms that see the group as a grid. Each gives its cheapest recipe for a problem, or
+// none if the group lacks the shape for it.
 #pragma once
 
 #include <optional>
@@ -11,21 +11,21 @@ namespace icc::core {
 
 // InterCom's hybrid: cut the vector along factors of the row and column lengths, cross what is left
 // with a short algorithm, and come out again.
-std::optional<Recipe> hybrid(const Job& job, Order needed);
+std::optional<Recipe> hybrid(const Problem& problem, Order needed);
 
 // Two hybrids on half of the vector each. One starts along the rows and one along the columns.
-std::optional<Recipe> multicolour(const Job& job, Order needed);
+std::optional<Recipe> multicolour(const Problem& problem, Order needed);
 
 // The same with whole rows and columns as folded rings: the least volume, in the most rounds.
-std::optional<Recipe> folded(const Job& job, Order needed);
+std::optional<Recipe> folded(const Problem& problem, Order needed);
 
-// Each colour has a mirror image, which goes round the rings of a torus the other way.
-std::optional<Recipe> bidirectional(const Job& job, Order needed);
+// Each lane has a mirror image, which goes round the rings of a torus the other way.
+std::optional<Recipe> bidirectional(const Problem& problem, Order needed);
 
-// Swing on each ring of a torus that suits it, in one, two or four colours.
-std::optional<Recipe> swing(const Job& job, Order needed);
+// Swing on each ring of a torus that suits it, in one, two or four lanes.
+std::optional<Recipe> swing(const Problem& problem, Order needed);
 
 // Gather, scatter and all-to-all, one axis at a time.
-std::optional<Recipe> row_column(const Job& job, Order needed);
+std::optional<Recipe> row_column(const Problem& problem, Order needed);
 
 }  // namespace icc::core

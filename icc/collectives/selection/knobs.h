@@ -13,13 +13,13 @@ inline constexpr std::int64_t kMinSegment = 1 << 10;
 inline constexpr std::int64_t kMaxSegment = 128 << 10;
 
 // Of middle stages, for `bytes` entering them.
-Stage with_best_radix(const Job& job, Stage stage, double bytes);
-Stage with_best_segment(const Job& job, Stage stage, double bytes);
+Stage with_best_radix(const Problem& problem, Stage stage, double bytes);
+Stage with_best_segment(const Problem& problem, Stage stage, double bytes);
 
 // The cheapest of a tree and the pipelines, with its knobs set.
-Stage best_bcast(const Job& job, const Dimension& dimension, double bytes);
+Stage best_bcast(const Problem& problem, const Dimension& dimension, double bytes);
 
-// The stage that serves the surplus members, if there are any.
-std::optional<Stage> best_for_teams(const Job& job);
+// The stage that serves the extra ranks, if there are any.
+std::optional<Stage> best_for_subgroups(const Problem& problem);
 
 }  // namespace icc::core

@@ -9,7 +9,7 @@ namespace {
 
 std::string describe(const Stage& stage, std::string_view role) {
   const Dimension& dimension = stage.dimension;
-  std::string text = std::string(role) + ":" + std::string(stage.method->name) + "(";
+  std::string text = std::string(role) + ":" + std::string(stage.block->name) + "(";
   constexpr std::array kAxisNames = {"row ", "column ", "", "team "};
   text += kAxisNames.at(static_cast<std::size_t>(dimension.axis));
   text += std::to_string(dimension.length);
@@ -25,7 +25,7 @@ std::vector<Stage> inside_out(const std::vector<Stage>& stages) {
   return {stages.rbegin(), stages.rend()};
 }
 
-std::string describe(const Colour& colour, Collective family) {
+std::string describe(const LaneRecipe& lane, Collective family) {
   std::string text;
   const auto add = [&](const auto& stages, Collective role) {
     for (const Stage& stage : stages) {
@@ -33,60 +33,62 @@ std::string describe(const Colour& colour, Collective family) {
     }
   };
   using enum Collective;
-  if (colour.teams && reduces(family)) add(std::array{*colour.teams}, reduce);
-  if (colour.teams && family == allgather) add(std::array{dealing(*colour.teams)}, gather);
-  if (family == bcast || family == scatter) add(colour.scatters, scatter);
-  if (reduces(family)) add(colour.cuts, reduce_scatter);
+  if (lane.subgroups && reduces(family)) add(std::array{*lane.subgroups}, reduce);
+  if (lane.subgroups && family == allgather)
+    add(std::array{scatter_within(*lane.subgroups)}, gather);
+  if (family == bcast || family == scatter) add(lane.scatters, scatter);
+  if (reduces(family)) add(lane.cuts, reduce_scatter);
   if (family == reduce) {
-    add(inside_out(colour.middle), family);
+    add(inside_out(lane.middle), family);
   } else {
-    add(colour.middle, family);
+    add(lane.middle, family);
   }
-  if (family == reduce || family == gather) add(inside_out(colour.scatters), gather);
-  if (family != reduce && family != reduce_scatter) add(inside_out(colour.cuts), allgather);
-  if (colour.teams && family == reduce_scatter) {
-    add(std::array{dealing(*colour.teams)}, scatter);
-  } else if (colour.teams && family != reduce) {
-    add(std::array{*colour.teams}, bcast);
+  if (family == reduce || family == gather) add(inside_out(lane.scatters), gather);
+  if (family != reduce && family != reduce_scatter) add(inside_out(lane.cuts), allgather);
+  if (lane.subgroups && family == reduce_scatter) {
+    add(std::array{scatter_within(*lane.subgroups)}, scatter);
+  } else if (lane.subgroups && family != reduce) {
+    add(std::array{*lane.subgroups}, bcast);
   }
   return text;
 }
 
-Cost price(const Job& job, const Stage& stage, double bytes, bool reducing) {
+Cost price(const Problem& problem, const Stage& stage, double bytes, bool reducing) {
   if (stage.dimension.length == 1) return {};
-  const LineModel line(job.machine, job.grid, stage.dimension, reducing, job.company);
-  return stage.method->price(line, bytes, stage.knobs);
+  const LineModel line(problem.machine, problem.grid, stage.dimension, reducing,
+                       problem.contention);
+  return stage.block->price(line, bytes, stage.knobs);
 }
 
-Cost price_teams(const Job& job, const Stage& teams, double bytes) {
-  const Cost whole = price_cut(job, teams, bytes);
-  if (has_root(job.collective) || job.collective == Collective::allreduce) return whole;
-  const double blocks = bytes * teams.dimension.length / job.grid.size();
-  return whole + price_scatter(job, dealing(teams), blocks);
+Cost price_subgroups(const Problem& problem, const Stage& subgroups, double bytes) {
+  const Cost whole = price_cut(problem, subgroups, bytes);
+  if (has_root(problem.collective) || problem.collective == Collective::allreduce) return whole;
+  const double blocks = bytes * subgroups.dimension.length / problem.grid.size();
+  return whole + price_scatter(problem, scatter_within(subgroups), blocks);
 }
 
-using Timeline = std::vector<Cost>;  // A colour's stages.
+using Timeline = std::vector<Cost>;  // A lane's stages.
 
-Timeline price(const Job& job, const Colour& colour, double bytes) {
+Timeline price(const Problem& problem, const LaneRecipe& lane, double bytes) {
   Timeline timeline;
-  if (colour.teams) timeline.push_back(price_teams(job, *colour.teams, bytes));
+  if (lane.subgroups) timeline.push_back(price_subgroups(problem, *lane.subgroups, bytes));
   double scattered = bytes;
-  for (const Stage& stage : colour.scatters) {
-    timeline.push_back(price_scatter(job, stage, scattered));
+  for (const Stage& stage : lane.scatters) {
+    timeline.push_back(price_scatter(problem, stage, scattered));
     scattered /= stage.dimension.length;
   }
   const std::size_t first_cut = timeline.size();
-  for (const Stage& stage : colour.cuts) {
-    timeline.push_back(price_cut(job, stage, bytes));
+  for (const Stage& stage : lane.cuts) {
+    timeline.push_back(price_cut(problem, stage, bytes));
     bytes /= stage.dimension.length;
   }
-  for (const Stage& stage : colour.middle) timeline.push_back(price_middle(job, stage, bytes));
-  if (!colour.scatters.empty())
+  for (const Stage& stage : lane.middle) timeline.push_back(price_middle(problem, stage, bytes));
+  if (!lane.scatters.empty())
     std::reverse(timeline.begin() + static_cast<int>(first_cut), timeline.end());
   return timeline;
 }
 
-// The time that two colours lose where they want the same axis at once.
+// The time that two lanes lose where they want the same axis at once.
 double collisions(const Timeline& first, const Timeline& second) {
   double lost = 0;
   double start = 0;
@@ -106,42 +108,42 @@ double collisions(const Timeline& first, const Timeline& second) {
   return lost;
 }
 
-bool is_mirrored(const Colour& colour) {
-  return !colour.cuts.empty() && colour.cuts.front().dimension.mirrored;
+bool is_mirrored(const LaneRecipe& lane) {
+  return !lane.cuts.empty() && lane.cuts.front().dimension.mirrored;
 }
 
 }  // namespace
 
 std::string describe(const Recipe& recipe, Collective collective) {
   std::string text;
-  for (const Colour& colour : recipe) {
-    text += (text.empty() ? "" : " | ") + describe(colour, family_of(collective));
+  for (const LaneRecipe& lane : recipe) {
+    text += (text.empty() ? "" : " | ") + describe(lane, family_of(collective));
   }
   return text;
 }
 
-Cost price_scatter(const Job& job, const Stage& stage, double bytes) {
-  return price(job, stage, bytes, false);
+Cost price_scatter(const Problem& problem, const Stage& stage, double bytes) {
+  return price(problem, stage, bytes, false);
 }
 
-Cost price_middle(const Job& job, const Stage& stage, double bytes) {
-  return price(job, stage, bytes, reduces(job.collective));
+Cost price_middle(const Problem& problem, const Stage& stage, double bytes) {
+  return price(problem, stage, bytes, reduces(problem.collective));
 }
 
-Cost price_cut(const Job& job, const Stage& stage, double bytes) {
-  Cost cost = price(job, stage, bytes, reduces(job.collective));
-  if (job.collective == Collective::allreduce) cost += price(job, stage, bytes, false);
+Cost price_cut(const Problem& problem, const Stage& stage, double bytes) {
+  Cost cost = price(problem, stage, bytes, reduces(problem.collective));
+  if (problem.collective == Collective::allreduce) cost += price(problem, stage, bytes, false);
   return cost;
 }
 
-double predict_seconds(const Job& job, const Recipe& recipe) {
-  Job shared = job;
-  shared.company = {static_cast<int>(recipe.size()), std::ranges::any_of(recipe, is_mirrored)};
+double predict_seconds(const Problem& problem, const Recipe& recipe) {
+  Problem shared = problem;
+  shared.contention = {static_cast<int>(recipe.size()), std::ranges::any_of(recipe, is_mirrored)};
   std::vector<Timeline> timelines;
   double slowest = 0;
-  for (const Colour& colour : recipe) {
-    if (is_mirrored(colour)) continue;  // It costs the same as its original.
-    timelines.push_back(price(shared, colour, job.bytes / shared.company.colours));
+  for (const LaneRecipe& lane : recipe) {
+    if (is_mirrored(lane)) continue;  // It costs the same as its original.
+    timelines.push_back(price(shared, lane, problem.bytes / shared.contention.lanes));
     slowest = std::max(
         slowest,
         std::accumulate(timelines.back().begin(), timelines.back().end(), Cost{}).seconds());

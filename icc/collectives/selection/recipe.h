@@ -5,19 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "icc/collectives/algorithms/method.h"
+#include "icc/collectives/algorithms/building_block.h"
 #include "icc/groups/grid.h"
 #include "icc/schedule/shape.h"
 
 namespace icc::core {
 
 struct Stage {
-  const Method* method;
+  const BuildingBlock* block;
   Dimension dimension;
   Knobs knobs{};
 };
 
-// One share of the vector, on a lane of its own. The lists run from the outside in:
+// What one lane does with its share of the vector. The lists run from the outside in:
 //
 //   bcast      scatters  >  middle (bcast)     >  cuts (allgather)
 //   reduce     cuts (reduce-scatter)  >  middle (reduce)     >  scatters (gather)
@@ -26,37 +26,39 @@ struct Stage {
 // Allgather and reduce-scatter have only cuts, scatter and gather only scatters, and the rest only
 // a middle. With one list empty this is InterCom's short or long algorithm; with both, its hybrid.
 //
-// Rows and columns leave surplus members out. Around all other stages, each team then reduces or
-// gathers to its seated member, and gets the result from it by a bcast or a scatter.
-struct Colour {
+// Rows and columns leave extra ranks out. Around all other stages, each subgroup then reduces or
+// gathers to its leader, and gets the result from it by a bcast or a scatter.
+struct LaneRecipe {
   std::vector<Stage> scatters{};
   std::vector<Stage> middle{};
   std::vector<Stage> cuts{};
-  std::optional<Stage> teams{};  // A bcast.
+  std::optional<Stage> subgroups{};  // A bcast.
 };
 
-using Recipe = std::vector<Colour>;
+using Recipe = std::vector<LaneRecipe>;
 
 // For example "scatter:tree(row 4) > bcast:tree(column 3) > allgather:bucket(row 4)".
 std::string describe(const Recipe& recipe, Collective collective);
 
 // What the cost model needs to know of a call. All ranks share it.
-struct Job {
+struct Problem {
   const Grid& grid;
   const Machine& machine;
   Collective collective;
   double bytes;  // Of the whole vector.
-  Company company{};
+  Contention contention{};
 };
 
-// The stage that moves single blocks within the teams.
-inline Stage dealing(const Stage& teams) { return {&kDirectScatter, teams.dimension}; }
+// The stage that moves single blocks within the subgroups.
+inline Stage scatter_within(const Stage& subgroups) {
+  return {&kDirectScatter, subgroups.dimension};
+}
 
 // One stage of each list, for `bytes` entering it.
-Cost price_scatter(const Job& job, const Stage& stage, double bytes);
-Cost price_middle(const Job& job, const Stage& stage, double bytes);
-Cost price_cut(const Job& job, const Stage& stage, double bytes);
+Cost price_scatter(const Problem& problem, const Stage& stage, double bytes);
+Cost price_middle(const Problem& problem, const Stage& stage, double bytes);
+Cost price_cut(const Problem& problem, const Stage& stage, double bytes);
 
-double predict_seconds(const Job& job, const Recipe& recipe);
+double predict_seconds(const Problem& problem, const Recipe& recipe);
 
 }  // namespace icc::core

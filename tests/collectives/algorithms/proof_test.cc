@@ -108,7 +108,7 @@ void prove_grid_algorithms(const Topology& topology, const std::vector<int>& mem
         }
       }
     }
-    EXPECT_TRUE(!grid.is_two_dimensional() || grid.has_surplus() || !proved.empty());
+    EXPECT_TRUE(!grid.is_two_dimensional() || grid.has_extra_ranks() || !proved.empty());
   }
 }
 

@@ -65,18 +65,18 @@ std::int64_t bytes_between_nodes(const Shape& shape, const Labels& labels,
 
 TEST(Nodes, AColumnCountsOnlyTheGroupsMembers) {
   const Grid grid({Network::nodes, 2, 4}, {0, 6, 1, 7});
-  EXPECT_FALSE(grid.has_surplus());
+  EXPECT_FALSE(grid.has_extra_ranks());
   EXPECT_EQ(grid.line(2, grid.whole(Axis::column)).next(), 3);
 }
 
-TEST(Nodes, SurplusMembersAreSharedOutAmongTheSeated) {
+TEST(Nodes, ExtraRanksAreSharedOutAmongTheLeaders) {
   const Grid grid(Topology::of_nodes({0, 1, 0, 1, 0, 0, 0}), all_ranks(7));
-  std::vector<int> stand_ins(grid.size());
+  std::vector<int> leaders(grid.size());
   for (int rank = 0; rank < grid.size(); ++rank) {
-    stand_ins[rank] = grid.line(rank, grid.whole(Axis::team))[0];
+    leaders[rank] = grid.line(rank, grid.whole(Axis::subgroup))[0];
   }
-  EXPECT_EQ(stand_ins, (std::vector{0, 1, 2, 3, 0, 2, 0}));
-  EXPECT_EQ(grid.length(Axis::team), 3);
+  EXPECT_EQ(leaders, (std::vector{0, 1, 2, 3, 0, 2, 0}));
+  EXPECT_EQ(grid.length(Axis::subgroup), 3);
 }
 
 // The recipes that the cost model finds for several lengths, each proved on a short vector.

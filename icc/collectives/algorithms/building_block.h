@@ -15,27 +15,27 @@
 
 namespace icc::core {
 
-// What the cost model tunes.
+// What the cost model sets.
 struct Knobs {
   int radix = 2;
   std::int64_t segment = 0;
   int variant = 0;  // Which of several twins that share the work.
 };
 
-// Each method reads the fields that its kind of collective has.
+// Each building block reads the fields that its kind of collective has.
 struct Task {
   const Grid& grid;
   Line line;
   int root = 0;       // A position.
-  Region whole{};     // Of a bcast, an allreduce or a scan.
+  RangeList whole{};  // Of a bcast, an allreduce or a scan.
   Blocks blocks{};    // Of a scatter or an allgather; outgoing in an all-to-all.
   Blocks incoming{};  // Of an all-to-all.
   Knobs knobs{};
 };
 
-struct Method {
+struct BuildingBlock {
   std::string_view name;
-  void (*write)(const Task& task, Script& lane);
+  void (*write)(const Task& task, Script& script);
   Cost (*price)(const LineModel& line, double bytes, const Knobs& knobs);
 
   // Whether a hybrid should consider it.
@@ -44,24 +44,24 @@ struct Method {
   };
 };
 
-extern const Method kTreeBcast;
-extern const Method kChainBcast;
-extern const Method kTwinTreeBcast;
-extern const Method kMeshTreeBcast;
-extern const Method kTreeScatter;
-extern const Method kDirectScatter;
-extern const Method kBucketAllgather;
-extern const Method kFoldedAllgather;
-extern const Method kDirectAllgather;
-extern const Method kSwingAllgather;
-extern const Method kCirculantAllgather;
-extern const Method kHalvingAllgather;
-extern const Method kDoublingAllreduce;
-extern const Method kStarAllreduce;
-extern const Method kDoublingScan;
-extern const Method kChainScan;
-extern const Method kBruckAlltoall;
-extern const Method kPairwiseAlltoall;
-extern const Method kDisseminationBarrier;
+extern const BuildingBlock kTreeBcast;
+extern const BuildingBlock kChainBcast;
+extern const BuildingBlock kTwinTreeBcast;
+extern const BuildingBlock kMeshTreeBcast;
+extern const BuildingBlock kTreeScatter;
+extern const BuildingBlock kDirectScatter;
+extern const BuildingBlock kBucketAllgather;
+extern const BuildingBlock kFoldedAllgather;
+extern const BuildingBlock kDirectAllgather;
+extern const BuildingBlock kSwingAllgather;
+extern const BuildingBlock kCirculantAllgather;
+extern const BuildingBlock kHalvingAllgather;
+extern const BuildingBlock kDoublingAllreduce;
+extern const BuildingBlock kStarAllreduce;
+extern const BuildingBlock kDoublingScan;
+extern const BuildingBlock kChainScan;
+extern const BuildingBlock kBruckAlltoall;
+extern const BuildingBlock kPairwiseAlltoall;
+extern const BuildingBlock kDisseminationBarrier;
 
 }  // namespace icc::core
