@@ -233,7 +233,7 @@ std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
     policy.machine.through_slots &= !kSimulated;
   }
   policy.machine.oversubscribed = engine_.is_oversubscribed();
-  const Choice choice = choose(shape, *grid_, policy);
+  const Choice choice = choose(shape, *grid_, policy, &short_prices_);
   if (!choice.warning.empty() && rank() == 0) world_.warn_once(choice.warning);
 
   auto cached = std::make_shared<CachedPlan>(shape, threshold);

@@ -258,6 +258,7 @@ class Communicator {
   std::uint64_t id_ = 0;  // The same on all members, and no other communicator's.
   std::vector<Address> addresses_;
   std::optional<Grid> grid_;
+  ShortPrices short_prices_;
   PlanCache plans_;
   std::array<std::vector<Range>, 2> blocks_;
   std::string_view last_algorithm_ = "";

@@ -18,6 +18,8 @@ struct Machine {
   double reduce_rate = 50e9;
   bool oversubscribed = false;  // Ranks take turns on the cores.
   bool through_slots = false;   // Within a node, both ends' processors copy each message.
+
+  bool operator==(const Machine&) const = default;
 };
 
 // Seconds, by the resource that is busy, so that lanes can be seen to overlap or collide.
@@ -51,6 +53,7 @@ class LineModel {
   LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension, bool reducing,
             Contention contention);
 
+  const Grid& grid() const { return *grid_; }
   int size() const { return size_; }
   int lanes() const { return contention_.lanes; }
   double latency() const;

@@ -63,10 +63,16 @@ const RangeList& written_by(const Move& move) {
 // Sorted, they merge as they enter a set, which so stays small.
 std::vector<Range> writes_in_order(std::span<const Script> lanes) {
   std::vector<Range> writes;
-  for (const Script& script : lanes) {
-    for (const Move& move : script.moves()) {
-      const std::span<const Range> ranges = written_by(move).ranges();
-      writes.insert(writes.end(), ranges.begin(), ranges.end());
+  for (int lane = 0; lane < std::ssize(lanes); ++lane) {
+    for (const Move& move : lanes[lane].moves()) {
+      for (const Range range : written_by(move).ranges()) {
+        if (const int owner = Script::lane_of(range.offset); owner >= 0 && owner != lane) {
+          throw std::logic_error(
+              "two lanes share spare space; call spare() on the script that the building block is "
+              "given, not on a new one");
+        }
+        writes.push_back(range);
+      }
     }
   }
   std::ranges::stable_sort(writes, {}, &Range::offset);

@@ -1,6 +1,7 @@
 #include "icc/schedule/script.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace icc::core {
 
@@ -11,6 +12,11 @@ void Script::add(Move move) {
 }
 
 void Script::append(Script later) {
+  if (moves_.empty() && rounds_ == 0) {
+    moves_ = std::move(later.moves_);
+    rounds_ = later.rounds_;
+    return;
+  }
   for (Move& move : later.moves_) {
     move.round += rounds_;
     moves_.push_back(std::move(move));
@@ -31,6 +37,11 @@ void Script::drop_messages_to(int rank, int caller) {
 Script Script::reversed(Action arrival) && {
   std::ranges::reverse(moves_);
   for (Move& move : moves_) {
+    if (move.action == Action::copy) {
+      throw std::logic_error(
+          "a local step cannot be reversed; a bcast, scatter or allgather also runs backwards, so "
+          "let it only send and receive, each block straight to its place");
+    }
     move.round = rounds_ + 1 - move.round;
     move.paced = false;
     if (move.action != Action::send) {

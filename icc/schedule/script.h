@@ -58,6 +58,14 @@ inline Move as_paced(Move move) {
 // the same data follow one another segment by segment: that is all there is to a pipeline.
 class Script {
  public:
+  Script() = default;
+  explicit Script(int lane) : next_spare_(kFirstSpare + lane * kSparePerLane) {}
+
+  // The lane whose spare space holds a byte, or -1 for a byte of the vector.
+  static int lane_of(std::int64_t offset) {
+    return offset < kFirstSpare ? -1 : static_cast<int>((offset - kFirstSpare) / kSparePerLane);
+  }
+
   template <typename... Moves>
   void round(Moves&&... moves) {
     ++rounds_;
@@ -81,9 +89,12 @@ class Script {
   const std::vector<Move>& moves() const { return moves_; }
 
  private:
+  static constexpr std::int64_t kFirstSpare = std::int64_t{1} << 62;
+  static constexpr std::int64_t kSparePerLane = kFirstSpare / 2 / kMaxLanes;
+
   std::vector<Move> moves_;
   int rounds_ = 0;
-  std::int64_t next_spare_ = std::int64_t{1} << 62;
+  std::int64_t next_spare_ = kFirstSpare;
 };
 
 }  // namespace icc::core

@@ -73,12 +73,6 @@ void require(bool (*suits)(Collective), Collective collective, const std::string
          "; leave it out, or use one of " + joined(suited));
 }
 
-bool has_blocks(Collective collective) {
-  const Collective family = family_of(collective);
-  return family == gather || family == scatter || family == allgather || family == reduce_scatter ||
-         family == alltoall;
-}
-
 }  // namespace
 
 Call::Call(const Flags& flags)
@@ -102,7 +96,7 @@ Call::Call(const Flags& flags)
 
 void Call::set_size(std::int64_t bytes) {
   if (shape_.collective == barrier) return;
-  const int parts = has_blocks(shape_.collective) ? ranks() : 1;
+  const int parts = traits_of(shape_.collective).blocks == BlockSizes::none ? 1 : ranks();
   const std::int64_t grain = parts * shape_.element_size;
   asked_bytes_ = bytes;
   bytes_ = (bytes + grain - 1) / grain * grain;
@@ -141,7 +135,7 @@ std::string Call::title() const {
     text += " of " + bench::format_rounded_size(bytes_);
   }
   if (has_root(collective)) {
-    const bool outwards = collective == bcast || family_of(collective) == scatter;
+    const bool outwards = traits_of(collective).flow == Flow::from_root;
     text += (outwards ? " from rank " : " to rank ") + std::to_string(shape_.root);
   }
   return text + " on " + topology_name_ + " (" + counted(ranks(), "rank") + ")";

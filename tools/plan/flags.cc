@@ -25,7 +25,8 @@ std::optional<Flags> parse_flags(int argc, char** argv) {
   add("--size", "BYTES", flags.size, "Of the whole vector, such as 64 or 4k (default: 1MiB)");
   add("--root", "RANK", flags.root, "Of a collective that has one (default: 0)");
   app.add_flag("--non-commutative", flags.non_commutative, "The reduction must keep rank order");
-  add("--algorithm", "VALUE", flags.algorithm, "Replaces ICC_ALGORITHM, such as bucket or long");
+  add("--algorithm", "VALUE", flags.algorithm,
+      "Replaces ICC_ALGORITHM, such as long or tree/radix=4");
   add("--svg", "FILE", flags.svg,
       "Draw the winner's steps, for up to " + std::to_string(kMostRanksInPicture) + " ranks");
   app.add_flag("--timing", flags.timing, "Measure how long one rank takes to choose and plan");

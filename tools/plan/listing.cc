@@ -20,17 +20,19 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
   const Shape shape = call.shape();
   Policy unforced = call.policy();
   unforced.rules.clear();
-  const Algorithm* automatic = choose(shape, call.grid(), unforced).winner.algorithm;
-  if (automatic != winner.algorithm) {
-    return "it is forced; the automatic choice is " + std::string(automatic->name);
+  const Candidate automatic = choose(shape, call.grid(), unforced).winner;
+  const std::string name(automatic.algorithm->name);
+  if (automatic.algorithm != winner.algorithm)
+    return "it is forced; the automatic choice is " + name;
+  const std::string composition = describe(automatic.recipe, shape.collective);
+  if (composition != describe(winner.recipe, shape.collective)) {
+    return "its knobs are forced; the automatic choice is " + composition;
   }
-  const Collective collective = shape.collective;
-  if (collective == Collective::gatherv || collective == Collective::scatterv ||
-      collective == Collective::alltoallv) {
+  if (!traits_of(shape.collective).shares_sizes) {
     return "the ranks of this collective share no size, so choice and prediction ignore it";
   }
   if (shared_bytes(shape, call.ranks(), kEverything) <= unforced.threshold) {
-    return "the short algorithm runs up to the threshold of " +
+    return "the cheapest short algorithm runs up to the threshold of " +
            bench::format_rounded_size(unforced.threshold) + " (ICC_THRESHOLD)";
   }
   return "it has the lowest predicted time";
@@ -57,6 +59,9 @@ std::int64_t bytes_of(const CallPlan& plan) {
 void print_candidates(const Call& call, const Candidate& winner, std::ostream& out) {
   const Shape shape = call.shape();
   std::vector<Candidate> all = candidates(shape, call.grid(), call.policy());
+  for (Candidate& each : all) {
+    if (each.algorithm == winner.algorithm) each = winner;  // Its knobs may be forced.
+  }
   std::ranges::stable_sort(all, {}, &Candidate::seconds);
   const auto row = [&](bool wins, std::string_view name, const std::string& time,
                        const std::string& composition) {

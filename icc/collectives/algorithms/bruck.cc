@@ -40,6 +40,13 @@ Cost bruck_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
 
 }  // namespace
 
-const BuildingBlock kBruckAlltoall{"bruck", bruck_alltoall, bruck_price};
+extern const BuildingBlock kBruckAlltoall{
+    .name = "bruck",
+    .kind = Collective::alltoall,
+    .write = bruck_alltoall,
+    .price = bruck_price,
+    .length = Length::short_vector,
+    .needs_scratch = true,
+};
 
 }  // namespace icc::core

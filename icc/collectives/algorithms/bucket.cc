@@ -39,13 +39,31 @@ Cost price_folded(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
          ring.round(Traffic::lone, std::min(2, ring.size() - 1), bytes / ring.size());
 }
 
-bool lacks_wrap_link(const LineModel& ring, double /*bytes*/) {
+bool has_long_hop(const LineModel& ring, double /*bytes*/) {
   return ring.has_links() && !ring.wraps() && ring.size() > 3;
 }
 
+bool has_no_long_hop(const LineModel& ring, double bytes) { return !has_long_hop(ring, bytes); }
+
 }  // namespace
 
-const BuildingBlock kBucketAllgather{"bucket", bucket_allgather, bucket_price};
-const BuildingBlock kFoldedAllgather{"folded", folded_allgather, price_folded, lacks_wrap_link};
+extern const BuildingBlock kBucketAllgather{
+    .name = "bucket",
+    .kind = Collective::allgather,
+    .write = bucket_allgather,
+    .price = bucket_price,
+    .suits = has_no_long_hop,
+    .is_ring = true,
+};
+
+extern const BuildingBlock kFoldedAllgather{
+    .name = "folded",
+    .kind = Collective::allgather,
+    .write = folded_allgather,
+    .price = price_folded,
+    .suits = has_long_hop,
+    .is_ring = true,
+    .alone = Alone::never,
+};
 
 }  // namespace icc::core

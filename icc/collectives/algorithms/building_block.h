@@ -12,6 +12,7 @@
 #include "icc/groups/grid.h"
 #include "icc/schedule/cost.h"
 #include "icc/schedule/script.h"
+#include "icc/schedule/traits.h"
 
 namespace icc::core {
 
@@ -33,35 +34,54 @@ struct Task {
   Knobs knobs{};
 };
 
-struct BuildingBlock {
-  std::string_view name;
-  void (*write)(const Task& task, Script& script);
-  Cost (*price)(const LineModel& line, double bytes, const Knobs& knobs);
-
-  // Whether a hybrid should consider it.
-  bool (*suits)(const LineModel& line, double bytes) = [](const LineModel&, double) {
-    return true;
-  };
+// How strictly a reduction's operands are arranged. Each level implies those before it.
+enum class Order : std::uint8_t {
+  any,    // Needs a commutative operator.
+  ranks,  // Lower ranks are always on the left.
+  fixed,  // At radix 2 the brackets too depend on the rank count alone: see interval.h.
 };
 
-extern const BuildingBlock kTreeBcast;
-extern const BuildingBlock kChainBcast;
-extern const BuildingBlock kTwinTreeBcast;
-extern const BuildingBlock kMeshTreeBcast;
-extern const BuildingBlock kTreeScatter;
-extern const BuildingBlock kDirectScatter;
-extern const BuildingBlock kBucketAllgather;
-extern const BuildingBlock kFoldedAllgather;
-extern const BuildingBlock kDirectAllgather;
-extern const BuildingBlock kSwingAllgather;
-extern const BuildingBlock kCirculantAllgather;
-extern const BuildingBlock kHalvingAllgather;
-extern const BuildingBlock kDoublingAllreduce;
-extern const BuildingBlock kStarAllreduce;
-extern const BuildingBlock kDoublingScan;
-extern const BuildingBlock kChainScan;
-extern const BuildingBlock kBruckAlltoall;
-extern const BuildingBlock kPairwiseAlltoall;
-extern const BuildingBlock kDisseminationBarrier;
+// Only short algorithms run at or below the threshold. Above it all compete.
+enum class Length : std::uint8_t { short_vector, long_vector, both };
+
+// How a building block serves as an algorithm under its own name.
+enum class Alone : std::uint8_t {
+  on_whole_group,
+  along_axes,  // An allgather, along each axis that it fits, in one, two or four lanes.
+  never,
+};
+
+struct Radices {
+  int least = 0;
+  int most = 0;
+};
+
+struct BuildingBlock {
+  std::string_view name;
+  Collective kind;  // Barrier, bcast, scatter, allgather, allreduce, alltoall or scan.
+  void (*write)(const Task& task, Script& script);
+  Cost (*price)(const LineModel& line, double bytes, const Knobs& knobs);
+  Length length = Length::long_vector;
+  Order keeps = Order::any;
+
+  Radices radices{};         // If it has a radix, those that the cost model tries.
+  bool is_pipeline = false;  // It has a segment size.
+  int variants = 1;          // A bcast that runs alone gives each a lane.
+
+  bool (*fits)(const LineModel& line) = nullptr;                 // Whether it can run there at all.
+  bool (*suits)(const LineModel& line, double bytes) = nullptr;  // Whether a hybrid should try it.
+
+  bool needs_scratch = false;  // It holds other members' data, so it must know their sizes.
+  bool swaps = false;          // An all-to-all that reads each block just as it is replaced.
+  bool is_ring = false;        // An allgather that sends only to the next member.
+  bool saves_wakeups = false;  // The short algorithm for more ranks than cores.
+  Alone alone = Alone::on_whole_group;
+  std::string_view shown_as{};  // In a composition, if not by its name.
+
+  bool has_radix() const { return radices.most > 0; }
+  bool can_run_on(const LineModel& line) const { return fits == nullptr || fits(line); }
+};
+
+inline bool no_hybrid(const LineModel& /*line*/, double /*bytes*/) { return false; }
 
 }  // namespace icc::core

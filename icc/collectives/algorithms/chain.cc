@@ -29,7 +29,24 @@ Cost chain_price(const LineModel& line, double bytes, const Knobs& knobs) {
 
 }  // namespace
 
-const BuildingBlock kChainBcast{"chain", chain_bcast, chain_price};
-const BuildingBlock kChainScan{"chain", chain_scan, chain_price};
+extern const BuildingBlock kChainBcast{
+    .name = "pipelined",
+    .kind = Collective::bcast,
+    .write = chain_bcast,
+    .price = chain_price,
+    .is_pipeline = true,
+    .suits = suits_pipeline,
+    .shown_as = "chain",
+};
+
+extern const BuildingBlock kChainScan{
+    .name = "pipelined",
+    .kind = Collective::scan,
+    .write = chain_scan,
+    .price = chain_price,
+    .keeps = Order::ranks,
+    .is_pipeline = true,
+    .shown_as = "chain",
+};
 
 }  // namespace icc::core

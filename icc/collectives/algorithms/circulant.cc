@@ -36,7 +36,13 @@ bool saves_rounds(const LineModel& ring, double /*bytes*/) { return ring.size() 
 
 }  // namespace
 
-const BuildingBlock kCirculantAllgather{"circulant", circulant_allgather, circulant_price,
-                                        saves_rounds};
+extern const BuildingBlock kCirculantAllgather{
+    .name = "circulant",
+    .kind = Collective::allgather,
+    .write = circulant_allgather,
+    .price = circulant_price,
+    .length = Length::both,
+    .suits = saves_rounds,
+};
 
 }  // namespace icc::core

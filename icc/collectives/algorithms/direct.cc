@@ -46,9 +46,25 @@ Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) 
   return line.burst(Traffic::lone, bytes / line.size());
 }
 
+bool is_among_nodes(const LineModel& line, double /*bytes*/) { return line.grid().spans_nodes(); }
+
 }  // namespace
 
-const BuildingBlock kDirectScatter{"direct", direct_scatter, price_scatter};
-const BuildingBlock kDirectAllgather{"direct", direct_allgather, price_allgather, is_small};
+extern const BuildingBlock kDirectScatter{
+    .name = "direct",
+    .kind = Collective::scatter,
+    .write = direct_scatter,
+    .price = price_scatter,
+    .suits = is_among_nodes,
+};
+
+extern const BuildingBlock kDirectAllgather{
+    .name = "direct",
+    .kind = Collective::allgather,
+    .write = direct_allgather,
+    .price = price_allgather,
+    .suits = is_small,
+    .alone = Alone::never,
+};
 
 }  // namespace icc::core

@@ -24,7 +24,12 @@ Cost dissemination_price(const LineModel& ring, double /*bytes*/, const Knobs& /
 
 }  // namespace
 
-const BuildingBlock kDisseminationBarrier{"dissemination", dissemination_barrier,
-                                          dissemination_price};
+extern const BuildingBlock kDisseminationBarrier{
+    .name = "dissemination",
+    .kind = Collective::barrier,
+    .write = dissemination_barrier,
+    .price = dissemination_price,
+    .length = Length::both,
+};
 
 }  // namespace icc::core

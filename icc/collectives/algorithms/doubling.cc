@@ -42,6 +42,13 @@ Cost doubling_price(const LineModel& line, double bytes, const Knobs& /*knobs*/)
 
 }  // namespace
 
-const BuildingBlock kDoublingAllreduce{"doubling", doubling_allreduce, doubling_price};
+extern const BuildingBlock kDoublingAllreduce{
+    .name = "doubling",
+    .kind = Collective::allreduce,
+    .write = doubling_allreduce,
+    .price = doubling_price,
+    .length = Length::short_vector,
+    .keeps = Order::fixed,
+};
 
 }  // namespace icc::core

@@ -27,6 +27,13 @@ Cost doubling_scan_price(const LineModel& line, double bytes, const Knobs& /*kno
 
 }  // namespace
 
-const BuildingBlock kDoublingScan{"doubling", doubling_scan, doubling_scan_price};
+extern const BuildingBlock kDoublingScan{
+    .name = "doubling",
+    .kind = Collective::scan,
+    .write = doubling_scan,
+    .price = doubling_scan_price,
+    .length = Length::short_vector,
+    .keeps = Order::fixed,
+};
 
 }  // namespace icc::core

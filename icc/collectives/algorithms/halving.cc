@@ -70,6 +70,14 @@ Cost halving_price(const LineModel& line, double bytes, const Knobs& /*knobs*/) 
 
 }  // namespace
 
-const BuildingBlock kHalvingAllgather{"halving", halving_allgather, halving_price};
+extern const BuildingBlock kHalvingAllgather{
+    .name = "halving",
+    .kind = Collective::allgather,
+    .write = halving_allgather,
+    .price = halving_price,
+    .length = Length::both,
+    .keeps = Order::fixed,
+    .suits = no_hybrid,  // Its cuts by two do the same.
+};
 
 }  // namespace icc::core

@@ -81,8 +81,21 @@ Cost mesh_tree_price(const LineModel& mesh, double bytes, const Knobs& knobs) {
                         {.depth = mesh.diameter() + 1.0, .messages_handled = mesh.wraps() ? 8 : 6});
 }
 
+bool is_whole_mesh(const LineModel& line) {
+  return line.has_links() && line.grid().is_two_dimensional() && line.size() == line.grid().size();
+}
+
 }  // namespace
 
-const BuildingBlock kMeshTreeBcast{"mesh_tree", mesh_tree_bcast, mesh_tree_price};
+extern const BuildingBlock kMeshTreeBcast{
+    .name = "mesh_trees",
+    .kind = Collective::bcast,
+    .write = mesh_tree_bcast,
+    .price = mesh_tree_price,
+    .is_pipeline = true,
+    .variants = 2,
+    .fits = is_whole_mesh,
+    .shown_as = "mesh_tree",
+};
 
 }  // namespace icc::core

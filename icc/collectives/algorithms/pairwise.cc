@@ -26,6 +26,12 @@ Cost pairwise_price(const LineModel& line, double bytes, const Knobs& /*knobs*/)
 
 }  // namespace
 
-const BuildingBlock kPairwiseAlltoall{"pairwise", pairwise_alltoall, pairwise_price};
+extern const BuildingBlock kPairwiseAlltoall{
+    .name = "pairwise",
+    .kind = Collective::alltoall,
+    .write = pairwise_alltoall,
+    .price = pairwise_price,
+    .swaps = true,
+};
 
 }  // namespace icc::core

@@ -1,4 +1,4 @@
-// The cost that all pipelines share.
+// What all pipelines share.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,15 @@
 #include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
+
+// The segment sizes that the cost model tries are the powers of two from one to the other.
+inline constexpr std::int64_t kMinSegment = 1 << 10;
+inline constexpr std::int64_t kMaxSegment = 128 << 10;
+
+// On a mesh a hybrid does better by cutting the vector further.
+inline bool suits_pipeline(const LineModel& line, double bytes) {
+  return line.grid().spans_nodes() && bytes > kMinSegment;
+}
 
 struct Pipeline {
   double depth;

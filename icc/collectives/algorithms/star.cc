@@ -5,6 +5,9 @@
 #include "icc/collectives/algorithms/building_block.h"
 
 namespace icc::core {
+
+extern const BuildingBlock kTreeBcast;
+
 namespace {
 
 void star_allreduce(const Task& task, Script& script) {
@@ -20,6 +23,17 @@ Cost star_price(const LineModel& line, double bytes, const Knobs& knobs) {
 
 }  // namespace
 
-const BuildingBlock kStarAllreduce{"tree", star_allreduce, star_price};
+extern const BuildingBlock kStarAllreduce{
+    .name = "star",
+    .kind = Collective::allreduce,
+    .write = star_allreduce,
+    .price = star_price,
+    .length = Length::short_vector,
+    .keeps = Order::fixed,
+    .radices = {8, 8},
+    .suits = no_hybrid,
+    .saves_wakeups = true,
+    .shown_as = "tree",
+};
 
 }  // namespace icc::core

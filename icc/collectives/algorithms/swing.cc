@@ -48,13 +48,20 @@ Cost swing_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   return cost;
 }
 
-bool is_even_ring(const LineModel& ring, double /*bytes*/) {
+bool is_even_ring(const LineModel& ring) {
   return ring.wraps() && ring.size() >= 4 &&
          std::has_single_bit(static_cast<unsigned>(ring.size()));
 }
 
 }  // namespace
 
-const BuildingBlock kSwingAllgather{"swing", swing_allgather, swing_price, is_even_ring};
+extern const BuildingBlock kSwingAllgather{
+    .name = "swing",
+    .kind = Collective::allgather,
+    .write = swing_allgather,
+    .price = swing_price,
+    .fits = is_even_ring,
+    .alone = Alone::along_axes,
+};
 
 }  // namespace icc::core

@@ -98,7 +98,23 @@ Cost price_scatter(const LineModel& line, double bytes, const Knobs& /*knobs*/) 
 
 }  // namespace
 
-const BuildingBlock kTreeBcast{"tree", tree_bcast, price_bcast};
-const BuildingBlock kTreeScatter{"tree", tree_scatter, price_scatter};
+extern const BuildingBlock kTreeBcast{
+    .name = "tree",
+    .kind = Collective::bcast,
+    .write = tree_bcast,
+    .price = price_bcast,
+    .length = Length::short_vector,
+    .keeps = Order::fixed,
+    .radices = {2, 5},
+};
+
+extern const BuildingBlock kTreeScatter{
+    .name = "tree",
+    .kind = Collective::scatter,
+    .write = tree_scatter,
+    .price = price_scatter,
+    .length = Length::short_vector,
+    .needs_scratch = true,
+};
 
 }  // namespace icc::core

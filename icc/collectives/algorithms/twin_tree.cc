@@ -61,6 +61,14 @@ Cost twin_tree_price(const LineModel& line, double bytes, const Knobs& knobs) {
 
 }  // namespace
 
-const BuildingBlock kTwinTreeBcast{"twin_tree", twin_tree_bcast, twin_tree_price};
+extern const BuildingBlock kTwinTreeBcast{
+    .name = "twin_tree",
+    .kind = Collective::bcast,
+    .write = twin_tree_bcast,
+    .price = twin_tree_price,
+    .is_pipeline = true,
+    .variants = 2,
+    .suits = suits_pipeline,
+};
 
 }  // namespace icc::core

@@ -7,15 +7,18 @@ Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int 
   Script script;
   std::vector<Range> outgoing = map.blocks;
   // Only a single swap reads each block just as it is replaced.
-  if (in_place && (stages.size() > 1 || stages.front().block != &kPairwiseAlltoall)) {
+  if (in_place && (stages.size() > 1 || !stages.front().block->swaps)) {
     const Range saved = script.spare(map.whole.length);
     script.round(copy(map.whole, saved));
     for (Range& block : outgoing) block.offset += saved.offset;
   }
   const auto task_for = [&](const Stage& stage) {
     const Blocks empty(stage.dimension.length);
-    return Task{
-        .grid = grid, .line = grid.line(rank, stage.dimension), .blocks = empty, .incoming = empty};
+    return Task{.grid = grid,
+                .line = grid.line(rank, stage.dimension),
+                .blocks = empty,
+                .incoming = empty,
+                .knobs = stage.knobs};
   };
 
   Task first = task_for(stages.front());

@@ -3,40 +3,30 @@
 #include <algorithm>
 #include <span>
 
-#include "icc/collectives/selection/recipe.h"
-
 namespace icc::core {
 namespace {
 
 class BufferMapBuilder {
  public:
   BufferMapBuilder(const Shape& shape, int rank, int ranks, Range window)
-      : shape_(shape), rank_(rank), ranks_(ranks), window_(window) {}
+      : shape_(shape),
+        traits_(traits_of(shape.collective)),
+        rank_(rank),
+        ranks_(ranks),
+        window_(window) {}
 
   BufferMap build() && {
     const bool is_root = rank_ == shape_.root;
-    switch (family_of(shape_.collective)) {
-      case Collective::bcast:
-        return one_vector(Buffer::output, is_root, true);
-      case Collective::reduce:
-        return one_vector(source(), true, is_root);
-      case Collective::allreduce:
-        return one_vector(source(), true, true);
-      case Collective::scan:
-        return one_vector(source(), true, shape_.collective == Collective::scan || rank_ > 0);
-      case Collective::gather:
-        return gathering(is_root);
-      case Collective::allgather:
-        return gathering(true);
-      case Collective::scatter:
-        return scattering(is_root);
-      case Collective::reduce_scatter:
-        return reduce_scattering();
-      case Collective::alltoall:
-        return exchanging();
-      default:
-        return {};
-    }
+    const bool supplies = traits_.flow != Flow::from_root || is_root;
+    const bool wants = traits_.flow != Flow::to_root || is_root;
+    if (traits_.flow == Flow::none) return {};
+    if (traits_.blocks_in == Side::both) return exchanging();
+    if (traits_.blocks_in == Side::output) return gathering(wants);
+    if (traits_.blocks_in == Side::input)
+      return traits_.reduces ? reduce_scattering() : scattering(supplies);
+    const bool has_no_result = shape_.collective == Collective::exscan && rank_ == 0;
+    return one_vector(traits_.reduces ? source() : Buffer::output, supplies,
+                      wants && !has_no_result);
   }
 
  private:
@@ -50,8 +40,7 @@ class BufferMapBuilder {
   // Where the caller keeps a rank's block. In gatherv and scatterv only the root knows the others'.
   Range stored(std::span<const Range> listed, int rank) const {
     if (!listed.empty()) return clip(listed[rank]);
-    const bool unknown = rank != rank_ && (shape_.collective == Collective::gatherv ||
-                                           shape_.collective == Collective::scatterv);
+    const bool unknown = rank != rank_ && !traits_.shares_sizes;
     return unknown ? Range{} : clip({rank * shape_.bytes, shape_.bytes});
   }
 
@@ -135,6 +124,7 @@ class BufferMapBuilder {
   }
 
   const Shape& shape_;
+  const Traits& traits_;
   int rank_;
   int ranks_;
   Range window_;

@@ -12,40 +12,29 @@ constexpr int kMostBlocksPerChunk = 32;
 
 // Of the vector or of each block, as far as all ranks know them.
 std::vector<std::int64_t> shared_lengths(const Shape& shape, int ranks) {
-  using enum Collective;
+  const Traits& traits = traits_of(shape.collective);
   std::vector<std::int64_t> lengths;
-  switch (shape.collective) {
-    case barrier:
-    case gatherv:
-    case scatterv:
-    case alltoallv:
-      return lengths;
-    case allgatherv:
-    case reduce_scatter:
-      for (const Range block :
-           shape.collective == allgatherv ? shape.output_blocks : shape.input_blocks) {
-        lengths.push_back(block.length);
-      }
-      return lengths;
-    case gather:
-    case scatter:
-    case allgather:
-    case reduce_scatter_block:
-    case alltoall:
-      lengths.assign(ranks, shape.bytes);
-      return lengths;
-    default:
-      return {shape.bytes};
+  if (!traits.shares_sizes || traits.flow == Flow::none) return lengths;
+  if (traits.blocks != BlockSizes::uneven) {
+    lengths.assign(traits.blocks == BlockSizes::equal ? ranks : 1, shape.bytes);
+    return lengths;
   }
+  for (const Range block :
+       traits.blocks_in == Side::input ? shape.input_blocks : shape.output_blocks) {
+    lengths.push_back(block.length);
+  }
+  return lengths;
 }
 
 }  // namespace
 
 std::vector<Chunks> chunks_of(const Shape& shape, int ranks, const Algorithm& algorithm,
                               std::int64_t chunk_bytes) {
-  if (!reduces(shape.collective) && !algorithm.relays_blocks) return {{kEverything}};
-  // An allreduce works in its output and needs no scratch. Its chunks only keep the cache warm.
-  if (shape.collective == Collective::allreduce) chunk_bytes *= std::max(1, ranks / 4);
+  if (!reduces(shape.collective) && !algorithm.needs_scratch) return {{kEverything}};
+  // An allreduce that works in its output has chunks only to keep the cache warm.
+  if (shape.collective == Collective::allreduce && !algorithm.needs_scratch) {
+    chunk_bytes *= std::max(1, ranks / 4);
+  }
 
   std::vector<std::int64_t> lengths = shared_lengths(shape, ranks);
   std::vector<Chunks> chunks;

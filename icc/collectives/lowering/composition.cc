@@ -26,51 +26,53 @@ RangeList ranges_of(const Leaves& leaves) {
 
 class Composer {
  public:
-  Composer(const LaneRecipe& lane, const Grid& grid, int rank, const Shape& shape)
-      : lane_(lane), grid_(grid), rank_(rank), shape_(shape) {}
+  Composer(const Recipe& recipe, int index, const Grid& grid, int rank, const Shape& shape)
+      : lane_(recipe[index]),
+        index_(index),
+        lanes_(static_cast<int>(recipe.size())),
+        grid_(grid),
+        rank_(rank),
+        shape_(shape),
+        traits_(traits_of(shape.collective)) {}
 
-  Script compose(const BufferMap& map, int index, int lanes) {
-    divide(map, index, lanes);
-    if (!lane_.subgroups) return among_leaders();
-    return in_order(to_leader(), grid_.is_leader(rank_) ? among_leaders() : Script{},
-                    from_leader());
+  Script compose(const BufferMap& map) {
+    divide(map);
+    return within(lane_.subgroups);
   }
 
  private:
+  Script within(std::span<const Stage> subgroups) const {
+    if (subgroups.empty()) return among_leaders();
+    const Stage& outer = subgroups.front();
+    const bool leads = grid_.position(rank_, outer.dimension) == 0;
+    return in_order(to_leader(outer), leads ? within(subgroups.subspan(1)) : Script{},
+                    from_leader(outer));
+  }
+
+  // A list of stages that the collective has no use for is empty.
   Script among_leaders() const {
-    switch (family_of(shape_.collective)) {
-      case Collective::bcast: {
-        Script script = in_order(scatter(), bcast_in_middle(), allgather());
-        script.drop_messages_to(shape_.root, rank_);  // Its buffer may well be read-only.
-        return script;
-      }
-      case Collective::reduce:
-        return in_order(reduce_scatter(), bcast_in_middle().reversed(Action::reduce), gather());
-      case Collective::allreduce:
-        return in_order(reduce_scatter(), everywhere_in_middle(), allgather());
-      case Collective::scatter:
-        return scatter();
-      case Collective::gather:
-        return gather();
-      case Collective::allgather:
-        return allgather();
-      case Collective::reduce_scatter:
-        return reduce_scatter();
-      default:
-        return shape_.collective == Collective::exscan ? exscan() : everywhere_in_middle();
+    if (traits_.flow == Flow::from_root) {
+      Script script = in_order(scatter(), bcast_in_middle(), allgather());
+      script.drop_messages_to(shape_.root, rank_);  // Its buffer may well be read-only.
+      return script;
     }
+    if (traits_.flow == Flow::to_root) {
+      return in_order(reduce_scatter(), bcast_in_middle().reversed(Action::reduce), gather());
+    }
+    if (shape_.collective == Collective::exscan) return exscan();
+    return in_order(traits_.reduces ? reduce_scatter() : Script{}, everywhere_in_middle(),
+                    traits_.blocks_in == Side::input ? Script{} : allgather());
   }
 
-  Script to_leader() const {
-    if (reduces(shape_.collective)) return bcast_in_subgroup().reversed(Action::reduce);
-    if (shape_.collective == Collective::bcast) return {};
-    return scatter_in_subgroup().reversed(Action::receive);
+  Script to_leader(const Stage& stage) const {
+    if (traits_.reduces) return bcast_in_subgroup(stage).reversed(Action::reduce);
+    if (traits_.flow == Flow::from_root) return {};
+    return scatter_in_subgroup(stage).reversed(Action::receive);
   }
 
-  Script from_leader() const {
-    if (shape_.collective == Collective::reduce) return {};
-    const bool scatters = family_of(shape_.collective) == Collective::reduce_scatter;
-    return scatters ? scatter_in_subgroup() : bcast_in_subgroup();
+  Script from_leader(const Stage& stage) const {
+    if (traits_.flow == Flow::to_root) return {};
+    return traits_.blocks_in == Side::input ? scatter_in_subgroup(stage) : bcast_in_subgroup(stage);
   }
 
   static Script in_order(Script first, Script second, Script third) {
@@ -80,11 +82,11 @@ class Composer {
   }
 
   // A single vector is cut in the order of the stages, so that every message is contiguous.
-  void divide(const BufferMap& map, int index, int lanes) {
+  void divide(const BufferMap& map) {
     const std::int64_t element = shape_.element_size;
     for (const Range block : map.blocks) {
       const int owner = static_cast<int>(leaves_.size());
-      leaves_.push_back({owner, even_part(block, index, lanes, element)});
+      leaves_.push_back({owner, even_part(block, index_, lanes_, element)});
     }
     if (!leaves_.empty()) return;
     std::vector<int> owners{rank_};
@@ -96,7 +98,7 @@ class Composer {
       }
       owners = std::move(finer);
     }
-    const Range share = even_part(map.whole, index, lanes, element);
+    const Range share = even_part(map.whole, index_, lanes_, element);
     const int count = static_cast<int>(owners.size());
     for (int leaf = 0; leaf < count; ++leaf) {
       leaves_.push_back({owners[leaf], even_part(share, leaf, count, element)});
@@ -126,7 +128,7 @@ class Composer {
   }
 
   Script write(const Stage& stage, const Task& task) const {
-    Script script;
+    Script script(index_);
     stage.block->write(task, script);
     const std::int64_t element = shape_.element_size;
     script.cut_into_segments((stage.knobs.segment + element - 1) / element * element);
@@ -147,6 +149,7 @@ class Composer {
 
   Script scatter() const {
     Script script;
+    if (lane_.scatters.empty()) return script;
     Leaves held = leaves_;
     int holder = shape_.root;
     for (const Stage& stage : lane_.scatters) {
@@ -159,6 +162,7 @@ class Composer {
 
   Script allgather() const {
     Script script;
+    if (lane_.cuts.empty()) return script;
     Leaves held = leaves_;
     for (const Stage& stage : lane_.cuts) {
       Task task = task_for(stage);
@@ -175,6 +179,7 @@ class Composer {
 
   Script bcast_in_middle() const {
     Script script;
+    if (lane_.middle.empty()) return script;
     int holder = shape_.root;
     for (const Stage& stage : lane_.scatters) holder = next_holder(holder, stage.dimension);
     for (const Stage& stage : lane_.middle) {
@@ -198,14 +203,14 @@ class Composer {
     return script;
   }
 
-  Script bcast_in_subgroup() const {
-    Task task = task_for(*lane_.subgroups);
+  Script bcast_in_subgroup(const Stage& stage) const {
+    Task task = task_for(stage);
     task.whole = ranges_of(leaves_);
-    return write(*lane_.subgroups, task);
+    return write(stage, task);
   }
 
-  Script scatter_in_subgroup() const {
-    const Stage stage = scatter_within(*lane_.subgroups);
+  Script scatter_in_subgroup(const Stage& subgroups) const {
+    const Stage stage = scatter_within(subgroups);
     Task task = task_for(stage);
     for (int position = 0; position < task.line.size(); ++position) {
       task.blocks.emplace_back(leaves_[task.line[position]].range);
@@ -224,14 +229,19 @@ class Composer {
     std::vector<int> ranks(grid_.size() - 1);
     std::iota(ranks.begin(), ranks.end(), 1);
     const Line line(std::move(ranks), rank_ - 1);
-    script.append(write(lane_.middle.front(), {.grid = grid_, .line = line, .whole = whole}));
+    const Stage& stage = lane_.middle.front();
+    script.append(
+        write(stage, {.grid = grid_, .line = line, .whole = whole, .knobs = stage.knobs}));
     return script;
   }
 
   const LaneRecipe& lane_;
+  int index_;
+  int lanes_;
   const Grid& grid_;
   int rank_;
   const Shape& shape_;
+  const Traits& traits_;
   Leaves leaves_;
 };
 
@@ -239,7 +249,7 @@ class Composer {
 
 std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
                             const BufferMap& map) {
-  if (family_of(shape.collective) == Collective::alltoall) {
+  if (traits_of(shape.collective).blocks_in == Side::both) {
     return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place, map)};
   }
   std::optional<Grid> rooted;
@@ -247,10 +257,8 @@ std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, co
     rooted.emplace(grid).make_leader(shape.root);
   }
   std::vector<Script> scripts;
-  const int lanes = static_cast<int>(recipe.size());
-  for (int index = 0; index < lanes; ++index) {
-    Composer composer(recipe[index], rooted ? *rooted : grid, rank, shape);
-    scripts.push_back(composer.compose(map, index, lanes));
+  for (int index = 0; index < std::ssize(recipe); ++index) {
+    scripts.push_back(Composer(recipe, index, rooted ? *rooted : grid, rank, shape).compose(map));
   }
   return scripts;
 }

@@ -1,7 +1,10 @@
 #include "icc/collectives/selection/catalogue.h"
 
+#include <algorithm>
 #include <array>
+#include <vector>
 
+#include "icc/base/immortal.h"
 #include "icc/collectives/selection/hybrid.h"
 #include "icc/collectives/selection/knobs.h"
 
@@ -9,107 +12,109 @@ namespace icc::core {
 namespace {
 
 using enum Collective;
-using MaybeRecipe = std::optional<Recipe>;
 
-Stage across_all(const Problem& problem, const BuildingBlock& block) {
-  return {&block, problem.grid.whole(Axis::all)};
+constexpr std::array kCutting = {bcast, reduce, allreduce, allgather, reduce_scatter};
+constexpr std::array kBcastAndDual = {bcast, reduce};
+constexpr std::array kScatterAndDual = {scatter, gather};
+constexpr std::array kRelaying = {scatter, gather, alltoall};
+constexpr std::array kAllreduce = {allreduce};
+
+constexpr auto kHybrids = std::to_array<Algorithm>({
+    {"hybrid", kCutting, hybrid},
+    {"folded", kCutting, folded},
+    {"multicolour", kCutting, multicolour},
+    {"bidirectional", kCutting, bidirectional},
+    {"hierarchical", kAllreduce, hierarchical, Length::short_vector},
+    {"row_column", kRelaying, row_column, Length::long_vector, true},
+});
+
+std::span<const Collective> families_of(const BuildingBlock& block) {
+  if (block.kind == bcast) return kBcastAndDual;
+  if (block.kind == scatter) return kScatterAndDual;
+  if (block.kind == allgather) return kCutting;
+  return {&block.kind, 1};
 }
 
-template <const BuildingBlock& kMethod>
-MaybeRecipe middle_only(const Problem& problem, Order /*needed*/) {
-  return Recipe{{.middle = {across_all(problem, kMethod)}}};
-}
+struct Catalogue {
+  std::vector<Algorithm> algorithms;
 
-template <const BuildingBlock& kMethod>
-MaybeRecipe scatter_only(const Problem& problem, Order /*needed*/) {
-  return Recipe{{.scatters = {across_all(problem, kMethod)}}};
-}
+  Catalogue() {
+    add(Alone::on_whole_group);
+    algorithms.insert(algorithms.end(), kHybrids.begin(), kHybrids.end());
+    add(Alone::along_axes);
+    // At the same price it is better to need no scratch.
+    std::ranges::stable_partition(algorithms, [](const auto& each) { return !each.needs_scratch; });
+  }
 
-// InterCom's long form, in which a bcast is a scatter and an allgather.
-template <const BuildingBlock& kMethod>
-MaybeRecipe cut_once(const Problem& problem, Order /*needed*/) {
-  LaneRecipe lane{.cuts = {across_all(problem, kMethod)}};
-  if (has_root(problem.collective)) lane.scatters = {across_all(problem, kTreeScatter)};
-  return Recipe{lane};
-}
+  void add(Alone alone) {
+    for (const BuildingBlock* block : registry()) {
+      if (block->alone != alone) continue;
+      const Order keeps = alone == Alone::along_axes ? Order::any : block->keeps;
+      algorithms.push_back({block->name, families_of(*block), nullptr, block->length,
+                            block->needs_scratch, keeps, block});
+    }
+  }
+};
 
-// Given the freedom, it goes down the root's column and then along every row, so no hop is
-// diagonal, and each node is entered once.
-MaybeRecipe tree(const Problem& problem, Order needed) {
-  if (needed != Order::any) return middle_only<kTreeBcast>(problem, needed);
-  const bool by_axes = problem.grid.is_two_dimensional() || problem.grid.has_extra_ranks();
-  LaneRecipe lane{.subgroups = best_for_subgroups(problem)};
-  for (const Axis axis : by_axes ? std::vector{Axis::column, Axis::row} : std::vector{Axis::all}) {
+// Down the root's column and then along every row, so no hop is diagonal, and each node is entered
+// once.
+std::optional<Recipe> bcast_by_axes(const Problem& problem, const BuildingBlock& block) {
+  LaneRecipe lane{.subgroups = stages_for_extra_ranks(problem)};
+  for (const Axis axis : {Axis::column, Axis::row}) {
     const Dimension dimension{.axis = axis, .length = problem.grid.length(axis), .contenders = 1};
-    if (by_axes && dimension.length == 1) continue;
-    lane.middle.push_back(with_best_radix(problem, {&kTreeBcast, dimension}, problem.bytes));
+    if (dimension.length == 1) continue;
+    if (!block.can_run_on(problem.line(dimension))) return {};
+    lane.middle.push_back(with_best_knobs(problem, {&block, dimension}, problem.bytes).stage);
   }
   return Recipe{lane};
 }
 
-template <const BuildingBlock& kMethod, int kLanes>
-MaybeRecipe pipelined(const Problem& problem, Order /*needed*/) {
-  Stage stage = with_best_segment(problem, across_all(problem, kMethod), problem.bytes / kLanes);
-  Recipe recipe;
-  for (; stage.knobs.variant < kLanes; ++stage.knobs.variant) recipe.push_back({.middle = {stage}});
+std::optional<Recipe> on_whole_group(const Problem& problem, const BuildingBlock& block) {
+  Stage stage{&block, problem.grid.whole(Axis::all)};
+  if (!block.can_run_on(problem.line(stage.dimension))) return {};
+  if (block.has_radix() || block.is_pipeline) {
+    stage = with_best_knobs(problem, stage, problem.bytes / block.variants).stage;
+  }
+  Recipe recipe(block.variants);
+  for (LaneRecipe& lane : recipe) {
+    const bool cuts = block.kind == allgather;
+    (cuts ? lane.cuts : block.kind == scatter ? lane.scatters : lane.middle) = {stage};
+    // InterCom's long form, in which a bcast is a scatter and an allgather.
+    if (cuts && has_root(problem.collective))
+      lane.scatters = {plain_scatter(stage.dimension, true)};
+    ++stage.knobs.variant;
+  }
   return recipe;
 }
 
-MaybeRecipe star(const Problem& problem, Order needed) {
-  constexpr int kRadix = 8;
-  Stage stage = across_all(problem, kStarAllreduce);
-  if (needed == Order::any) stage.knobs.radix = kRadix;
-  return Recipe{{.middle = {stage}}};
-}
-
-MaybeRecipe mesh_trees(const Problem& problem, Order needed) {
-  if (!problem.grid.has_links() || !problem.grid.is_two_dimensional()) return {};
-  return pipelined<kMeshTreeBcast, 2>(problem, needed);
-}
-
-constexpr CollectiveSet kCutting = {bcast,      reduce,         allreduce,           allgather,
-                                    allgatherv, reduce_scatter, reduce_scatter_block};
-constexpr CollectiveSet kVectors = {bcast, reduce, allreduce};
-constexpr CollectiveSet kBlocks = {allgather, allgatherv, reduce_scatter, reduce_scatter_block};
-constexpr Length kShort = Length::short_vector;
-constexpr Length kLong = Length::long_vector;
-constexpr Length kTurns = Length::short_when_oversubscribed;
-constexpr Length kBoth = Length::both;
-
-// clang-format off
-constexpr auto kCatalogue = std::to_array<Algorithm>({
-  // name           serves                length  keeps         relays
-  {"dissemination", {barrier},            kBoth,  Order::any,   false, middle_only<kDisseminationBarrier>},
-  {"tree",          {bcast, reduce},      kShort, Order::fixed, false, tree},
-  {"star",          {allreduce},          kTurns, Order::fixed, false, star},
-  {"doubling",      {allreduce},          kShort, Order::fixed, false, middle_only<kDoublingAllreduce>},
-  {"doubling",      {scan, exscan},       kShort, Order::fixed, false, middle_only<kDoublingScan>},
-  {"direct",        {gather, scatter},    kLong,  Order::any,   false, scatter_only<kDirectScatter>},
-  {"direct",        {gatherv, scatterv},  kBoth,  Order::any,   false, scatter_only<kDirectScatter>},
-  {"tree",          {gather, scatter},    kShort, Order::any,   true,  scatter_only<kTreeScatter>},
-  {"pairwise",      {alltoall},           kLong,  Order::any,   false, middle_only<kPairwiseAlltoall>},
-  {"pairwise",      {alltoallv},          kBoth,  Order::any,   false, middle_only<kPairwiseAlltoall>},
-  {"bruck",         {alltoall},           kShort, Order::any,   true,  middle_only<kBruckAlltoall>},
-  {"bucket",        kCutting,             kLong,  Order::any,   false, cut_once<kBucketAllgather>},
-  {"circulant",     kBlocks,              kBoth,  Order::any,   false, cut_once<kCirculantAllgather>},
-  {"circulant",     kVectors,             kLong,  Order::any,   false, cut_once<kCirculantAllgather>},
-  {"halving",       kBlocks,              kBoth,  Order::fixed, false, cut_once<kHalvingAllgather>},
-  {"halving",       kVectors,             kLong,  Order::fixed, false, cut_once<kHalvingAllgather>},
-  {"pipelined",     {bcast, reduce},      kLong,  Order::any,   false, pipelined<kChainBcast, 1>},
-  {"pipelined",     {scan, exscan},       kLong,  Order::ranks, false, pipelined<kChainScan, 1>},
-  {"twin_tree",     {bcast, reduce},      kLong,  Order::any,   false, pipelined<kTwinTreeBcast, 2>},
-  {"mesh_trees",    {bcast, reduce},      kLong,  Order::any,   false, mesh_trees},
-  {"hybrid",        kCutting,             kLong,  Order::any,   false, hybrid},
-  {"folded",        kCutting,             kLong,  Order::any,   false, folded},
-  {"multicolour",   kCutting,             kLong,  Order::any,   false, multicolour},
-  {"bidirectional", kCutting,             kLong,  Order::any,   false, bidirectional},
-  {"swing",         kCutting,             kLong,  Order::any,   false, swing},
-  {"row_column",    {gather, scatter, alltoall}, kLong, Order::any, true, row_column},
-});
-// clang-format on
-
 }  // namespace
 
-std::span<const Algorithm> catalogue() { return kCatalogue; }
+bool Algorithm::serves(Collective collective) const {
+  const Traits& traits = traits_of(collective);
+  return std::ranges::count(families, traits.family) > 0 && (traits.shares_sizes || !needs_scratch);
+}
+
+bool Algorithm::is_for(Length wanted, Collective collective) const {
+  const Traits& traits = traits_of(collective);
+  const bool cuts_vector =
+      block != nullptr && block->kind == allgather && traits.blocks == BlockSizes::none;
+  if (cuts_vector) return wanted == Length::long_vector;
+  return length == wanted || length == Length::both || !traits.shares_sizes;
+}
+
+std::optional<Recipe> Algorithm::recipe(const Problem& problem) const {
+  if (block == nullptr) return hybrid(problem);
+  if (block->alone == Alone::along_axes) return along_axes(problem, *block);
+  const bool has_axes = problem.grid.is_two_dimensional() || problem.grid.has_extra_ranks();
+  const bool is_short_bcast = block->kind == bcast && length == Length::short_vector;
+  if (is_short_bcast && has_axes && problem.order == Order::any)
+    return bcast_by_axes(problem, *block);
+  return on_whole_group(problem, *block);
+}
+
+std::span<const Algorithm> catalogue() {
+  static const Immortal<Catalogue> kCatalogue;
+  return kCatalogue.value.algorithms;
+}
 
 }  // namespace icc::core

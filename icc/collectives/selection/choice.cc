@@ -4,46 +4,40 @@
 #include <utility>
 
 #include "icc/collectives/lowering/buffer_map.h"
+#include "icc/collectives/selection/knobs.h"
 
 namespace icc::core {
 namespace {
 
-// Below the threshold knobs are set for this size, and so once for each communicator.
+// At or below the threshold knobs are set for this size, so that one recipe serves every length.
 constexpr double kTypicalShortBytes = 256;
-
-// Rounding must not decide between two algorithms that do the same thing.
-constexpr double kTie = 1e-6;
-
-bool is_for(const Algorithm& algorithm, Length length) {
-  return algorithm.length == length || algorithm.length == Length::both;
-}
 
 class Chooser {
  public:
   Chooser(const Shape& shape, const Grid& grid, const Policy& policy)
       : shape_(shape),
-        grid_(grid),
         policy_(policy),
-        bytes_(shared_bytes(shape, grid.size(), kEverything)) {}
+        bytes_(shared_bytes(shape, grid.size(), kEverything)),
+        problem_{grid, policy.machine, shape.collective, kTypicalShortBytes, needed_order()} {}
 
   template <typename Filter>
-  std::vector<Candidate> all(Filter wanted) const {
+  std::vector<Candidate> all(Filter wanted, const Rule& rule) const {
     std::vector<Candidate> found;
     for (const Algorithm& algorithm : catalogue()) {
-      if (!wanted(algorithm)) continue;
-      if (auto candidate = consider(algorithm)) found.push_back(std::move(*candidate));
+      if (!can_serve(algorithm, rule.radix) || !wanted(algorithm)) continue;
+      if (auto candidate = consider(algorithm, rule)) found.push_back(std::move(*candidate));
     }
     return found;
   }
 
-  Choice choose() const {
-    const std::string_view name = forced_name();
-    if (name == "auto") return {automatic()};
-    if (auto winner = forced(name)) return {std::move(*winner)};
-    Choice choice{automatic()};
-    choice.warning = "ICC_ALGORITHM asks for '" + std::string(name) + "', which " +
-                     objection_to(name) + "; the automatic choice runs instead";
-    return choice;
+  Choice choose(ShortPrices& known) const {
+    const Rule rule = rule_in_force();
+    const bool is_below = bytes_ <= policy_.threshold;
+    const auto automatic = [&] { return is_below ? cheapest_short(known) : cheapest({}).value(); };
+    if (rule.algorithm == "auto" || (rule.algorithm == "short" && is_below)) return {automatic()};
+    if (auto winner = cheapest(rule)) return {std::move(*winner)};
+    return {automatic(), "ICC_ALGORITHM asks for '" + rule.algorithm + "', which " +
+                             objection_to(rule) + "; the automatic choice runs instead"};
   }
 
  private:
@@ -52,87 +46,127 @@ class Chooser {
     return shape_.commutative ? Order::any : Order::ranks;
   }
 
-  std::optional<Candidate> consider(const Algorithm& algorithm) const {
-    if (!algorithm.serves.contains(shape_.collective) || algorithm.keeps < needed_order())
-      return {};
-    const Range window = chunks_of(shape_, grid_.size(), algorithm, policy_.chunk_bytes)[0].first;
-    const auto chunk = static_cast<double>(shared_bytes(shape_, grid_.size(), window));
-    const Problem problem{grid_, policy_.machine, shape_.collective, chunk};
-    Problem sized = problem;
-    if (bytes_ <= policy_.threshold) sized.bytes = kTypicalShortBytes;
-    auto recipe = algorithm.recipe(sized, needed_order());
+  bool can_serve(const Algorithm& algorithm, int radix = 0) const {
+    const bool moves_brackets = algorithm.has_radix() && radix > 2;
+    return algorithm.serves(shape_.collective) && algorithm.keeps >= problem_.order &&
+           !(moves_brackets && problem_.order == Order::fixed);
+  }
+
+  // The model knows nothing of waiting for a core, which costs more than all that it does know.
+  bool is_short(const Algorithm& algorithm) const {
+    const auto saves_wakeups = [&](const Algorithm& each) {
+      return each.block != nullptr && each.block->saves_wakeups && can_serve(each);
+    };
+    const bool wakeups_rule = policy_.machine.oversubscribed && problem_.grid.size() > 2 &&
+                              std::ranges::any_of(catalogue(), saves_wakeups);
+    return wakeups_rule ? saves_wakeups(algorithm)
+                        : algorithm.is_for(Length::short_vector, shape_.collective);
+  }
+
+  std::optional<Candidate> consider(const Algorithm& algorithm, const Rule& rule) const {
+    const int ranks = problem_.grid.size();
+    const Range window = chunks_of(shape_, ranks, algorithm, policy_.chunk_bytes)[0].first;
+    const auto chunk = static_cast<double>(shared_bytes(shape_, ranks, window));
+    Problem problem = problem_;
+    problem.forced_radix = rule.radix;
+    problem.forced_segment = rule.segment;
+    if (bytes_ > policy_.threshold) problem.bytes = chunk;
+    auto recipe = algorithm.recipe(problem);
     if (!recipe) return {};
     const double chunks = chunk > 0 ? static_cast<double>(bytes_) / chunk : 1;
-    const double seconds = chunks * predict_seconds(problem, *recipe);
+    const double seconds = chunks * seconds_for(*recipe, chunk);
     return Candidate{&algorithm, std::move(*recipe), seconds};
   }
 
-  template <typename Filter>
-  std::optional<Candidate> cheapest(Filter wanted) const {
+  double seconds_for(const Recipe& recipe, double bytes) const {
+    Problem problem = problem_;
+    problem.bytes = bytes;
+    return predict_seconds(problem, recipe);
+  }
+
+  std::optional<Candidate> cheapest(const Rule& rule) const {
+    const auto is_named = [&](const Algorithm& algorithm) {
+      if (rule.algorithm == "short") return is_short(algorithm);
+      if (rule.algorithm == "long") return algorithm.is_for(Length::long_vector, shape_.collective);
+      return rule.algorithm == "auto" || rule.algorithm == algorithm.name;
+    };
     std::optional<Candidate> best;
-    for (Candidate& candidate : all(wanted)) {
-      if (!best || candidate.seconds < best->seconds * (1 - kTie)) best = std::move(candidate);
+    for (Candidate& candidate : all(is_named, rule)) {
+      if (!best || is_cheaper(candidate.seconds, best->seconds)) best = std::move(candidate);
     }
     return best;
   }
 
-  std::optional<Candidate> first_short() const {
+  // A short algorithm's price is close to a straight line. Its two points depend on no call, so it
+  // does not matter which call came first.
+  std::vector<ShortPrices::Offer> price_short_algorithms() const {
+    std::vector<ShortPrices::Offer> offers;
     for (const Algorithm& algorithm : catalogue()) {
-      const bool saves_turns = algorithm.length == Length::short_when_oversubscribed &&
-                               policy_.machine.oversubscribed && grid_.size() > 2;
-      if (!saves_turns && !is_for(algorithm, Length::short_vector)) continue;
-      if (auto candidate = consider(algorithm)) return candidate;
+      if (!can_serve(algorithm) || !is_short(algorithm)) continue;
+      auto recipe = algorithm.recipe(problem_);
+      if (!recipe) continue;
+      const double empty = seconds_for(*recipe, 0);
+      const double slope = (seconds_for(*recipe, kDefaultThreshold) - empty) / kDefaultThreshold;
+      offers.push_back({{&algorithm, std::move(*recipe), empty}, slope});
+      if (problem_.grid.size() <= 2) break;  // Nothing beats one message each way.
+    }
+    return offers;
+  }
+
+  Candidate cheapest_short(ShortPrices& known) const {
+    auto entry = std::ranges::find_if(known.entries, [&](const ShortPrices::Entry& each) {
+      return each.collective == shape_.collective && each.order == problem_.order &&
+             each.machine == policy_.machine;
+    });
+    if (entry == known.entries.end()) {
+      entry = known.entries.insert(
+          entry, {shape_.collective, problem_.order, policy_.machine, price_short_algorithms()});
+    }
+    const auto seconds = [&](const ShortPrices::Offer& offer) {
+      return offer.when_empty.seconds + offer.seconds_per_byte * static_cast<double>(bytes_);
+    };
+    const ShortPrices::Offer* best = &entry->offers.at(0);
+    for (const ShortPrices::Offer& offer : entry->offers) {
+      if (is_cheaper(seconds(offer), seconds(*best))) best = &offer;
+    }
+    return {best->when_empty.algorithm, best->when_empty.recipe, seconds(*best)};
+  }
+
+  Rule rule_in_force() const {
+    for (const Rule& rule : policy_.rules) {
+      if (rule.covers(shape_.collective) && rule.from <= bytes_ && bytes_ <= rule.to) return rule;
     }
     return {};
   }
 
-  Candidate automatic() const {
-    if (bytes_ <= policy_.threshold) return first_short().value();
-    return cheapest([](const Algorithm&) { return true; }).value();
-  }
-
-  std::optional<Candidate> forced(std::string_view name) const {
-    if (name == "short") return first_short();
-    return cheapest([&](const Algorithm& algorithm) {
-      return name == "long" ? is_for(algorithm, Length::long_vector) : algorithm.name == name;
-    });
-  }
-
-  std::string_view forced_name() const {
-    const Collective collective = shape_.collective;
-    for (const Rule& rule : policy_.rules) {
-      const bool covers = !rule.collective || *rule.collective == collective ||
-                          *rule.collective == family_of(collective);
-      if (covers && rule.from <= bytes_ && bytes_ <= rule.to) return rule.algorithm;
-    }
-    return "auto";
-  }
-
-  std::string objection_to(std::string_view name) const {
+  std::string objection_to(const Rule& rule) const {
     const std::string collective(name_of(shape_.collective));
     for (const Algorithm& algorithm : catalogue()) {
-      if (algorithm.name != name || !algorithm.serves.contains(shape_.collective)) continue;
-      if (algorithm.keeps >= needed_order())
+      if (algorithm.name != rule.algorithm || !algorithm.serves(shape_.collective)) continue;
+      if (can_serve(algorithm, rule.radix))
         return "does not fit this group's shape in " + collective;
-      return "cannot keep the order of operands that this " + collective + " needs";
+      const std::string at =
+          can_serve(algorithm) ? "at radix " + std::to_string(rule.radix) + " " : "";
+      return at + "cannot keep the order of operands that this " + collective + " needs";
     }
     return "has no form for this " + collective;
   }
 
   const Shape& shape_;
-  const Grid& grid_;
   const Policy& policy_;
   std::int64_t bytes_;
+  Problem problem_;
 };
 
 }  // namespace
 
 std::vector<Candidate> candidates(const Shape& shape, const Grid& grid, const Policy& policy) {
-  return Chooser(shape, grid, policy).all([](const Algorithm&) { return true; });
+  return Chooser(shape, grid, policy).all([](const Algorithm&) { return true; }, {});
 }
 
-Choice choose(const Shape& shape, const Grid& grid, const Policy& policy) {
-  return Chooser(shape, grid, policy).choose();
+Choice choose(const Shape& shape, const Grid& grid, const Policy& policy, ShortPrices* known) {
+  ShortPrices fresh;
+  return Chooser(shape, grid, policy).choose(known != nullptr ? *known : fresh);
 }
 
 }  // namespace icc::core

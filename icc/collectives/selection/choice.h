@@ -18,10 +18,16 @@ inline constexpr std::int64_t kDefaultThreshold = 2048;
 
 // One clause of ICC_ALGORITHM.
 struct Rule {
-  std::optional<Collective> collective{};  // It covers that collective's v and block forms too.
+  std::optional<Collective> collective{};
   std::int64_t from = 0;
   std::int64_t to = std::numeric_limits<std::int64_t>::max();  // Both ends count.
-  std::string algorithm{};                                     // A name, "short", "long" or "auto".
+  std::string algorithm = "auto";                              // A name, "short", "long" or "auto".
+  int radix = 0;  // With 0 the cost model sets these two.
+  std::int64_t segment = 0;
+
+  bool covers(Collective called) const {
+    return !collective || collective == called || collective == family_of(called);
+  }
 };
 
 struct Policy {
@@ -46,6 +52,25 @@ struct Choice {
 // Every algorithm that can serve the call, in catalogue order.
 std::vector<Candidate> candidates(const Shape& shape, const Grid& grid, const Policy& policy);
 
-Choice choose(const Shape& shape, const Grid& grid, const Policy& policy);
+// The short algorithms' recipes and prices on one grid, which hold for every length.
+struct ShortPrices {
+  struct Offer {
+    Candidate when_empty;
+    double seconds_per_byte;
+  };
+
+  struct Entry {
+    Collective collective;
+    Order order;
+    Machine machine;
+    std::vector<Offer> offers;
+  };
+
+  std::vector<Entry> entries;
+};
+
+// A caller that keeps `known` with its grid has each collective's short algorithms priced once.
+Choice choose(const Shape& shape, const Grid& grid, const Policy& policy,
+              ShortPrices* known = nullptr);
 
 }  // namespace icc::core

@@ -1,8 +1,5 @@
 #include "icc/collectives/selection/factorisation.h"
 
-#include <algorithm>
-
-#include "icc/collectives/selection/knobs.h"
 #include "icc/groups/group.h"
 
 namespace icc::core {
@@ -41,9 +38,9 @@ const Factorisation::Option& Factorisation::best_from(Progress progress) {
   if (known) return *known;
   Option best;
   const bool all_cut = &known == &known_.back();
-  if (all_cut || (cuts_ != Cuts::whole_rings && has_middle(problem_.collective))) {
-    LaneRecipe unused;
-    best.seconds = finish(progress, 0, unused);
+  const bool may_stop = !cuts_.are_rings || cuts_.preferred != nullptr;
+  if (all_cut || (may_stop && has_middle(problem_.collective))) {
+    best.seconds = finish(progress, 0, nullptr);
   }
   for (const int axis : {0, 1}) try_cuts(progress, axis, best);
   return known.emplace(best);
@@ -56,31 +53,26 @@ void Factorisation::try_cuts(Progress progress, int axis, Option& best) {
   const double bytes = bytes_at(progress);
   Progress next = progress;
   for (++next[axis]; next[axis] <= last; ++next[axis]) {
-    if (divisors[next[axis]] % stride != 0 || (cuts_ != Cuts::any && next[axis] != last)) continue;
+    if (divisors[next[axis]] % stride != 0 || (cuts_.are_rings && next[axis] != last)) continue;
     const Dimension dimension{kAxes[axis], divisors[next[axis]] / stride, stride};
-    for (const BuildingBlock* block : blocks_for(dimension, bytes)) {
-      const Stage cut{block, dimension};
-      const double seconds = price_cut(problem_, cut, bytes).seconds() + best_from(next).seconds;
-      if (seconds < best.seconds) best = {seconds, cut, next};
-    }
+    const PricedStage cut = cheapest_cut(dimension, bytes);
+    const double seconds = cut.seconds + best_from(next).seconds;
+    if (seconds < best.seconds) best = {seconds, cut.stage, next};
   }
 }
 
-std::vector<const BuildingBlock*> Factorisation::blocks_for(const Dimension& dimension,
-                                                            double bytes) const {
-  const LineModel line(problem_.machine, problem_.grid, dimension, false, problem_.contention);
-  const auto suits = [&](const BuildingBlock& block) { return block.suits(line, bytes); };
-  if (cuts_ == Cuts::swing && suits(kSwingAllgather)) return {&kSwingAllgather};
-  const BuildingBlock* const ring = suits(kFoldedAllgather) ? &kFoldedAllgather : &kBucketAllgather;
-  if (cuts_ != Cuts::any) return {ring};
-  std::vector<const BuildingBlock*> blocks{ring, &kCirculantAllgather, &kDirectAllgather,
-                                           &kSwingAllgather};
-  std::erase_if(blocks, [&](const BuildingBlock* block) { return !suits(*block); });
-  return blocks;
+PricedStage Factorisation::cheapest_cut(const Dimension& dimension, double bytes) const {
+  if (cuts_.preferred != nullptr && cuts_.preferred->can_run_on(problem_.line(dimension))) {
+    return with_best_knobs(problem_, {cuts_.preferred, dimension}, bytes);
+  }
+  return cheapest_stage(
+      problem_, Collective::allgather, dimension, bytes,
+      [&](const BuildingBlock& block) { return block.is_ring || !cuts_.are_rings; });
 }
 
-// Adds the scatters that lead to this point and the middle that follows it, and returns their cost.
-double Factorisation::finish(Progress progress, int first_axis, LaneRecipe& lane) const {
+// Prices the scatters that lead to this point and the middle that follows it, and adds them to
+// `lane` if there is one.
+double Factorisation::finish(Progress progress, int first_axis, LaneRecipe* lane) const {
   if (!has_middle(problem_.collective)) return 0;
   // Data is divided before it leaves the root's node, and copied only after it has entered another.
   const bool by_nodes = problem_.grid.spans_nodes() && has_root(problem_.collective);
@@ -91,16 +83,21 @@ double Factorisation::finish(Progress progress, int first_axis, LaneRecipe& lane
   for (const int axis : {first_scatter, 1 - first_scatter}) {
     const int cut = divisors_[axis][progress[axis]];
     if (cut == 1 || !has_root(problem_.collective)) continue;
-    lane.scatters.push_back(cheapest_scatter(part_of(axis, cut, 1, progress), scattered));
-    seconds += price_scatter(problem_, lane.scatters.back(), scattered).seconds();
+    const PricedStage scatter =
+        cheapest_stage(problem_, Collective::scatter, part_of(axis, cut, 1, progress), scattered);
+    if (lane != nullptr) lane->scatters.push_back(scatter.stage);
+    seconds += scatter.seconds;
     scattered /= cut;
   }
+  const Collective kind = has_root(problem_.collective) ? Collective::bcast : Collective::allreduce;
   for (const int axis : {first_middle, 1 - first_middle}) {
     const int cut = divisors_[axis][progress[axis]];
     const int left = divisors_[axis].back() / cut;
     if (left == 1) continue;
-    lane.middle.push_back(cheapest_middle(part_of(axis, left, cut, progress), bytes_at(progress)));
-    seconds += price_middle(problem_, lane.middle.back(), bytes_at(progress)).seconds();
+    const PricedStage middle =
+        cheapest_stage(problem_, kind, part_of(axis, left, cut, progress), bytes_at(progress));
+    if (lane != nullptr) lane->middle.push_back(middle.stage);
+    seconds += middle.seconds;
   }
   return seconds;
 }
@@ -114,21 +111,6 @@ Dimension Factorisation::part_of(int axis, int length, int stride, Progress prog
   return dimension;
 }
 
-Stage Factorisation::cheapest_scatter(const Dimension& dimension, double bytes) const {
-  const Stage tree{&kTreeScatter, dimension};
-  if (!problem_.grid.spans_nodes()) return tree;
-  return std::ranges::min(tree, Stage{&kDirectScatter, dimension}, {}, [&](const Stage& stage) {
-    return price_scatter(problem_, stage, bytes).seconds();
-  });
-}
-
-Stage Factorisation::cheapest_middle(const Dimension& dimension, double bytes) const {
-  if (!has_root(problem_.collective)) return {&kDoublingAllreduce, dimension};
-  if (problem_.grid.spans_nodes()) return best_bcast(problem_, dimension, bytes);
-  const Stage tree{&kTreeBcast, dimension};
-  return dimension.length > 3 ? with_best_radix(problem_, tree, bytes) : tree;
-}
-
 LaneRecipe Factorisation::trace(const Option& first) {
   LaneRecipe lane;
   Progress progress{0, 0};
@@ -137,7 +119,7 @@ LaneRecipe Factorisation::trace(const Option& first) {
     progress = option->next;
   }
   const bool columns_first = first.cut && first.cut->dimension.axis == Axis::column;
-  finish(progress, columns_first ? 1 : 0, lane);
+  finish(progress, columns_first ? 1 : 0, &lane);
   return lane;
 }
 

@@ -6,19 +6,18 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <limits>
 #include <optional>
 #include <vector>
 
-#include "icc/collectives/selection/recipe.h"
+#include "icc/collectives/selection/knobs.h"
 
 namespace icc::core {
 
-enum class Cuts : std::uint8_t {
-  any,
-  whole_rings,  // One ring along each axis.
-  swing,        // Swing along each axis that suits it, and otherwise a ring.
+// Which cuts a hybrid may make.
+struct Cuts {
+  bool are_rings = false;                    // One along each whole axis,
+  const BuildingBlock* preferred = nullptr;  // except where this fits.
 };
 
 class Factorisation {
@@ -41,11 +40,9 @@ class Factorisation {
   double bytes_at(Progress progress) const;
   const Option& best_from(Progress progress);
   void try_cuts(Progress progress, int axis, Option& best);
-  std::vector<const BuildingBlock*> blocks_for(const Dimension& dimension, double bytes) const;
-  double finish(Progress progress, int first_axis, LaneRecipe& lane) const;
+  PricedStage cheapest_cut(const Dimension& dimension, double bytes) const;
+  double finish(Progress progress, int first_axis, LaneRecipe* lane) const;
   Dimension part_of(int axis, int length, int stride, Progress progress) const;
-  Stage cheapest_scatter(const Dimension& dimension, double bytes) const;
-  Stage cheapest_middle(const Dimension& dimension, double bytes) const;
   LaneRecipe trace(const Option& first);
 
   Problem problem_;

@@ -46,56 +46,72 @@ Recipe cheapest(const Problem& problem, const std::vector<Recipe>& recipes) {
 
 }  // namespace
 
-MaybeRecipe hybrid(const Problem& problem, Order /*needed*/) {
+MaybeRecipe hybrid(const Problem& problem) {
   if (problem.grid.size() == 1) return {};
-  LaneRecipe lane = Factorisation(problem, Cuts::any).best();
-  lane.subgroups = best_for_subgroups(problem);
+  LaneRecipe lane = Factorisation(problem, Cuts{}).best();
+  lane.subgroups = stages_for_extra_ranks(problem);
   return Recipe{lane};
 }
 
-MaybeRecipe multicolour(const Problem& problem, Order /*needed*/) {
+MaybeRecipe multicolour(const Problem& problem) {
   if (!problem.grid.has_links() || !problem.grid.is_two_dimensional()) return {};
-  return in_lanes(problem, long_axes(problem.grid), false, Cuts::any);
+  return in_lanes(problem, long_axes(problem.grid), false, {});
 }
 
-MaybeRecipe folded(const Problem& problem, Order /*needed*/) {
+MaybeRecipe folded(const Problem& problem) {
   if (!problem.grid.has_links() || problem.grid.size() == 1) return {};
-  return in_lanes(problem, long_axes(problem.grid), false, Cuts::whole_rings);
+  return in_lanes(problem, long_axes(problem.grid), false, {.are_rings = true});
 }
 
-MaybeRecipe bidirectional(const Problem& problem, Order /*needed*/) {
+MaybeRecipe bidirectional(const Problem& problem) {
   if (!is_ring(problem.grid, Axis::row) && !is_ring(problem.grid, Axis::column)) return {};
-  return in_lanes(problem, long_axes(problem.grid), true, Cuts::any);
+  return in_lanes(problem, long_axes(problem.grid), true, {});
 }
 
-MaybeRecipe swing(const Problem& problem, Order /*needed*/) {
+MaybeRecipe along_axes(const Problem& problem, const BuildingBlock& block) {
   const std::vector<Axis> axes = long_axes(problem.grid);
-  const auto start = std::ranges::find_if(axes, [&](Axis axis) {
-    return kSwingAllgather.suits(
-        {problem.machine, problem.grid, problem.grid.whole(axis), false, {}}, problem.bytes);
-  });
-  if (start == axes.end()) return {};
-  return cheapest(problem, {in_lanes(problem, {*start}, false, Cuts::swing),
-                            in_lanes(problem, axes, false, Cuts::swing),
-                            in_lanes(problem, axes, true, Cuts::swing)});
+  const auto start = std::ranges::find_if(
+      axes, [&](Axis axis) { return block.can_run_on(problem.line(problem.grid.whole(axis))); });
+  if (start == axes.end() || problem.grid.has_extra_ranks()) return {};
+  const Cuts cuts{.are_rings = true, .preferred = &block};
+  return cheapest(problem,
+                  {in_lanes(problem, {*start}, false, cuts), in_lanes(problem, axes, false, cuts),
+                   in_lanes(problem, axes, true, cuts)});
 }
 
-MaybeRecipe row_column(const Problem& problem, Order /*needed*/) {
+MaybeRecipe row_column(const Problem& problem) {
   if (!problem.grid.is_two_dimensional() || problem.grid.has_extra_ranks()) return {};
   const bool exchanges = problem.collective == Collective::alltoall;
   const Dimension row = problem.grid.whole(Axis::row);
   Dimension column = problem.grid.whole(Axis::column);
   if (!exchanges) column.contenders = 1;
-  const auto blocks = exchanges ? std::array{&kBruckAlltoall, &kPairwiseAlltoall}
-                                : std::array{&kTreeScatter, &kDirectScatter};
-  std::vector<Recipe> recipes;
-  for (const BuildingBlock* in_row : blocks) {
-    for (const BuildingBlock* in_column : blocks) {
-      recipes.push_back({exchanges ? LaneRecipe{.middle = {{in_row, row}, {in_column, column}}}
-                                   : LaneRecipe{.scatters = {{in_column, column}, {in_row, row}}}});
+  const auto cheapest_along = [&](const Dimension& dimension, double bytes) {
+    PricedStage best;
+    for (const BuildingBlock* block : registry()) {
+      if (block->kind != (exchanges ? Collective::alltoall : Collective::scatter)) continue;
+      if (!block->can_run_on(problem.line(dimension))) continue;
+      const PricedStage priced = with_best_knobs(problem, {block, dimension}, bytes);
+      if (is_cheaper(priced.seconds, best.seconds)) best = priced;
     }
+    return best.stage;
+  };
+  const Stage in_column = cheapest_along(column, problem.bytes);
+  if (exchanges) return Recipe{{.middle = {cheapest_along(row, problem.bytes), in_column}}};
+  return Recipe{{.scatters = {in_column, cheapest_along(row, problem.bytes / column.length)}}};
+}
+
+MaybeRecipe hierarchical(const Problem& problem) {
+  const Grid& grid = problem.grid;
+  if (!grid.is_two_dimensional() && !grid.has_extra_ranks()) return {};
+  LaneRecipe lane{.subgroups = stages_for_extra_ranks(problem)};
+  if (grid.length(Axis::row) > 1) {
+    lane.subgroups.push_back(
+        cheapest_stage(problem, Collective::bcast, grid.whole(Axis::row), problem.bytes).stage);
   }
-  return cheapest(problem, recipes);
+  const Dimension leaders{
+      .axis = Axis::column, .length = grid.length(Axis::column), .contenders = 1};
+  lane.middle = {cheapest_stage(problem, Collective::allreduce, leaders, problem.bytes).stage};
+  return Recipe{lane};
 }
 
 }  // namespace icc::core

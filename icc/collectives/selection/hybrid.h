@@ -4,28 +4,30 @@
 
 #include <optional>
 
-#include "icc/collectives/selection/catalogue.h"
 #include "icc/collectives/selection/recipe.h"
 
 namespace icc::core {
 
 // InterCom's hybrid: cut the vector along factors of the row and column lengths, cross what is left
 // with a short algorithm, and come out again.
-std::optional<Recipe> hybrid(const Problem& problem, Order needed);
+std::optional<Recipe> hybrid(const Problem& problem);
 
 // Two hybrids on half of the vector each. One starts along the rows and one along the columns.
-std::optional<Recipe> multicolour(const Problem& problem, Order needed);
+std::optional<Recipe> multicolour(const Problem& problem);
 
 // The same with whole rows and columns as folded rings: the least volume, in the most rounds.
-std::optional<Recipe> folded(const Problem& problem, Order needed);
+std::optional<Recipe> folded(const Problem& problem);
 
 // Each lane has a mirror image, which goes round the rings of a torus the other way.
-std::optional<Recipe> bidirectional(const Problem& problem, Order needed);
+std::optional<Recipe> bidirectional(const Problem& problem);
 
-// Swing on each ring of a torus that suits it, in one, two or four lanes.
-std::optional<Recipe> swing(const Problem& problem, Order needed);
+// One allgather along each axis that it fits and a ring along any other, in one, two or four lanes.
+std::optional<Recipe> along_axes(const Problem& problem, const BuildingBlock& block);
 
 // Gather, scatter and all-to-all, one axis at a time.
-std::optional<Recipe> row_column(const Problem& problem, Order needed);
+std::optional<Recipe> row_column(const Problem& problem);
+
+// A short allreduce: each row reduces to its first member, those combine, and each tells its row.
+std::optional<Recipe> hierarchical(const Problem& problem);
 
 }  // namespace icc::core

@@ -1,53 +1,45 @@
 #include "icc/collectives/selection/knobs.h"
 
 #include <algorithm>
-#include <array>
-#include <limits>
+
+#include "icc/collectives/algorithms/pipeline.h"
 
 namespace icc::core {
 namespace {
 
-// Tries the stage, and again after each turn of the knob, until `turn` returns false.
-template <typename Turn>
-Stage best_setting(const Problem& problem, Stage stage, double bytes, Turn turn) {
-  Stage best = stage;
-  double least = std::numeric_limits<double>::infinity();
-  do {
-    const double seconds = price_middle(problem, stage, bytes).seconds();
-    if (seconds < least) {
-      least = seconds;
-      best = stage;
-    }
-  } while (turn(stage.knobs));
-  return best;
+Radices radices_to_try(const Problem& problem, const Stage& stage) {
+  if (!stage.block->has_radix()) return {2, 2};
+  if (problem.forced_radix > 0) return {problem.forced_radix, problem.forced_radix};
+  if (problem.order != Order::any) return {2, 2};
+  const auto [least, most] = stage.block->radices;
+  return {least, std::clamp(stage.dimension.length, least, most)};
 }
 
 }  // namespace
 
-Stage with_best_radix(const Problem& problem, Stage stage, double bytes) {
-  return best_setting(problem, stage, bytes,
-                      [](Knobs& knobs) { return ++knobs.radix <= kMaxRadix; });
+PricedStage with_best_knobs(const Problem& problem, Stage stage, double bytes) {
+  const auto [least, most] = radices_to_try(problem, stage);
+  const bool is_forced = problem.forced_segment > 0;
+  const std::int64_t longest = is_forced ? problem.forced_segment : kMaxSegment;
+  Knobs& knobs = stage.knobs;
+  PricedStage best;
+  for (knobs.radix = least; knobs.radix <= most; ++knobs.radix) {
+    knobs.segment = stage.block->is_pipeline ? longest : 0;
+    do {
+      const double seconds = price(problem, stage, bytes).seconds();
+      if (seconds < best.seconds) best = {stage, seconds};
+    } while (!is_forced && (knobs.segment /= 2) >= kMinSegment);
+  }
+  return best;
 }
 
-Stage with_best_segment(const Problem& problem, Stage stage, double bytes) {
-  stage.knobs.segment = kMaxSegment;
-  return best_setting(problem, stage, bytes,
-                      [](Knobs& knobs) { return (knobs.segment /= 2) >= kMinSegment; });
-}
-
-Stage best_bcast(const Problem& problem, const Dimension& dimension, double bytes) {
-  const Stage tree = with_best_radix(problem, {&kTreeBcast, dimension}, bytes);
-  if (bytes <= kMinSegment) return tree;
-  const std::array stages{tree, with_best_segment(problem, {&kChainBcast, dimension}, bytes),
-                          with_best_segment(problem, {&kTwinTreeBcast, dimension}, bytes)};
-  return *std::ranges::min_element(stages, {}, [&](const Stage& stage) {
-    return price_middle(problem, stage, bytes).seconds();
-  });
-}
-
-std::optional<Stage> best_for_subgroups(const Problem& problem) {
+std::vector<Stage> stages_for_extra_ranks(const Problem& problem) {
   if (!problem.grid.has_extra_ranks()) return {};
-  return best_bcast(problem, problem.grid.whole(Axis::subgroup), problem.bytes);
+  // Subgroups differ in length, and only the longest is priced.
+  const auto fits_every_line = [](const BuildingBlock& block) { return block.fits == nullptr; };
+  const Dimension subgroup = problem.grid.whole(Axis::subgroup);
+  return {
+      cheapest_stage(problem, Collective::bcast, subgroup, problem.bytes, fits_every_line).stage};
 }
 
 }  // namespace icc::core

@@ -4,12 +4,17 @@
 #include <array>
 #include <numeric>
 
+#include "icc/collectives/algorithms/registry.h"
+
 namespace icc::core {
 namespace {
 
 std::string describe(const Stage& stage, std::string_view role) {
   const Dimension& dimension = stage.dimension;
-  std::string text = std::string(role) + ":" + std::string(stage.block->name) + "(";
+  const BuildingBlock& block = *stage.block;
+  std::string text(role);
+  text.append(":").append(block.shown_as.empty() ? block.name : block.shown_as).append("(");
+  // Benchmark results have always called a subgroup a team.
   constexpr std::array kAxisNames = {"row ", "column ", "", "team "};
   text += kAxisNames.at(static_cast<std::size_t>(dimension.axis));
   text += std::to_string(dimension.length);
@@ -33,9 +38,10 @@ std::string describe(const LaneRecipe& lane, Collective family) {
     }
   };
   using enum Collective;
-  if (lane.subgroups && reduces(family)) add(std::array{*lane.subgroups}, reduce);
-  if (lane.subgroups && family == allgather)
-    add(std::array{scatter_within(*lane.subgroups)}, gather);
+  if (reduces(family)) add(lane.subgroups, reduce);
+  for (const Stage& stage : lane.subgroups) {
+    if (family == allgather) add(std::array{scatter_within(stage)}, gather);
+  }
   if (family == bcast || family == scatter) add(lane.scatters, scatter);
   if (reduces(family)) add(lane.cuts, reduce_scatter);
   if (family == reduce) {
@@ -45,44 +51,48 @@ std::string describe(const LaneRecipe& lane, Collective family) {
   }
   if (family == reduce || family == gather) add(inside_out(lane.scatters), gather);
   if (family != reduce && family != reduce_scatter) add(inside_out(lane.cuts), allgather);
-  if (lane.subgroups && family == reduce_scatter) {
-    add(std::array{scatter_within(*lane.subgroups)}, scatter);
-  } else if (lane.subgroups && family != reduce) {
-    add(std::array{*lane.subgroups}, bcast);
+  for (const Stage& stage : inside_out(lane.subgroups)) {
+    if (family == reduce_scatter) {
+      add(std::array{scatter_within(stage)}, scatter);
+    } else if (family != reduce) {
+      add(std::array{stage}, bcast);
+    }
   }
   return text;
 }
 
-Cost price(const Problem& problem, const Stage& stage, double bytes, bool reducing) {
+Cost price_once(const Problem& problem, const Stage& stage, double bytes, bool reducing) {
   if (stage.dimension.length == 1) return {};
-  const LineModel line(problem.machine, problem.grid, stage.dimension, reducing,
-                       problem.contention);
-  return stage.block->price(line, bytes, stage.knobs);
+  return stage.block->price(problem.line(stage.dimension, reducing), bytes, stage.knobs);
 }
 
 Cost price_subgroups(const Problem& problem, const Stage& subgroups, double bytes) {
-  const Cost whole = price_cut(problem, subgroups, bytes);
-  if (has_root(problem.collective) || problem.collective == Collective::allreduce) return whole;
+  const Cost whole = price(problem, subgroups, bytes);
+  if (has_root(problem.collective)) return whole;
+  if (problem.collective == Collective::allreduce)
+    return whole + price_once(problem, subgroups, bytes, false);
   const double blocks = bytes * subgroups.dimension.length / problem.grid.size();
-  return whole + price_scatter(problem, scatter_within(subgroups), blocks);
+  return whole + price(problem, scatter_within(subgroups), blocks);
 }
 
 using Timeline = std::vector<Cost>;  // A lane's stages.
 
-Timeline price(const Problem& problem, const LaneRecipe& lane, double bytes) {
+Timeline timeline_of(const Problem& problem, const LaneRecipe& lane, double bytes) {
   Timeline timeline;
-  if (lane.subgroups) timeline.push_back(price_subgroups(problem, *lane.subgroups, bytes));
+  for (const Stage& stage : lane.subgroups) {
+    timeline.push_back(price_subgroups(problem, stage, bytes));
+  }
   double scattered = bytes;
   for (const Stage& stage : lane.scatters) {
-    timeline.push_back(price_scatter(problem, stage, scattered));
+    timeline.push_back(price(problem, stage, scattered));
     scattered /= stage.dimension.length;
   }
   const std::size_t first_cut = timeline.size();
   for (const Stage& stage : lane.cuts) {
-    timeline.push_back(price_cut(problem, stage, bytes));
+    timeline.push_back(price(problem, stage, bytes));
     bytes /= stage.dimension.length;
   }
-  for (const Stage& stage : lane.middle) timeline.push_back(price_middle(problem, stage, bytes));
+  for (const Stage& stage : lane.middle) timeline.push_back(price(problem, stage, bytes));
   if (!lane.scatters.empty())
     std::reverse(timeline.begin() + static_cast<int>(first_cut), timeline.end());
   return timeline;
@@ -122,17 +132,21 @@ std::string describe(const Recipe& recipe, Collective collective) {
   return text;
 }
 
-Cost price_scatter(const Problem& problem, const Stage& stage, double bytes) {
-  return price(problem, stage, bytes, false);
+Stage plain_scatter(const Dimension& dimension, bool needs_scratch) {
+  const auto is_wanted = [&](const BuildingBlock* block) {
+    return block->kind == Collective::scatter && block->fits == nullptr &&
+           block->needs_scratch == needs_scratch;
+  };
+  return {*std::ranges::find_if(registry(), is_wanted), dimension};
 }
 
-Cost price_middle(const Problem& problem, const Stage& stage, double bytes) {
-  return price(problem, stage, bytes, reduces(problem.collective));
-}
-
-Cost price_cut(const Problem& problem, const Stage& stage, double bytes) {
-  Cost cost = price(problem, stage, bytes, reduces(problem.collective));
-  if (problem.collective == Collective::allreduce) cost += price(problem, stage, bytes, false);
+Cost price(const Problem& problem, const Stage& stage, double bytes) {
+  const Collective kind = stage.block->kind;
+  Cost cost =
+      price_once(problem, stage, bytes, kind != Collective::scatter && reduces(problem.collective));
+  if (kind == Collective::allgather && problem.collective == Collective::allreduce) {
+    cost += price_once(problem, stage, bytes, false);
+  }
   return cost;
 }
 
@@ -143,7 +157,7 @@ double predict_seconds(const Problem& problem, const Recipe& recipe) {
   double slowest = 0;
   for (const LaneRecipe& lane : recipe) {
     if (is_mirrored(lane)) continue;  // It costs the same as its original.
-    timelines.push_back(price(shared, lane, problem.bytes / shared.contention.lanes));
+    timelines.push_back(timeline_of(shared, lane, problem.bytes / shared.contention.lanes));
     slowest = std::max(
         slowest,
         std::accumulate(timelines.back().begin(), timelines.back().end(), Cost{}).seconds());

@@ -1,7 +1,7 @@
 // An algorithm as a small tree of building blocks: what is priced, printed and written out.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -26,13 +26,14 @@ struct Stage {
 // Allgather and reduce-scatter have only cuts, scatter and gather only scatters, and the rest only
 // a middle. With one list empty this is InterCom's short or long algorithm; with both, its hybrid.
 //
-// Rows and columns leave extra ranks out. Around all other stages, each subgroup then reduces or
-// gathers to its leader, and gets the result from it by a bcast or a scatter.
+// Around all other stages, each subgroup reduces or gathers to its leader, and gets the result from
+// it by a bcast or a scatter. That serves the extra ranks, which rows and columns leave out. In an
+// allreduce a whole row can be a subgroup too.
 struct LaneRecipe {
   std::vector<Stage> scatters{};
   std::vector<Stage> middle{};
   std::vector<Stage> cuts{};
-  std::optional<Stage> subgroups{};  // A bcast.
+  std::vector<Stage> subgroups{};  // Bcasts.
 };
 
 using Recipe = std::vector<LaneRecipe>;
@@ -46,18 +47,26 @@ struct Problem {
   const Machine& machine;
   Collective collective;
   double bytes;  // Of the whole vector.
+  Order order = Order::any;
+  int forced_radix = 0;
+  std::int64_t forced_segment = 0;
   Contention contention{};
+
+  LineModel line(const Dimension& dimension, bool reducing = false) const {
+    return {machine, grid, dimension, reducing, contention};
+  }
 };
+
+// The first scatter that fits every line, among those that need scratch or those that do not.
+Stage plain_scatter(const Dimension& dimension, bool needs_scratch);
 
 // The stage that moves single blocks within the subgroups.
 inline Stage scatter_within(const Stage& subgroups) {
-  return {&kDirectScatter, subgroups.dimension};
+  return plain_scatter(subgroups.dimension, false);
 }
 
-// One stage of each list, for `bytes` entering it.
-Cost price_scatter(const Problem& problem, const Stage& stage, double bytes);
-Cost price_middle(const Problem& problem, const Stage& stage, double bytes);
-Cost price_cut(const Problem& problem, const Stage& stage, double bytes);
+// For `bytes` entering it. An allreduce runs a cut twice, and this counts both.
+Cost price(const Problem& problem, const Stage& stage, double bytes);
 
 double predict_seconds(const Problem& problem, const Recipe& recipe);
 

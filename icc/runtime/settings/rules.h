@@ -1,4 +1,5 @@
-// The grammar of ICC_ALGORITHM: clauses of [collective:][from-to:]name, separated by semicolons.
+// The grammar of ICC_ALGORITHM: clauses of [collective:][from-to:]name[/knob=value...],
+// separated by semicolons.
 #pragma once
 
 #include <string_view>

@@ -54,31 +54,6 @@ void check_output(int rank, const Shape& shape, const Contract& contract,
   if (expected != output) throw Flaw(who + " writes outside its result");
 }
 
-// No rank may leave a barrier before all have entered it.
-void check_barrier(std::span<const CallPlan> plans) {
-  const int ranks = static_cast<int>(plans.size());
-  std::vector<std::vector<bool>> heard(ranks, std::vector<bool>(ranks));
-  for (int rank = 0; rank < ranks; ++rank) heard[rank][rank] = true;
-  const auto lane = [&](int rank) -> const Lane& {
-    return plans[rank].schedules.at(0).lanes.at(0);
-  };
-  for (int round = 0; round < lane(0).rounds(); ++round) {
-    const auto before = heard;
-    for (int rank = 0; rank < ranks; ++rank) {
-      if (lane(rank).rounds() != lane(0).rounds()) throw Flaw("a barrier's ranks are out of step");
-      for (const Step& step : lane(rank).round(round)) {
-        for (int other = 0; step.action == Action::receive && other < ranks; ++other) {
-          if (before[step.peer][other]) heard[rank][other] = true;
-        }
-      }
-    }
-  }
-  for (const auto& row : heard) {
-    if (std::count(row.begin(), row.end(), false) > 0)
-      throw Flaw("a rank leaves the barrier early");
-  }
-}
-
 int count_sends(const CallPlan& plan) {
   std::int64_t sends = 0;
   for (const Schedule& schedule : plan.schedules) {
@@ -105,7 +80,7 @@ Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans) {
   }
 
   Terms terms(ranks);
-  simulate(plans, first.element_size, buffers, terms);
+  simulate(plans, first, buffers, terms);
 
   std::set<int> results;
   for (int rank = 0; rank < ranks; ++rank) {
@@ -115,7 +90,7 @@ Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans) {
       throw Flaw("ranks 0 and " + std::to_string(rank) + " bracket a result differently");
     }
   }
-  if (first.collective == Collective::barrier) check_barrier(plans);
+
   if (results.size() == 1) proof.brackets = terms.text(*results.begin());
   return proof;
 }

@@ -1,6 +1,7 @@
 #include "icc/schedule/checker/races.h"
 
 #include <algorithm>
+#include <string>
 #include <vector>
 
 #include "icc/schedule/checker/checker.h"
@@ -61,7 +62,11 @@ void check_round(const Lane& lane, std::span<const Step> round, std::vector<Acce
     for (const Step& other : round.first(index)) {
       if (step.action != Action::copy && other.action != Action::copy && step.peer == other.peer &&
           (step.action == Action::send) == (other.action == Action::send)) {
-        throw Flaw("two messages of one round have the same name");
+        throw Flaw("a round has two messages " +
+                   std::string(step.action == Action::send ? "to" : "from") + " rank " +
+                   std::to_string(step.peer) +
+                   ", whose segments would get mixed up; append their data to one list, or use two "
+                   "rounds");
       }
     }
   }

@@ -5,7 +5,7 @@
 
 namespace icc::core {
 
-// Throws a Flaw. Also rejects two messages of a round that would share a name.
+// Throws a Flaw. Also rejects two messages of a round to or from one peer.
 void check_for_races(const Schedule& schedule);
 
 }  // namespace icc::core

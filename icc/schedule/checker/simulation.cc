@@ -11,16 +11,31 @@
 namespace icc::core {
 namespace {
 
+// In a barrier, the ranks that are known to have entered it. Otherwise it is empty.
+using Entered = std::vector<bool>;
+
+void merge(const Entered& from, Entered& into) {
+  for (std::size_t rank = 0; rank < from.size(); ++rank) into[rank] = into[rank] || from[rank];
+}
+
 // A whole message moves at once here. A transport that cuts it into segments only has more freedom.
 class Simulation {
  public:
-  Simulation(std::span<const CallPlan> plans, std::int64_t element_size,
-             std::span<SymbolBuffers> buffers, Terms& terms)
-      : plans_(plans), element_size_(element_size), buffers_(buffers), terms_(terms) {}
+  Simulation(std::span<const CallPlan> plans, const Shape& shape, std::span<SymbolBuffers> buffers,
+             Terms& terms)
+      : plans_(plans),
+        is_barrier_(shape.collective == Collective::barrier),
+        element_size_(shape.element_size),
+        buffers_(buffers),
+        terms_(terms) {}
 
   void run() {
     ranks_.resize(plans_.size());
     for (int rank = 0; rank < std::ssize(plans_); ++rank) {
+      if (is_barrier_) {
+        ranks_[rank].entered.resize(plans_.size());
+        ranks_[rank].entered[rank] = true;
+      }
       start_schedule(rank);
       wake(rank);
     }
@@ -30,6 +45,12 @@ class Simulation {
     }
     for (int rank = 0; rank < std::ssize(plans_); ++rank) {
       if (!finished(rank)) throw Flaw("deadlock: rank " + std::to_string(rank) + " never finishes");
+      const Entered& entered = ranks_[rank].entered;
+      if (const auto late = std::ranges::find(entered, false); late != entered.end()) {
+        throw Flaw("rank " + std::to_string(rank) +
+                   " can leave the barrier early, as no chain of signals reaches it from rank " +
+                   std::to_string(late - entered.begin()));
+      }
     }
   }
 
@@ -42,12 +63,15 @@ class Simulation {
     std::span<const Step> round;
     std::vector<State> states;
     std::vector<std::vector<Symbol>> arrivals;
+    Entered before_round;  // What its sends can tell.
+    Entered entered;
   };
 
   struct RankState {
     std::size_t schedule = 0;
     std::int64_t repeat = 0;
     std::vector<LaneState> lanes;
+    Entered entered;
     bool awake = false;
   };
 
@@ -59,9 +83,14 @@ class Simulation {
   }
 
   void start_schedule(int rank) {
-    ranks_[rank].lanes.clear();
+    RankState& state = ranks_[rank];
+    for (const LaneState& ended : state.lanes) merge(ended.entered, state.entered);
+    state.lanes.clear();
     if (finished(rank)) return;
-    for (const Lane& lane : schedule(rank).lanes) ranks_[rank].lanes.emplace_back().lane = &lane;
+    for (const Lane& lane : schedule(rank).lanes) {
+      state.lanes.emplace_back().lane = &lane;
+      state.lanes.back().entered = state.entered;
+    }
     buffers_[rank][static_cast<int>(Buffer::scratch)].assign(elements(schedule(rank).scratch_bytes),
                                                              {});
   }
@@ -99,6 +128,7 @@ class Simulation {
       if (!round_done) return false;
       if (state.next_round == state.lane->rounds()) return true;
       state.round = state.lane->round(state.next_round++);
+      state.before_round = state.entered;
       state.states.assign(state.round.size(), State::waiting);
       state.arrivals.resize(std::max(state.arrivals.size(), state.round.size()));
       for (const Step& step : state.round) {
@@ -143,6 +173,7 @@ class Simulation {
         throw Flaw("the two ends of a message differ in size");
       }
       read(rank, *ranks_[rank].lanes[lane].lane, send, theirs.arrivals[index]);
+      merge(ranks_[rank].lanes[lane].before_round, theirs.entered);
       theirs.states[index] = State::arrived;
       wake(send.peer);
       return true;
@@ -195,6 +226,7 @@ class Simulation {
   }
 
   std::span<const CallPlan> plans_;
+  bool is_barrier_;
   std::int64_t element_size_;
   std::span<SymbolBuffers> buffers_;
   Terms& terms_;
@@ -205,9 +237,9 @@ class Simulation {
 
 }  // namespace
 
-void simulate(std::span<const CallPlan> plans, std::int64_t element_size,
-              std::span<SymbolBuffers> buffers, Terms& terms) {
-  Simulation(plans, element_size, buffers, terms).run();
+void simulate(std::span<const CallPlan> plans, const Shape& shape, std::span<SymbolBuffers> buffers,
+              Terms& terms) {
+  Simulation(plans, shape, buffers, terms).run();
 }
 
 }  // namespace icc::core
