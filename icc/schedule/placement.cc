@@ -126,6 +126,11 @@ class LaneBuilder {
               .peer = move.peer,
               .segment = move.segment};
     add_pieces(step);
+    if (move.operand >= 0) {
+      from_.clear();
+      homes_.locate({move.operand, step.bytes}, from_);
+      step.operand = from_.front().place.offset;
+    }
     lane_.steps.push_back(step);
     order_after_neighbours(move);
   }

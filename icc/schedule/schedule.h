@@ -47,6 +47,11 @@ struct Step {
   // The step touches no byte until these steps of its round, [begin, end), have passed that byte.
   int trails_begin = 0;
   int trails_end = 0;
+
+  // A copy that combines is a local reduce: what would arrive lies at this offset of scratch.
+  std::int64_t operand = -1;
+
+  bool combines() const { return operand >= 0; }
 };
 
 // Rounds that run one after another. Between two ranks, a lane's messages match in order.

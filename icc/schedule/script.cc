@@ -11,6 +11,16 @@ void Script::add(Move move) {
   moves_.push_back(std::move(move));
 }
 
+void Script::combine(const RangeList& data, Range operand, bool operand_is_left) {
+  if (lane_of(operand.offset) < 0 || operand.length != data.bytes()) {
+    throw std::logic_error("combine() got a wrong operand; pass spare space as long as the data");
+  }
+  Move move = copy(data, data);
+  move.peer_is_left = operand_is_left;
+  move.operand = operand.offset;
+  round(std::move(move));
+}
+
 void Script::append(Script later) {
   if (moves_.empty() && rounds_ == 0) {
     moves_ = std::move(later.moves_);

@@ -21,6 +21,7 @@ struct Move {
   bool paced = false;        // See Step,
   std::int64_t segment = 0;  // for both.
   std::optional<bool> peer_is_left{};  // In a reduce. By default, if it has the lower rank.
+  std::int64_t operand = -1;           // Where the spare space starts that a copy combines with.
   int round = 0;
 };
 
@@ -73,6 +74,10 @@ class Script {
   }
 
   void add(Move move);  // To the latest round.
+
+  // A round of its own, which reduces `data` with as many bytes of spare space and sends nothing.
+  void combine(const RangeList& data, Range operand, bool operand_is_left);
+
   void append(Script later);
   void cut_into_segments(std::int64_t bytes);
 

@@ -15,6 +15,7 @@ constexpr std::size_t kMostSteps = 16;  // In a round.
 constexpr std::int64_t kMostBytes = 8 << 10;
 
 bool fits_fast_path(const Step& step, const Route& route) {
+  if (step.combines() && step.piece_count > 1) return false;
   if (step.action == Action::copy) return step.bytes <= kMostBytes;
   const bool is_shared = route.shares_memory_with(route.envelope(step, 0));
   const bool relays = step.action == Action::send && step.trails_end > 0;
@@ -108,7 +109,10 @@ class FastPath::Run {
     for (Waiter waiter(&route_); !attempt();) waiter.idle();
   }
 
-  void copy(const BoundStep& step) const { copy_bytes(at(step.to), at(step.from), step.bytes); }
+  void copy(const BoundStep& step) const {
+    if (step.combines()) return deliver(step, at({Buffer::scratch, step.operand}));
+    copy_bytes(at(step.to), at(step.from), step.bytes);
+  }
 
   bool try_post(const BoundStep& step) const {
     const std::scoped_lock lock(route_.node->mutex());
@@ -132,7 +136,7 @@ class FastPath::Run {
   }
 
   void deliver(const BoundStep& step, const std::byte* theirs) const {
-    if (step.action == Action::reduce) {
+    if (step.action != Action::receive) {
       combine(operands_.reduction, step, at(step.from), theirs, at(step.to), step.bytes);
     } else {
       copy_bytes(at(step.to), theirs, step.bytes);

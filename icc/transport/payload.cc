@@ -97,6 +97,9 @@ void Payload::deliver(Range part, const std::byte* packed) const {
 }
 
 void Payload::copy(Range part) const {
+  if (step_->combines()) {
+    return deliver(part, operands_->address({Buffer::scratch, step_->operand + part.offset}));
+  }
   for_each_piece(part, [&](const Piece& piece) {
     if (const std::byte* const from = operands_->address(piece.from)) {
       store(*operands_, piece.to, piece.length, from, outgrows_cache(*step_));

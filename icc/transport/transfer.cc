@@ -26,6 +26,7 @@ void Transfer::prepare(const Payload& payload, const Route& route, int lane,
     slice_ = route.node == nullptr ? kSliceBesideHost
              : step_->exchanges    ? kSliceInExchange
                                    : kSliceBesideFifos;
+    if (step_->combines()) slice_ = step_->bytes;  // A slice could end inside an element.
     return;
   }
   const Envelope envelope = route.envelope(*step_, lane);

@@ -18,6 +18,11 @@ void merge(const Entered& from, Entered& into) {
   for (std::size_t rank = 0; rank < from.size(); ++rank) into[rank] = into[rank] || from[rank];
 }
 
+Symbol defined(Symbol symbol) {
+  if (symbol.term == Symbol::kUndefined) throw Flaw("a step reads what nobody has written");
+  return symbol;
+}
+
 // A whole message moves at once here. A transport that cuts it into segments only has more freedom.
 class Simulation {
  public:
@@ -150,6 +155,12 @@ class Simulation {
     std::vector<Symbol>& data = state.arrivals[index];
     if (step.action == Action::send) {
       if (!try_send(rank, lane, step)) return false;
+    } else if (step.combines()) {
+      const std::span<const Symbol> operand =
+          cells(rank, {Buffer::scratch, step.operand}, step.bytes);
+      data.resize(operand.size());
+      std::ranges::transform(operand, data.begin(), defined);
+      write(rank, *state.lane, step, data);
     } else if (step.action == Action::copy) {
       read(rank, *state.lane, step, data);
       write(rank, *state.lane, step, data);
@@ -200,15 +211,14 @@ class Simulation {
     data.clear();
     for (const Piece& piece : lane.pieces_of(step)) {
       for (const Symbol symbol : cells(rank, piece.from, piece.length)) {
-        if (symbol.term == Symbol::kUndefined) throw Flaw("a step reads what nobody has written");
-        data.push_back(symbol);
+        data.push_back(defined(symbol));
       }
     }
     if (std::ssize(data) != elements(step.bytes)) throw Flaw("a step's pieces do not add up");
   }
 
   void write(int rank, const Lane& lane, const Step& step, std::vector<Symbol>& data) {
-    if (step.action == Action::reduce) {
+    if (step.action == Action::reduce || step.combines()) {
       read(rank, lane, step, own_);
       for (std::size_t index = 0; index < data.size(); ++index) {
         Symbol& theirs = data[index];
