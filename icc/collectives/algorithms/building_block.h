@@ -42,7 +42,12 @@ enum class Order : std::uint8_t {
 };
 
 // Only short algorithms run at or below the threshold. Above it all compete.
-enum class Length : std::uint8_t { short_vector, long_vector, both };
+enum class Length : std::uint8_t {
+  short_vector,
+  long_vector,
+  both,
+  both_if_ordered,  // Long, and short only for a reduction that must keep its order.
+};
 
 // How a building block serves as an algorithm under its own name.
 enum class Alone : std::uint8_t {

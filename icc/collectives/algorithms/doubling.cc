@@ -34,8 +34,12 @@ void doubling_allreduce(const Task& task, Script& script) {
 Cost doubling_price(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
   for (Interval members{0, line.size()}; members.size() > 1; members = members.left()) {
-    const int messages = members.size() % 2 == 0 ? 1 : 2;
-    cost += line.round(Traffic::swap, members.left().size(), bytes * messages);
+    const int distance = members.left().size();
+    const bool is_odd = members.size() % 2 == 1;
+    // Only one member sends twice, but so does one in each line beside this one.
+    const bool is_only_line = line.size() == line.grid().size();
+    cost += line.round(Traffic::swap, distance, is_odd && !is_only_line ? 2 * bytes : bytes);
+    if (is_odd && is_only_line) cost += {.wire = line.alone(Traffic::lone, distance, bytes).wire};
   }
   return cost;
 }

@@ -75,7 +75,7 @@ extern const BuildingBlock kHalvingAllgather{
     .kind = Collective::allgather,
     .write = halving_allgather,
     .price = halving_price,
-    .length = Length::both,
+    .length = Length::both_if_ordered,  // Short scattered blocks are dear to plan and pack.
     .keeps = Order::fixed,
     .suits = no_hybrid,  // Its cuts by two do the same.
 };

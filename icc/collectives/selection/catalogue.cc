@@ -24,7 +24,7 @@ constexpr auto kHybrids = std::to_array<Algorithm>({
     {"folded", kCutting, folded},
     {"multicolour", kCutting, multicolour},
     {"bidirectional", kCutting, bidirectional},
-    {"hierarchical", kAllreduce, hierarchical, Length::short_vector},
+    {"hierarchical", kAllreduce, hierarchical, Length::short_vector, false, true},
     {"row_column", kRelaying, row_column, Length::long_vector, true},
 });
 
@@ -51,7 +51,7 @@ struct Catalogue {
       if (block->alone != alone) continue;
       const Order keeps = alone == Alone::along_axes ? Order::any : block->keeps;
       algorithms.push_back({block->name, families_of(*block), nullptr, block->length,
-                            block->needs_scratch, keeps, block});
+                            block->needs_scratch, false, keeps, block});
     }
   }
 };
@@ -99,7 +99,7 @@ bool Algorithm::is_for(Length wanted, Collective collective) const {
   const bool cuts_vector =
       block != nullptr && block->kind == allgather && traits.blocks == BlockSizes::none;
   if (cuts_vector) return wanted == Length::long_vector;
-  return length == wanted || length == Length::both || !traits.shares_sizes;
+  return length == wanted || length >= Length::both || !traits.shares_sizes;
 }
 
 std::optional<Recipe> Algorithm::recipe(const Problem& problem) const {

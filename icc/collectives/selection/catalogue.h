@@ -16,6 +16,7 @@ struct Algorithm {
   std::optional<Recipe> (*hybrid)(const Problem& problem) = nullptr;
   Length length = Length::long_vector;
   bool needs_scratch = false;  // So it works in chunks.
+  bool is_for_nodes = false;   // Elsewhere it runs only when it is named.
   Order keeps = Order::any;
   const BuildingBlock* block = nullptr;  // Unless it is a hybrid.
 

@@ -1,6 +1,7 @@
 #include "icc/collectives/selection/choice.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "icc/collectives/lowering/buffer_map.h"
@@ -11,6 +12,11 @@ namespace {
 
 // At or below the threshold knobs are set for this size, so that one recipe serves every length.
 constexpr double kTypicalShortBytes = 256;
+
+// A short algorithm's price is close to a straight line up to the default threshold, and to another
+// beyond it. The ends of these depend on no call, so it does not matter which call came first.
+constexpr Range kUsualLengths{0, kDefaultThreshold};
+constexpr Range kLongerLengths{kDefaultThreshold, 128 << 10};
 
 class Chooser {
  public:
@@ -23,9 +29,13 @@ class Chooser {
   template <typename Filter>
   std::vector<Candidate> all(Filter wanted, const Rule& rule) const {
     std::vector<Candidate> found;
+    std::array<std::optional<double>, 2> chunks;  // Without scratch and with it.
     for (const Algorithm& algorithm : catalogue()) {
       if (!can_serve(algorithm, rule.radix) || !wanted(algorithm)) continue;
-      if (auto candidate = consider(algorithm, rule)) found.push_back(std::move(*candidate));
+      std::optional<double>& chunk = chunks[algorithm.needs_scratch ? 1 : 0];
+      if (!chunk) chunk = bytes_of_chunk(algorithm);
+      if (auto candidate = consider(algorithm, rule, *chunk))
+        found.push_back(std::move(*candidate));
     }
     return found;
   }
@@ -52,8 +62,14 @@ class Chooser {
            !(moves_brackets && problem_.order == Order::fixed);
   }
 
+  bool is_tried(const Algorithm& algorithm) const {
+    return !algorithm.is_for_nodes || problem_.grid.spans_nodes();
+  }
+
   // The model knows nothing of waiting for a core, which costs more than all that it does know.
   bool is_short(const Algorithm& algorithm) const {
+    if (!is_tried(algorithm)) return false;
+    if (algorithm.length == Length::both_if_ordered && problem_.order == Order::any) return false;
     const auto saves_wakeups = [&](const Algorithm& each) {
       return each.block != nullptr && each.block->saves_wakeups && can_serve(each);
     };
@@ -63,10 +79,14 @@ class Chooser {
                         : algorithm.is_for(Length::short_vector, shape_.collective);
   }
 
-  std::optional<Candidate> consider(const Algorithm& algorithm, const Rule& rule) const {
+  double bytes_of_chunk(const Algorithm& algorithm) const {
     const int ranks = problem_.grid.size();
     const Range window = chunks_of(shape_, ranks, algorithm, policy_.chunk_bytes)[0].first;
-    const auto chunk = static_cast<double>(shared_bytes(shape_, ranks, window));
+    return static_cast<double>(shared_bytes(shape_, ranks, window));
+  }
+
+  std::optional<Candidate> consider(const Algorithm& algorithm, const Rule& rule,
+                                    double chunk) const {
     Problem problem = problem_;
     problem.forced_radix = rule.radix;
     problem.forced_segment = rule.segment;
@@ -88,7 +108,7 @@ class Chooser {
     const auto is_named = [&](const Algorithm& algorithm) {
       if (rule.algorithm == "short") return is_short(algorithm);
       if (rule.algorithm == "long") return algorithm.is_for(Length::long_vector, shape_.collective);
-      return rule.algorithm == "auto" || rule.algorithm == algorithm.name;
+      return rule.algorithm == "auto" ? is_tried(algorithm) : rule.algorithm == algorithm.name;
     };
     std::optional<Candidate> best;
     for (Candidate& candidate : all(is_named, rule)) {
@@ -97,30 +117,31 @@ class Chooser {
     return best;
   }
 
-  // A short algorithm's price is close to a straight line. Its two points depend on no call, so it
-  // does not matter which call came first.
-  std::vector<ShortPrices::Offer> price_short_algorithms() const {
+  std::vector<ShortPrices::Offer> price_short_algorithms(Range lengths) const {
     std::vector<ShortPrices::Offer> offers;
     for (const Algorithm& algorithm : catalogue()) {
       if (!can_serve(algorithm) || !is_short(algorithm)) continue;
       auto recipe = algorithm.recipe(problem_);
       if (!recipe) continue;
-      const double empty = seconds_for(*recipe, 0);
-      const double slope = (seconds_for(*recipe, kDefaultThreshold) - empty) / kDefaultThreshold;
-      offers.push_back({{&algorithm, std::move(*recipe), empty}, slope});
+      const auto from = static_cast<double>(lengths.offset);
+      const auto to = static_cast<double>(lengths.end());
+      const double first = seconds_for(*recipe, from);
+      const double slope = (seconds_for(*recipe, to) - first) / (to - from);
+      offers.push_back({{&algorithm, std::move(*recipe), first - slope * from}, slope});
       if (problem_.grid.size() <= 2) break;  // Nothing beats one message each way.
     }
     return offers;
   }
 
   Candidate cheapest_short(ShortPrices& known) const {
+    const Range lengths = bytes_ <= kUsualLengths.end() ? kUsualLengths : kLongerLengths;
     auto entry = std::ranges::find_if(known.entries, [&](const ShortPrices::Entry& each) {
       return each.collective == shape_.collective && each.order == problem_.order &&
-             each.machine == policy_.machine;
+             each.machine == policy_.machine && each.lengths == lengths;
     });
     if (entry == known.entries.end()) {
-      entry = known.entries.insert(
-          entry, {shape_.collective, problem_.order, policy_.machine, price_short_algorithms()});
+      entry = known.entries.insert(entry, {shape_.collective, problem_.order, policy_.machine,
+                                           lengths, price_short_algorithms(lengths)});
     }
     const auto seconds = [&](const ShortPrices::Offer& offer) {
       return offer.when_empty.seconds + offer.seconds_per_byte * static_cast<double>(bytes_);

@@ -52,7 +52,7 @@ struct Choice {
 // Every algorithm that can serve the call, in catalogue order.
 std::vector<Candidate> candidates(const Shape& shape, const Grid& grid, const Policy& policy);
 
-// The short algorithms' recipes and prices on one grid, which hold for every length.
+// The short algorithms' recipes and prices on one grid, each a straight line in the length.
 struct ShortPrices {
   struct Offer {
     Candidate when_empty;
@@ -63,6 +63,7 @@ struct ShortPrices {
     Collective collective;
     Order order;
     Machine machine;
+    Range lengths;  // Those at which the offers were priced.
     std::vector<Offer> offers;
   };
 

@@ -12,6 +12,8 @@ Radices radices_to_try(const Problem& problem, const Stage& stage) {
   if (problem.forced_radix > 0) return {problem.forced_radix, problem.forced_radix};
   if (problem.order != Order::any) return {2, 2};
   const auto [least, most] = stage.block->radices;
+  // Every tree of three is the same, and the model would only flatter a higher radix.
+  if (stage.dimension.length <= 3 && problem.grid.has_links()) return {least, least};
   return {least, std::clamp(stage.dimension.length, least, most)};
 }
 

@@ -30,7 +30,7 @@ PricedStage cheapest_stage(const Problem& problem, Collective kind, const Dimens
     if (block->kind != kind || !wanted(*block) || !block->can_run_on(line)) continue;
     if (block->suits != nullptr && !block->suits(line, bytes)) continue;
     const PricedStage priced = with_best_knobs(problem, {block, dimension}, bytes);
-    if (is_cheaper(priced.seconds, best.seconds)) best = priced;
+    if (priced.seconds < best.seconds) best = priced;
   }
   return best;
 }

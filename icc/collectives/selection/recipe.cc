@@ -79,6 +79,8 @@ using Timeline = std::vector<Cost>;  // A lane's stages.
 
 Timeline timeline_of(const Problem& problem, const LaneRecipe& lane, double bytes) {
   Timeline timeline;
+  timeline.reserve(lane.subgroups.size() + lane.scatters.size() + lane.cuts.size() +
+                   lane.middle.size());
   for (const Stage& stage : lane.subgroups) {
     timeline.push_back(price_subgroups(problem, stage, bytes));
   }
@@ -153,17 +155,18 @@ Cost price(const Problem& problem, const Stage& stage, double bytes) {
 double predict_seconds(const Problem& problem, const Recipe& recipe) {
   Problem shared = problem;
   shared.contention = {static_cast<int>(recipe.size()), std::ranges::any_of(recipe, is_mirrored)};
-  std::vector<Timeline> timelines;
+  std::array<Timeline, kMaxLanes> timelines;
+  int priced = 0;
   double slowest = 0;
   for (const LaneRecipe& lane : recipe) {
     if (is_mirrored(lane)) continue;  // It costs the same as its original.
-    timelines.push_back(timeline_of(shared, lane, problem.bytes / shared.contention.lanes));
-    slowest = std::max(
-        slowest,
-        std::accumulate(timelines.back().begin(), timelines.back().end(), Cost{}).seconds());
+    const Timeline& timeline = timelines.at(priced++) =
+        timeline_of(shared, lane, problem.bytes / shared.contention.lanes);
+    slowest =
+        std::max(slowest, std::accumulate(timeline.begin(), timeline.end(), Cost{}).seconds());
   }
   // Twin pipelines are priced as a pair already.
-  const bool may_collide = timelines.size() == 2 && !recipe.front().cuts.empty();
+  const bool may_collide = priced == 2 && !recipe.front().cuts.empty();
   return slowest + (may_collide ? collisions(timelines[0], timelines[1]) : 0);
 }
 
