@@ -103,9 +103,8 @@ std::vector<int> all_ranks(int count) {
 }
 
 bool has_one_vector(Collective collective) {
-  using enum Collective;
-  return collective == bcast || collective == reduce || collective == allreduce ||
-         family_of(collective) == scan;
+  const Traits& traits = traits_of(collective);
+  return traits.blocks == BlockSizes::none && traits.flow != Flow::none;
 }
 
 Proof prove(const Calls& calls, const Grid& grid, const Candidate& candidate,

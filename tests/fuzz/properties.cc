@@ -39,6 +39,9 @@ void check_rules(const std::vector<Rule>& rules) {
   for (const Rule& rule : rules) {
     require(0 <= rule.from && rule.from <= rule.to, "a range of sizes is in order");
     require(is_algorithm(rule.algorithm), "a rule names an algorithm");
+    require(rule.radix == 0 || within(rule.radix, 2, 64), "a radix is from 2 to 64");
+    require(rule.segment == 0 || (rule.segment >= 64 && rule.segment <= 64 << 20),
+            "a segment is 64 B to 64 MiB");
     require(
         !rule.collective || static_cast<std::size_t>(*rule.collective) < kCollectiveNames.size(),
         "a rule's collective exists");

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <bit>
+#include <optional>
 #include <random>
 #include <set>
 
@@ -19,34 +20,37 @@ std::set<std::string> algorithm_names() {
   return names;
 }
 
-// As near to a square as the rank count allows.
-int rows() {
-  const std::vector<int> sides = divisors(test::world_size());
-  return sides[(sides.size() - 1) / 2];
+// A mesh or torus of so many ranks on which the algorithm can run, as near to a square as may be.
+std::optional<Topology> topology_for(const std::string& name, int ranks) {
+  const std::vector<int> sides = divisors(ranks);
+  for (int side = (static_cast<int>(sides.size()) - 1) / 2; side >= 0; --side) {
+    for (const Network network : {Network::mesh, Network::torus}) {
+      const Topology topology(network, sides[side], ranks / sides[side]);
+      const Grid grid(topology, all_ranks(ranks));
+      const auto runs = [&](Collective collective) {
+        return choose(Calls({collective, ranks, 1}).shapes()[0], grid,
+                      {.rules = {{.algorithm = name}}})
+            .warning.empty();
+      };
+      // The automatic choice has the most to choose from on a torus.
+      const bool is_wanted = name != "auto" || network == Network::torus;
+      if (is_wanted && std::ranges::any_of(all_collectives(), runs)) return topology;
+    }
+  }
+  return {};
 }
 
-std::string topology(const std::string& algorithm) {
-  if (algorithm == "swing") return "torus:1x" + std::to_string(test::world_size());
-  return (algorithm == "folded" ? "mesh:" : "torus:") + std::to_string(rows()) + "x" +
-         std::to_string(test::world_size() / rows());
-}
-
-// Whether this many ranks, in that topology, have the shape that it needs.
-bool fits(const std::string& algorithm) {
-  const int ranks = test::world_size();
-  if (algorithm == "hybrid" || algorithm == "folded") return ranks > 1;
-  if (algorithm == "multicolour" || algorithm == "mesh_trees" || algorithm == "row_column")
-    return rows() > 1;
-  if (algorithm == "bidirectional") return ranks / rows() > 2;
-  if (algorithm == "swing") return ranks > 2 && std::has_single_bit(static_cast<unsigned>(ranks));
-  return true;
+std::string text_of(const std::optional<Topology>& topology) {
+  if (!topology) return "flat";
+  return (topology->network() == Network::mesh ? "mesh:" : "torus:") +
+         std::to_string(topology->rows()) + "x" + std::to_string(topology->columns());
 }
 
 class Forced : public testing::TestWithParam<std::string> {
  protected:
-  void start(const std::string& chunk) {
-    world_ = world_with({{"ICC_ALGORITHM", GetParam()},
-                         {"ICC_TOPOLOGY", topology(GetParam())},
+  void start(const std::string& chunk, const std::string& knob = "") {
+    world_ = world_with({{"ICC_ALGORITHM", GetParam() + knob},
+                         {"ICC_TOPOLOGY", text_of(topology_)},
                          {"ICC_CHUNK", chunk}});
   }
 
@@ -79,8 +83,7 @@ class Forced : public testing::TestWithParam<std::string> {
     for (const Algorithm& algorithm : catalogue()) {
       if (GetParam() != "auto" && algorithm.name != GetParam()) continue;
       for (const Collective collective : all_collectives()) {
-        if (algorithm.serves.contains(collective) && fits(GetParam()))
-          collectives.insert(collective);
+        if (algorithm.serves(collective) && topology_) collectives.insert(collective);
       }
     }
     return collectives;
@@ -91,10 +94,32 @@ class Forced : public testing::TestWithParam<std::string> {
       EXPECT_TRUE(ran_.contains(collective)) << name_of(collective) << " never ran";
   }
 
+  std::optional<Topology> topology_ = topology_for(GetParam(), test::world_size());
   std::unique_ptr<World> world_;
   std::set<Collective> ran_;
   unsigned seed_ = 0;
 };
+
+TEST_P(Forced, FitsARankCountThatThisSuiteRuns) {
+  EXPECT_TRUE(topology_for(GetParam(), 4) || topology_for(GetParam(), 6) ||
+              topology_for(GetParam(), 7));
+}
+
+TEST_P(Forced, WithEachKnobSet) {
+  for (const Algorithm& algorithm : catalogue()) {
+    if (algorithm.name != GetParam()) continue;
+    std::vector<std::string> knobs;
+    if (algorithm.has_radix()) knobs = {"/radix=3", "/radix=64"};
+    if (algorithm.has_segments()) knobs.insert(knobs.end(), {"/segment=100", "/segment=64m"});
+    for (const std::string& knob : knobs) {
+      world_.reset();
+      start("2MiB", knob);
+      for (const Collective collective : algorithm.families) {
+        for (const int count : {3, 1500}) run_all_forms(collective, count);
+      }
+    }
+  }
+}
 
 TEST_P(Forced, ShortAndLong) {
   start("2MiB");

@@ -1,4 +1,4 @@
-// The checker proves every algorithm of the catalogue.
+// The checker proves every building block of the registry, alone and in hybrids.
 
 #include <gtest/gtest.h>
 
@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "icc/collectives/algorithms/registry.h"
 #include "tests/collectives/scenario.h"
 
 namespace icc::core {
@@ -75,14 +76,21 @@ TEST_P(ManyRanks, UpTo130And512) {
 INSTANTIATE_TEST_SUITE_P(Proof, ManyRanks, testing::ValuesIn(all_collectives()),
                          [](const auto& each) { return std::string(name_of(each.param)); });
 
+// Any other recipe writes the same scripts as on a line.
+bool looks_at_grid(const Candidate& candidate) {
+  const BuildingBlock* block = candidate.algorithm->block;
+  const std::vector<Stage>& middle = candidate.recipe[0].middle;
+  return block == nullptr || block->fits != nullptr || block->alone == Alone::along_axes ||
+         (!middle.empty() && middle[0].dimension.axis != Axis::all);
+}
+
 // The recipes that the cost model finds for several lengths, each proved on a short vector.
 void prove_grid_algorithms(const Topology& topology, const std::vector<int>& members,
                            unsigned seed) {
   using enum Collective;
   const Grid grid(topology, members);
   const int ranks = grid.size();
-  const std::set<std::string_view> names = {"mesh_trees",    "hybrid", "folded",    "multicolour",
-                                            "bidirectional", "swing",  "row_column"};
+
   std::mt19937 random(seed);
   for (const Collective collective :
        {bcast, reduce, allreduce, allgather, reduce_scatter_block, gather, scatter, alltoall}) {
@@ -102,7 +110,7 @@ void prove_grid_algorithms(const Topology& topology, const std::vector<int>& mem
       const Shape priced{.collective = collective,
                          .bytes = has_one_vector(collective) ? bytes : bytes / ranks};
       for (const Candidate& candidate : candidates(priced, grid, {})) {
-        if (names.contains(candidate.algorithm->name) &&
+        if ((ranks <= 16 || looks_at_grid(candidate)) &&
             proved.insert(describe(candidate.recipe, collective)).second) {
           expect_proof(scenario, calls, grid, candidate);
         }
@@ -148,15 +156,75 @@ TEST(Proof, ShuffledAndRaggedPartsOfAMachine) {
   }
 }
 
-TEST(Proof, TreesOfEveryRadix) {
-  for (int ranks = 2; ranks <= 70; ++ranks) {
-    for (int radix = 3; radix <= 8; ++radix) {
-      for (const Collective collective : {Collective::bcast, Collective::reduce}) {
-        const Scenario scenario{collective, ranks, 2, ranks * radix / 9, false, false};
-        const Calls calls(scenario);
-        Candidate tree = choose(calls.shapes()[0], line_of(ranks), {}).winner;
-        tree.recipe[0].middle.at(0).knobs.radix = radix;
-        expect_proof(scenario, calls, line_of(ranks), tree);
+TEST(Proof, EveryRadixAndSegmentThatIsForced) {
+  for (const Algorithm& algorithm : catalogue()) {
+    if (!algorithm.has_radix() && !algorithm.has_segments()) continue;
+    for (int ranks = 2; ranks <= 70; ++ranks) {
+      for (const int knob : {2, 3, 4, 5, 6, 7, 8, 64}) {
+        const Policy policy{
+            .rules = {
+                {.algorithm = std::string(algorithm.name), .radix = knob, .segment = 4L * knob}}};
+        for (const Collective collective : algorithm.families) {
+          const Scenario scenario{collective,
+                                  ranks,
+                                  2,
+                                  ranks * knob / 9 % ranks,
+                                  knob % 2 == 0,
+                                  algorithm.keeps == Order::any};
+          const Calls calls(scenario);
+          const Choice choice = choose(calls.shapes()[0], line_of(ranks), policy);
+          if (algorithm.block->fits == nullptr) {
+            ASSERT_EQ(choice.warning, "");
+          }
+          expect_proof(scenario, calls, line_of(ranks), choice.winner);
+        }
+      }
+    }
+  }
+}
+
+// Two lanes that run `block` along one axis each, and its partner in a hybrid along the other.
+Recipe hybrid_around(const BuildingBlock& block, const Grid& grid, Collective collective) {
+  using enum Collective;
+  const auto any = [](Collective kind) {
+    return *std::ranges::find_if(registry(), [&](const BuildingBlock* each) {
+      return each->kind == kind && each->fits == nullptr;
+    });
+  };
+  const Knobs knobs{block.has_radix() ? 3 : 2, block.is_pipeline ? 16 : 0};
+  Recipe recipe;
+  for (const auto& [along, across] :
+       {std::pair{Axis::row, Axis::column}, {Axis::column, Axis::row}}) {
+    const Stage own{&block, grid.whole(along), knobs};
+    if (!block.can_run_on({{}, grid, own.dimension, false, {}})) continue;
+    const Stage cut{any(allgather), grid.whole(across)};
+    if (block.kind == alltoall) return {{.middle = {own, {&block, cut.dimension, knobs}}}};
+    if (block.kind == scatter) return {{.scatters = {own, {any(scatter), cut.dimension}}}};
+    LaneRecipe& lane = recipe.emplace_back(LaneRecipe{.cuts = {cut}});
+    (block.kind == allgather ? lane.cuts : lane.middle).push_back(own);
+    for (const Stage& stage : lane.cuts) {
+      if (has_root(collective)) lane.scatters.push_back({any(scatter), stage.dimension});
+    }
+  }
+  return recipe;
+}
+
+TEST(Proof, EveryBuildingBlockInAHybridWhateverItsPrice) {
+  using enum Collective;
+  for (const BuildingBlock* block : registry()) {
+    if (block->kind == barrier || block->kind == scan) continue;  // These have no hybrids.
+    std::vector<Collective> collectives{block->kind};
+    if (block->kind == bcast) collectives.push_back(reduce);
+    if (block->kind == scatter) collectives.push_back(gather);
+    if (block->kind == allgather)
+      collectives = {allgatherv, reduce_scatter, allreduce, bcast, reduce};
+    for (const Topology& topology : {Topology(Network::mesh, 5, 7), {Network::torus, 4, 8}}) {
+      const int ranks = topology.rows() * topology.columns();
+      const Grid grid(topology, all_ranks(ranks));
+      for (const Collective collective : collectives) {
+        const Scenario scenario{collective, ranks, has_one_vector(collective) ? 75 : 3, 9};
+        const Candidate hybrid{&catalogue()[0], hybrid_around(*block, grid, collective), 0};
+        if (!hybrid.recipe.empty()) expect_proof(scenario, Calls(scenario), grid, hybrid);
       }
     }
   }

@@ -31,6 +31,74 @@ TEST(Choice, TheThresholdIsTheLastShortLength) {
   EXPECT_EQ(name_for({.collective = alltoall, .bytes = 1 << 17}, 16, policy), "pairwise");
 }
 
+TEST(Choice, TheCheapestShortAlgorithmWins) {
+  const Grid grid({Network::nodes, 8, 48}, all_ranks(384));
+  const Shape shape{.collective = allreduce, .element_size = 8, .bytes = 2048};
+  const Candidate winner = choose(shape, grid, {}).winner;
+  EXPECT_TRUE(winner.algorithm->is_for(Length::short_vector, allreduce));
+  for (const Candidate& other : candidates(shape, grid, {})) {
+    EXPECT_LE(winner.seconds, 1.01 * other.seconds) << other.algorithm->name;
+  }
+  EXPECT_EQ(choose({.collective = allreduce, .bytes = 8}, grid, {}).winner.algorithm->name,
+            "doubling");
+}
+
+TEST(Choice, ShortAlgorithmsArePricedOnceAndEarlierCallsDoNotMatter) {
+  const Grid grid({Network::nodes, 8, 48}, all_ranks(384));
+  ShortPrices known;
+  for (const std::int64_t bytes : {2048, 8, 1000, 0}) {
+    const Shape shape{.collective = allreduce, .bytes = bytes};
+    EXPECT_EQ(choose(shape, grid, {}, &known).winner.seconds,
+              choose(shape, grid, {}).winner.seconds);
+  }
+  ASSERT_EQ(known.entries.size(), 1U);
+  known.entries[0].offers[0].when_empty.seconds = -1;
+  EXPECT_LT(choose({.collective = allreduce, .bytes = 24}, grid, {}, &known).winner.seconds, 0);
+
+  const Shape shape{.collective = allreduce, .bytes = 2048};
+  EXPECT_EQ(choose(shape, grid, {.reproducible = true}, &known).winner.algorithm->keeps,
+            Order::fixed);
+  EXPECT_EQ(
+      choose(shape, grid, {.machine = {.oversubscribed = true}}, &known).winner.algorithm->name,
+      "star");
+}
+
+TEST(Choice, ARuleSetsTheKnobs) {
+  const auto composition = [](const Rule& rule) {
+    return describe(
+        choice_for({.collective = bcast, .bytes = 1 << 20}, 9, {.rules = {rule}}).winner.recipe,
+        bcast);
+  };
+  EXPECT_EQ(composition({.algorithm = "tree", .radix = 7}), "bcast:tree(9, radix 7)");
+  EXPECT_EQ(composition({.algorithm = "pipelined", .segment = 300}),
+            "bcast:chain(9, 300 B segments)");
+  const Policy reproducible{.reproducible = true, .rules = {{.algorithm = "tree", .radix = 3}}};
+  const Choice refused = choice_for({.collective = reduce, .bytes = 8}, 9, reproducible);
+  EXPECT_THAT(refused.warning, HasSubstr("at radix 3 cannot keep the order"));
+  EXPECT_EQ(describe(refused.winner.recipe, reduce), "reduce:tree(9)");
+}
+
+TEST(Choice, GridAlgorithmsFitTheShapesThatTheManualNames) {
+  const auto fits = [](const std::string& name, const Topology& topology) {
+    const Grid grid(topology, all_ranks(topology.rows() * topology.columns()));
+    const Collective collective = name == "row_column"     ? gather
+                                  : name == "hierarchical" ? allreduce
+                                                           : bcast;
+    return choose({.collective = collective, .bytes = 8}, grid, {.rules = {{.algorithm = name}}})
+        .warning.empty();
+  };
+  for (const auto& [rows, columns] :
+       {std::pair{1, 1}, {1, 2}, {1, 3}, {2, 2}, {1, 4}, {2, 3}, {1, 7}}) {
+    const Topology torus(Network::torus, rows, columns);
+    for (const char* name : {"hybrid", "folded"}) EXPECT_EQ(fits(name, torus), columns > 1);
+    for (const char* name : {"multicolour", "mesh_trees", "row_column", "hierarchical"}) {
+      EXPECT_EQ(fits(name, torus), rows > 1) << name;
+    }
+    EXPECT_EQ(fits("bidirectional", torus), columns > 2);
+    EXPECT_EQ(fits("swing", torus), columns == 4);
+  }
+}
+
 TEST(Choice, TheFirstRuleThatCoversACallDecides) {
   const Policy policy{.rules = {{bcast, 0, 4096, "bucket"},
                                 {.collective = bcast, .from = 4096, .algorithm = "pipelined"},

@@ -102,6 +102,39 @@ TEST(Settings, AlgorithmRules) {
   EXPECT_THAT(complaint("ICC_ALGORITHM", "bcast:0-4:tree:x"), HasSubstr("clauses"));
 }
 
+TEST(Settings, AlgorithmKnobs) {
+  const auto rules =
+      with("ICC_ALGORITHM", "bcast:-4k:Tree / Radix = 4,pipelined/segment=8k;star").rules;
+  ASSERT_EQ(rules.size(), 3U);
+  const auto fields = [](const Rule& rule) {
+    return std::tuple(rule.algorithm, rule.radix, rule.segment);
+  };
+  EXPECT_EQ(fields(rules[0]), std::tuple("tree", 4, 0));
+  EXPECT_EQ(fields(rules[1]), std::tuple("pipelined", 0, 8192));
+  EXPECT_EQ(fields(rules[2]), std::tuple("star", 0, 0));
+  for (const auto& [bad, words] :
+       {std::pair{"bucket/radix=4", "'bucket' has no radix; leave it out, or use one of tree"},
+        {"gather:tree/radix=4", "no radix in gather"},
+        {"long/segment=1k", "'long' has no segment"},
+        {"tree/radix=1", "from 2 to 64"},
+        {"tree/radix=65", "from 2 to 64"},
+        {"tree/radix=", "from 2 to 64"},
+        {"tree/radix=3/radix=4", "only once"},
+        {"tree/radx=3", "nearest: 'radix'"},
+        {"tree/4", "/knob=value"},
+        {"pipelined/segment=0", "64 B to 64 MiB"},
+        {"pipelined/segment=1g", "64 B to 64 MiB"}}) {
+    EXPECT_THAT(complaint("ICC_ALGORITHM", bad), HasSubstr(words));
+  }
+}
+
+TEST(Settings, ReleasedAlgorithmNamesStayValid) {
+  EXPECT_NO_THROW(with(
+      "ICC_ALGORITHM",
+      "dissemination,tree,star,doubling,direct,pairwise,bruck,bucket,circulant,halving,pipelined,"
+      "twin_tree,mesh_trees,hybrid,folded,multicolour,bidirectional,swing,row_column"));
+}
+
 TEST(Settings, Switches) {
   EXPECT_TRUE(with("ICC_LOG", "On").log);
   EXPECT_FALSE(with("ICC_LOG", "0").log);

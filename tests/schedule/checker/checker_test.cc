@@ -117,5 +117,114 @@ TEST(Checker, ABarrierThatEndsEarly) {
   subject.expect_flaw("early");
 }
 
+// Proves a building block that is in no registry, as its author would.
+void prove_block(const Scenario& scenario, decltype(BuildingBlock::write) write, int lanes = 1) {
+  const BuildingBlock block{"trial", scenario.collective, write, nullptr};
+  const Grid grid(Topology::flat(scenario.ranks), all_ranks(scenario.ranks));
+  const Recipe recipe(lanes, {.middle = {{&block, grid.whole(Axis::all)}}});
+  prove(Calls(scenario), grid, {&catalogue()[0], recipe, 0});
+}
+
+auto is_refused_with(const char* cause, const char* cure) {
+  return testing::ThrowsMessage<std::logic_error>(
+      testing::AllOf(testing::HasSubstr(cause), testing::HasSubstr(cure)));
+}
+
+void signal_down_a_tree(const Task& task, Script& script) {
+  const int own = task.line.position();
+  if (own > 0) script.round(as_signal(core::receive({}, (own - 1) / 2)));
+  script.round();
+  for (const int child : {2 * own + 1, 2 * own + 2}) {
+    if (child < task.line.size()) script.add(as_signal(core::send({}, child)));
+  }
+}
+
+void signal_up_a_tree(const Task& task, Script& script) {
+  signal_down_a_tree(task, script);
+  script = std::move(script).reversed(Action::receive);
+}
+
+TEST(Checker, ABarrierMayBeATreeButNotHalfOfOne) {
+  for (int ranks = 2; ranks <= 20; ++ranks) {
+    EXPECT_NO_THROW(prove_block({barrier, ranks, 0}, [](const Task& task, Script& script) {
+      signal_up_a_tree(task, script);
+      signal_down_a_tree(task, script);
+    }));
+    for (const auto half : {signal_up_a_tree, signal_down_a_tree}) {
+      EXPECT_THAT(
+          [&] {
+            prove_block({barrier, ranks, 0}, half);
+          },
+          is_refused_with("early", "no chain of signals"));
+    }
+  }
+}
+
+TEST(Checker, ASignalTellsNothingOfItsOwnRound) {
+  const auto ring = [](const Task& task, Script& script) {
+    script.round(as_signal(core::receive({}, task.line.previous())),
+                 as_signal(core::send({}, task.line.next())));
+  };
+  EXPECT_THAT([&] { prove_block({barrier, 3, 0}, ring); }, is_refused_with("early", "from rank 1"));
+}
+
+TEST(Checker, ACopyThatIsReversed) {
+  const auto through_spare = [](const Task& task, Script& script) {
+    if (task.line.position() == 0) return script.round(core::send(task.whole, 1));
+    const Range spare = script.spare(task.whole.bytes());
+    script.round(core::receive(spare, 0));
+    script.round(core::copy(spare, task.whole));
+  };
+  EXPECT_NO_THROW(prove_block({bcast, 2, 4}, through_spare));
+  EXPECT_THAT(
+      [&] {
+        prove_block({reduce, 2, 4}, through_spare);
+      },
+      is_refused_with("cannot be reversed", "only send and receive"));
+}
+
+void swap_and_combine(const Task& task, Script& script) {
+  const Range theirs = script.spare(task.whole.bytes());
+  script.round(core::send(task.whole, task.line.next()), core::receive(theirs, task.line.next()));
+  script.combine(task.whole, theirs, task.line.position() == 1);
+}
+
+TEST(Checker, SpareSpaceThatTwoLanesShare) {
+  const auto in_new_script = [](const Task& task, Script& script) {
+    Script inner;
+    swap_and_combine(task, inner);
+    script.append(std::move(inner));
+  };
+  EXPECT_NO_THROW(prove_block({allreduce, 2, 4}, swap_and_combine, 2));
+  EXPECT_THAT(
+      [&] {
+        prove_block({allreduce, 2, 4}, in_new_script, 2);
+      },
+      is_refused_with("share spare space", "call spare() on the script"));
+}
+
+TEST(Checker, TwoMessagesToOnePeerInARound) {
+  const auto in_halves = [](const Task& task, Script& script) {
+    const auto move = task.line.position() == 0 ? core::send : core::receive;
+    script.round(move(Range{0, 16}, task.line.next()), move(Range{16, 16}, task.line.next()));
+  };
+  EXPECT_THAT(
+      [&] {
+        prove_block({bcast, 2, 4}, in_halves);
+      },
+      is_refused_with("two messages to rank 1", "use two rounds"));
+}
+
+TEST(Checker, CombiningWithWhatIsNotSpareSpace) {
+  const auto with_itself = [](const Task& task, Script& script) {
+    script.combine(task.whole, task.whole.ranges()[0], false);
+  };
+  EXPECT_THAT(
+      [&] {
+        prove_block({allreduce, 2, 4}, with_itself);
+      },
+      is_refused_with("wrong operand", "pass spare space"));
+}
+
 }  // namespace
 }  // namespace icc::core

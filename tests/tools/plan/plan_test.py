@@ -86,6 +86,16 @@ class Listing(unittest.TestCase):
             self.assertEqual(winners(output), [winner])
             self.assertIn("forced", output)
 
+    def test_a_knob_comes_from_the_flag_or_the_tuning_file(self) -> None:
+        call = "--topology flat:9 --collective bcast --size 64"
+        with tempfile.NamedTemporaryFile("w") as file:
+            file.write("algorithm = bcast:tree/radix=7\n")
+            file.flush()
+            from_file = run(call, ICC_TUNING=file.name)
+        for done in (from_file, run(f"{call} --algorithm tree/radix=7")):
+            self.assertRegex(done.stdout, r"\* tree .* bcast:tree\(9, radix 7\)")
+            self.assertIn("knobs are forced", done.stdout)
+
     def test_rank_order_rules_out_rings(self) -> None:
         done = run("--topology flat:8 --non-commutative --algorithm bucket")
         self.assertIn("halving", listed(done.stdout))
@@ -176,6 +186,7 @@ class Errors(unittest.TestCase):
             "--topology mesh:65536x65536": "1 to 1048576 ranks",
             "--topology flat:4 --collective bcst": "nearest: 'bcast'",
             "--topology flat:4 --algorithm buckt": "nearest: 'bucket'",
+            "--topology flat:4 --algorithm bucket/radix=3": "has no radix",
             "--topology flat:4 --size lots": "such as 2048, 4k or 1MiB",
             "--topology flat:4 --size 2t": "at most 1 TiB",
             "--topology flat:4 --collective bcast --root 4": "from 0 to 3",
