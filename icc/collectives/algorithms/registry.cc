@@ -20,6 +20,7 @@ std::span<const BuildingBlock* const> registry() {
       ICC_BUILDING_BLOCK(kDirectScatter),
       ICC_BUILDING_BLOCK(kDoublingAllreduce),
       ICC_BUILDING_BLOCK(kStarAllreduce),
+      ICC_BUILDING_BLOCK(kMultiplyingAllreduce),
       ICC_BUILDING_BLOCK(kDoublingScan),
       ICC_BUILDING_BLOCK(kBruckAlltoall),
       ICC_BUILDING_BLOCK(kPairwiseAlltoall),
