@@ -43,7 +43,8 @@ struct Catalogue {
     algorithms.insert(algorithms.end(), kHybrids.begin(), kHybrids.end());
     add(Alone::along_axes);
     // At the same price it is better to need no scratch.
-    std::ranges::stable_partition(algorithms, [](const auto& each) { return !each.needs_scratch; });
+    std::stable_partition(algorithms.begin(), algorithms.end(),
+                          [](const auto& each) { return !each.needs_scratch; });
   }
 
   void add(Alone alone) {
