@@ -20,9 +20,9 @@ class BufferMapBuilder {
     const bool supplies = traits_.flow != Flow::from_root || is_root;
     const bool wants = traits_.flow != Flow::to_root || is_root;
     if (traits_.flow == Flow::none) return {};
-    if (traits_.blocks_in == Side::both) return exchanging();
-    if (traits_.blocks_in == Side::output) return gathering(wants);
-    if (traits_.blocks_in == Side::input)
+    if (traits_.blocks_in == BlocksIn::both) return exchanging();
+    if (traits_.blocks_in == BlocksIn::output) return gathering(wants);
+    if (traits_.blocks_in == BlocksIn::input)
       return traits_.reduces ? reduce_scattering() : scattering(supplies);
     const bool has_no_result = shape_.collective == Collective::exscan && rank_ == 0;
     return one_vector(traits_.reduces ? source() : Buffer::output, supplies,

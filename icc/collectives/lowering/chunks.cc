@@ -20,7 +20,7 @@ std::vector<std::int64_t> shared_lengths(const Shape& shape, int ranks) {
     return lengths;
   }
   for (const Range block :
-       traits.blocks_in == Side::input ? shape.input_blocks : shape.output_blocks) {
+       traits.blocks_in == BlocksIn::input ? shape.input_blocks : shape.output_blocks) {
     lengths.push_back(block.length);
   }
   return lengths;

@@ -61,7 +61,7 @@ class Composer {
     }
     if (shape_.collective == Collective::exscan) return exscan();
     return in_order(traits_.reduces ? reduce_scatter() : Script{}, everywhere_in_middle(),
-                    traits_.blocks_in == Side::input ? Script{} : allgather());
+                    traits_.blocks_in == BlocksIn::input ? Script{} : allgather());
   }
 
   Script to_leader(const Stage& stage) const {
@@ -72,7 +72,8 @@ class Composer {
 
   Script from_leader(const Stage& stage) const {
     if (traits_.flow == Flow::to_root) return {};
-    return traits_.blocks_in == Side::input ? scatter_in_subgroup(stage) : bcast_in_subgroup(stage);
+    return traits_.blocks_in == BlocksIn::input ? scatter_in_subgroup(stage)
+                                                : bcast_in_subgroup(stage);
   }
 
   static Script in_order(Script first, Script second, Script third) {
@@ -249,7 +250,7 @@ class Composer {
 
 std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
                             const BufferMap& map) {
-  if (traits_of(shape.collective).blocks_in == Side::both) {
+  if (traits_of(shape.collective).blocks_in == BlocksIn::both) {
     return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place, map)};
   }
   std::optional<Grid> rooted;
