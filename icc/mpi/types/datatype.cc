@@ -10,7 +10,7 @@
 #include "icc/mpi/types/decode.h"
 #include "icc/mpi/types/kernels.h"
 #include "icc/mpi/types/predefined.h"
-#include "icc/mpi/types/type_recipe.h"
+#include "icc/mpi/types/type_constructor.h"
 
 namespace icc::core {
 namespace {

@@ -71,9 +71,9 @@ TypeMap distributed_array(const Numbers& numbers, DecodedType item, PartLists& l
 }
 
 // For the constructors that list their blocks.
-TypeMap joined_blocks(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
-  const int combiner = recipe.combiner;
-  const Numbers& numbers = recipe.numbers;
+TypeMap joined_blocks(const mpi::TypeConstructor& constructor, Parts parts, PartLists& lists) {
+  const int combiner = constructor.combiner;
+  const Numbers& numbers = constructor.numbers;
   const bool is_struct = combiner == MPI_COMBINER_STRUCT;
   const bool lengths_differ =
       is_struct || combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_HINDEXED;
@@ -89,10 +89,10 @@ TypeMap joined_blocks(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lis
   return std::move(list).finish(lists);
 }
 
-TypeMap derived_type_map(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
-  const Numbers& numbers = recipe.numbers;
+TypeMap derived_type_map(const mpi::TypeConstructor& constructor, Parts parts, PartLists& lists) {
+  const Numbers& numbers = constructor.numbers;
   const DecodedType& item = *parts[0];
-  switch (recipe.combiner) {
+  switch (constructor.combiner) {
     case MPI_COMBINER_VECTOR:
       return repeated(item.block(numbers[1], lists), numbers[0], numbers[2] * item.extent, lists);
     case MPI_COMBINER_HVECTOR:
@@ -111,32 +111,32 @@ TypeMap derived_type_map(const mpi::TypeRecipe& recipe, Parts parts, PartLists& 
     case MPI_COMBINER_INDEXED_BLOCK:
     case MPI_COMBINER_HINDEXED_BLOCK:
     case MPI_COMBINER_STRUCT:
-      return joined_blocks(recipe, parts, lists);
+      return joined_blocks(constructor, parts, lists);
     default:
       throw Failure(Code::datatype_null, "a datatype has the unknown combiner " +
-                                             std::to_string(recipe.combiner) +
+                                             std::to_string(constructor.combiner) +
                                              "; build it with a constructor of MPI 3 or later");
   }
 }
 
-DecodedType decode(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists) {
-  if (recipe.is_predefined) return decoded_datatype(recipe.handle);
+DecodedType decode(const mpi::TypeConstructor& constructor, Parts parts, PartLists& lists) {
+  if (constructor.is_predefined) return decoded_datatype(constructor.handle);
   DecodedType type;
   MPI_Aint lower_bound = 0;
-  mpi::check(PMPI_Type_get_extent(recipe.handle, &lower_bound, &type.extent));
+  mpi::check(PMPI_Type_get_extent(constructor.handle, &lower_bound, &type.extent));
   if (parts.empty()) return type;
-  type.map = derived_type_map(recipe, parts, lists);
+  type.map = derived_type_map(constructor, parts, lists);
   type.element = parts[0]->element;
   for (const DecodedType* part : parts) {
     if (part->element != type.element) type.element = nullptr;
     type.has_marks |= part->has_marks;
   }
-  const int combiner = recipe.combiner;
+  const int combiner = constructor.combiner;
   const bool is_section = combiner == MPI_COMBINER_SUBARRAY || combiner == MPI_COMBINER_DARRAY;
   type.is_disjoint = type.map.is_run() || (is_section && parts[0]->map.is_run() &&
                                            parts[0]->map.size() <= parts[0]->extent);
   for (int mark = 1; mark <= kMarks && combiner == MPI_COMBINER_HVECTOR; ++mark) {
-    if (recipe.numbers[0] != 1 || recipe.numbers[2] != marking_stride(mark)) continue;
+    if (constructor.numbers[0] != 1 || constructor.numbers[2] != marking_stride(mark)) continue;
     type.map.mark = mark;
     type.has_marks = true;
   }
@@ -147,13 +147,14 @@ DecodedType decode(const mpi::TypeRecipe& recipe, Parts parts, PartLists& lists)
 
 DecodedType decode_derived(MPI_Datatype type, PartLists& lists) {
   // ARMCI makes a type of this kind for every strided call, so it is spared the graph.
-  if (const mpi::TypeRecipe recipe(type); recipe.parts.size() == 1) {
-    if (const DecodedType* named = find_named(recipe.parts[0]))
-      return decode(recipe, std::array{named}, lists);
+  if (const mpi::TypeConstructor constructor(type); constructor.parts.size() == 1) {
+    if (const DecodedType* named = find_named(constructor.parts[0]))
+      return decode(constructor, std::array{named}, lists);
   }
-  return mpi::fold_type<DecodedType>(type, [&](const mpi::TypeRecipe& recipe, Parts parts) {
-    return decode(recipe, parts, lists);
-  });
+  return mpi::fold_type<DecodedType>(type,
+                                     [&](const mpi::TypeConstructor& constructor, Parts parts) {
+                                       return decode(constructor, parts, lists);
+                                     });
 }
 
 TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists& lists) {
@@ -167,12 +168,12 @@ TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists
 }
 
 Meaning meaning_of_unnamed(MPI_Datatype type) {
-  const mpi::TypeRecipe recipe(type);
-  if (const std::vector<MPI_Datatype>& pair = recipe.value_and_index; !pair.empty()) {
+  const mpi::TypeConstructor constructor(type);
+  if (const std::vector<MPI_Datatype>& pair = constructor.value_and_index; !pair.empty()) {
     return {decoded_datatype(pair[0]).meaning.value, decoded_datatype(pair[1]).meaning.value};
   }
   const auto size = static_cast<int>(mpi::size_of(type));
-  switch (recipe.combiner) {
+  switch (constructor.combiner) {
     case MPI_COMBINER_F90_INTEGER:
       return {{Family::fortran_integer, size}};
     case MPI_COMBINER_F90_REAL:

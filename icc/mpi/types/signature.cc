@@ -52,7 +52,8 @@ Sequence basic(Number number) {
 
 Sequence sequence_of(MPI_Datatype type) {
   return mpi::fold_type<Sequence>(
-      type, [](const mpi::TypeRecipe& node, std::span<const Sequence* const> parts) -> Sequence {
+      type,
+      [](const mpi::TypeConstructor& node, std::span<const Sequence* const> parts) -> Sequence {
         if (node.handle == MPI_PACKED) return {.has_packed = true};
         if (node.is_predefined) {
           const Meaning meaning = decoded_datatype(node.handle).meaning;

@@ -7,32 +7,32 @@
 #include <unordered_map>
 #include <vector>
 
-#include "icc/mpi/types/type_recipe.h"
+#include "icc/mpi/types/type_constructor.h"
 
 namespace icc::mpi {
 
-// The type's Result, where make(recipe, the Results of its parts) gives each type's.
+// The type's Result, where make(constructor, the Results of its parts) gives each type's.
 template <typename Result, typename Make>
 Result fold_type(MPI_Datatype type, Make make) {
   struct Node {
-    Node(MPI_Datatype handle, Node* first_user) : recipe(handle), parent(first_user) {}
+    Node(MPI_Datatype handle, Node* first_user) : constructor(handle), parent(first_user) {}
 
-    TypeRecipe recipe;
+    TypeConstructor constructor;
     Node* parent;
     std::vector<const Result*> parts;
     Result result;
   };
-  // The recipes keep their parts' handles alive, so none comes to mean another type.
+  // The constructors keep their parts' handles alive, so none comes to mean another type.
   std::unordered_map<MPI_Datatype, Node> nodes;
   for (Node* node = &nodes.try_emplace(type, type, nullptr).first->second;;) {
-    if (node->parts.size() < node->recipe.parts.size()) {
-      MPI_Datatype handle = node->recipe.parts[node->parts.size()];
+    if (node->parts.size() < node->constructor.parts.size()) {
+      MPI_Datatype handle = node->constructor.parts[node->parts.size()];
       const auto [part, is_new] = nodes.try_emplace(handle, handle, node);
       node->parts.push_back(&part->second.result);
       if (is_new) node = &part->second;
       continue;
     }
-    node->result = make(node->recipe, node->parts);
+    node->result = make(node->constructor, node->parts);
     if (node->parent == nullptr) return node->result;
     node = node->parent;
   }

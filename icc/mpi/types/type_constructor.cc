@@ -1,4 +1,4 @@
-#include "icc/mpi/types/type_recipe.h"
+#include "icc/mpi/types/type_constructor.h"
 
 #include <type_traits>
 
@@ -90,7 +90,7 @@ std::int64_t size_of(MPI_Datatype type) {
   return size;
 }
 
-TypeRecipe::TypeRecipe(MPI_Datatype type) : handle(type) {
+TypeConstructor::TypeConstructor(MPI_Datatype type) : handle(type) {
   const TypeEnvelope sizes(type);
   combiner = sizes.combiner;
   is_predefined = sizes.is_predefined();
@@ -108,7 +108,7 @@ TypeRecipe::TypeRecipe(MPI_Datatype type) : handle(type) {
                  contents.large_counts.end());
 }
 
-TypeRecipe::~TypeRecipe() {
+TypeConstructor::~TypeConstructor() {
   if (!owns_parts_) return;
   for (MPI_Datatype& part : parts) {
     if (!mpi::is_predefined(part)) PMPI_Type_free(&part);

@@ -12,12 +12,12 @@ namespace icc::mpi {
 bool is_predefined(MPI_Datatype type);
 std::int64_t size_of(MPI_Datatype type);
 
-class TypeRecipe {
+class TypeConstructor {
  public:
-  explicit TypeRecipe(MPI_Datatype type);  // A predefined type has no numbers, and no parts.
-  ~TypeRecipe();
-  TypeRecipe(const TypeRecipe&) = delete;
-  TypeRecipe& operator=(const TypeRecipe&) = delete;
+  explicit TypeConstructor(MPI_Datatype type);  // A predefined type has no numbers, and no parts.
+  ~TypeConstructor();
+  TypeConstructor(const TypeConstructor&) = delete;
+  TypeConstructor& operator=(const TypeConstructor&) = delete;
 
   MPI_Datatype handle;
   int combiner = MPI_COMBINER_NAMED;
