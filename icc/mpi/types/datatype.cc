@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "icc/base/failure.h"
-#include "icc/base/immortal.h"
 #include "icc/mpi/host_failure.h"
 #include "icc/mpi/types/decode.h"
 #include "icc/mpi/types/kernels.h"
@@ -19,24 +18,15 @@ std::once_flag cache_is_open;
 int cache_key = MPI_KEYVAL_INVALID;
 std::mutex cache_mutex;
 
-int quiet_key = MPI_KEYVAL_INVALID;
-constinit Immortal<std::vector<MPI_Comm>> quiet_comms;
-std::mutex quiet_mutex;  // Never held in a call to MPI, whose callback takes it.
+MPI_Comm quiet_comm;
 
 int forget_type(MPI_Datatype /*type*/, int /*key*/, void* datatype, void* /*state*/) {
   delete static_cast<HostType*>(datatype);
   return MPI_SUCCESS;
 }
 
-int forget_quiet(MPI_Comm comm, int /*key*/, void* /*value*/, void* /*state*/) {
-  const std::lock_guard lock(quiet_mutex);
-  std::erase(quiet_comms.value, comm);
-  return MPI_SUCCESS;
-}
-
 void open_cache() {
   mpi::check(PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget_type, &cache_key, nullptr));
-  mpi::check(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_quiet, &quiet_key, nullptr));
   for (const auto& [handle, meaning] : named_types()) {
     NamedTable::Slot& slot = named_table.slot_for(handle);
     // Never deleted, since a program may call a collective from an exit handler.
@@ -53,14 +43,10 @@ const HostType* find_cached(MPI_Datatype type) {
 
 // MPI has no query for this, but the hosts refuse to pack a type that is not.
 bool is_committed(MPI_Datatype type) {
-  std::unique_lock lock(quiet_mutex);
-  if (quiet_comms.value.empty()) return true;  // MPI is ending, and decoding needs no commit.
-  MPI_Comm quiet = quiet_comms.value.front();
-  lock.unlock();
   const char in = 0;
   char out = 0;
   int position = 0;
-  return PMPI_Pack(&in, 0, type, &out, 1, &position, quiet) == MPI_SUCCESS;
+  return PMPI_Pack(&in, 0, type, &out, 1, &position, quiet_comm) == MPI_SUCCESS;
 }
 
 }  // namespace
@@ -88,9 +74,7 @@ HostType::HostType(MPI_Datatype type, const Meaning* named) : handle(type) {
 
 void open_datatypes(MPI_Comm quiet) {
   std::call_once(cache_is_open, open_cache);
-  mpi::check(PMPI_Comm_set_attr(quiet, quiet_key, nullptr));
-  const std::lock_guard lock(quiet_mutex);
-  quiet_comms.value.push_back(quiet);
+  quiet_comm = quiet;
 }
 
 const HostType& decoded_datatype(MPI_Datatype type) {

@@ -121,8 +121,7 @@ const HostType& decoded_datatype(MPI_Datatype type);
 // The same, after open_datatypes. Throws as host_type_of does.
 const HostType& unnamed_datatype(MPI_Datatype type);
 
-// `quiet` is a communicator that returns its errors, and is used until it is freed. Any number of
-// callers may each bring one.
+// `quiet` is a communicator that returns its errors and is never freed.
 void open_datatypes(MPI_Comm quiet);
 
 // Lasts as long as the type does. Throws Code::datatype_null for a null or uncommitted one.

@@ -21,18 +21,15 @@ namespace {
 
 using Bytes = std::vector<std::byte>;
 
-MPI_Comm open_on_new_comm() {
-  MPI_Comm quiet = MPI_COMM_NULL;
-  MPI_Comm_dup(MPI_COMM_SELF, &quiet);
-  MPI_Comm_set_errhandler(quiet, MPI_ERRORS_RETURN);
-  open_datatypes(quiet);
-  return quiet;
-}
-
-MPI_Comm quiet_comm = MPI_COMM_NULL;
-
 class OpenDatatypes : public testing::Environment {
-  void SetUp() override { quiet_comm = open_on_new_comm(); }
+  void SetUp() override {
+    MPI_Comm_dup(MPI_COMM_SELF, &quiet_);
+    MPI_Comm_set_errhandler(quiet_, MPI_ERRORS_RETURN);
+    open_datatypes(quiet_);
+  }
+  void TearDown() override { MPI_Comm_free(&quiet_); }
+
+  MPI_Comm quiet_ = MPI_COMM_NULL;
 };
 const testing::Environment* const kOpen = testing::AddGlobalTestEnvironment(new OpenDatatypes);
 
@@ -153,18 +150,10 @@ TEST(HostType, RefusesNullAndUncommittedTypes) {
   MPI_Type_free(&handle);
 }
 
-TEST(HostType, OneCacheServesEveryOpeningAndUncommittedTypes) {
+TEST(HostType, OneCacheServesATypeBeforeAndAfterItsCommit) {
   MPI_Datatype handle = MPI_DATATYPE_NULL;
   MPI_Type_vector(2, 1, 2, MPI_INT, &handle);
   const HostType* const decoded = &decoded_datatype(handle);
-  MPI_Comm later = open_on_new_comm();
-  MPI_Comm_free(&later);
-  EXPECT_THROW(host_type_of(handle), Failure);
-  later = open_on_new_comm();
-  MPI_Comm_free(&quiet_comm);
-  EXPECT_THROW(host_type_of(handle), Failure);
-  MPI_Comm_free(&later);
-  quiet_comm = open_on_new_comm();
   EXPECT_THROW(host_type_of(handle), Failure);
   EXPECT_EQ(&host_type_of(committed(handle)), decoded);
   MPI_Type_free(&handle);
