@@ -57,16 +57,23 @@ void parse_sizes(std::string_view text, Rule& rule) {
   if (rule.from > rule.to) reject("write the smaller end of '" + std::string(text) + "' first");
 }
 
+[[noreturn]] void reject_clause() {
+  reject(
+      "write clauses of [collective:][from-to:]name[/knob=value], such as "
+      "bcast:0-4k:tree/radix=4;long");
+}
+
 Rule parse_rule(std::string_view text) {
+  // Otherwise a misplaced knob would be reported as an unknown collective or algorithm.
+  const std::size_t knobs = text.find('/');
+  if (text.find('=') < knobs || text.find(':', knobs) != std::string_view::npos) reject_clause();
   const std::vector<std::string_view> fields = split(text, ":");
   auto field = fields.begin();
   const auto name = fields.end() - 1;
   Rule rule;
   if (field != name && !looks_like_sizes(*field)) rule.collective = parse_collective(*field++);
   if (field != name) parse_sizes(*field++, rule);
-  if (field != name) {
-    reject("write clauses of [collective:][from-to:]name, such as bcast:0-4k:tree;long");
-  }
+  if (field != name) reject_clause();
   const std::vector<std::string_view> parts = split(*name, "/");
   rule.algorithm = parse_name(parts.front());
   for (const std::string_view knob : std::span(parts).subspan(1)) parse_knob(knob, rule);

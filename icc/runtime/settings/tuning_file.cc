@@ -53,7 +53,7 @@ Text unquoted(Text value) {
 TuningLine take_apart(int number, Text typed) {
   constexpr Text kPrefix = "icc_";
   const std::size_t equals = typed.find('=');
-  const bool assigns = equals != Text::npos;
+  const bool assigns = equals < typed.find('/');  // After a slash it is a knob's.
   std::string key =
       lower_case(trimmed(typed.substr(0, assigns ? equals : typed.find_first_of(" \t:"))));
   if (key.starts_with(kPrefix)) key.erase(0, kPrefix.size());

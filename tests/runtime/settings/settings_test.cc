@@ -122,6 +122,12 @@ TEST(Settings, AlgorithmKnobs) {
         {"tree/radix=3/radix=4", "only once"},
         {"tree/radx=3", "nearest: 'radix'"},
         {"tree/4", "/knob=value"},
+        {"tree:radix=4", "name[/knob=value]"},
+        {"bcast:tree:radix=4", "name[/knob=value]"},
+        {"tree,radix=4", "name[/knob=value]"},
+        {"tree radix=4", "name[/knob=value]"},
+        {"tree/radix:4", "name[/knob=value]"},
+        {"bcast=tree", "[collective:]"},
         {"pipelined/segment=0", "64 B to 64 MiB"},
         {"pipelined/segment=1g", "64 B to 64 MiB"}}) {
     EXPECT_THAT(complaint("ICC_ALGORITHM", bad), HasSubstr(words));
@@ -234,6 +240,7 @@ TEST(TuningFile, FaultsNameTheirLineAndCure) {
                                   "(nearest: 'bandwidth')"));
   const std::pair<const char*, const char*> faults[] = {
       {"latency: 5", "write 'latency = VALUE'"},
+      {"algorithm: tree/radix=4", "write 'algorithm = VALUE'"},
       {"latncy 5", "nearest: 'latency'"},
       {"latency =", "write 'latency = VALUE'"},
       {"= 5", "unknown key ''"},
