@@ -39,8 +39,13 @@ TEST(Choice, TheCheapestShortAlgorithmWins) {
   for (const Candidate& other : candidates(shape, grid, {})) {
     EXPECT_LE(winner.seconds, 1.01 * other.seconds) << other.algorithm->name;
   }
-  EXPECT_EQ(choose({.collective = allreduce, .bytes = 8}, grid, {}).winner.algorithm->name,
-            "doubling");
+  // Another one wins here, and the test names neither, so that a cheaper one may be added.
+  const Shape tiny{.collective = allreduce, .bytes = 8};
+  const double seconds = choose(tiny, grid, {}).winner.seconds;
+  for (const Candidate& other : candidates(tiny, grid, {})) {
+    if (!other.algorithm->is_for(Length::short_vector, allreduce)) continue;
+    EXPECT_LE(seconds, 1.01 * other.seconds) << other.algorithm->name;
+  }
 }
 
 TEST(Choice, ShortAlgorithmsArePricedOnceAndEarlierCallsDoNotMatter) {
