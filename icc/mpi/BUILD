@@ -15,7 +15,11 @@ icc_library(
         ],
     ),
     visibility = [
-        "//icc:__subpackages__",
+        "//icc/backend:__subpackages__",
+        "//icc/capi:__pkg__",
+        "//icc/mpi/types:__pkg__",
+        "//icc/runtime:__pkg__",
+        "//icc/transport:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

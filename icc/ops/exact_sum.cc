@@ -118,11 +118,11 @@ void ExactSum::add_one_by_one(std::span<const Float> values) {
 template <typename Float>
 void ExactSum::add_through_bins(std::span<const Float> values) {
   using F = Format<Float>;
-  // Neighbours take different lanes, or values of like size would each wait for the last one's
+  // Neighbours take different copies, or values of like size would each wait for the last one's
   // store.
-  constexpr std::size_t kLanes = 2;
+  constexpr std::size_t kCopies = 2;
   constexpr std::size_t kStep = 4;
-  std::array<std::array<std::uint64_t, kLanes>, F::kHeadCount> bins{};
+  std::array<std::array<std::uint64_t, kCopies>, F::kHeadCount> bins{};
   bool all_finite = true;
   const auto spill = [&](std::size_t head, std::uint64_t magnitude, int shift) {
     all_finite = all_finite && F::is_finite(head);
@@ -134,7 +134,7 @@ void ExactSum::add_through_bins(std::span<const Float> values) {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kStep; ++i) {
       const Float value = values[done + i];
-      std::uint64_t& bin = bins[F::head(value)][i % kLanes];
+      std::uint64_t& bin = bins[F::head(value)][i % kCopies];
       if (__builtin_add_overflow(bin, F::significand(value), &bin)) [[unlikely]] {
         spill(F::head(value), std::uint64_t{1} << kDigitBits, 64 - kDigitBits);
       }

@@ -10,7 +10,8 @@ icc_library(
     # A fused multiply-add would make a complex product depend on the order of its operands.
     copts = ["-ffp-contract=off"],
     visibility = [
-        "//icc:__subpackages__",
+        "//icc/backend:__pkg__",
+        "//icc/capi:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -30,7 +30,7 @@ Node::Node(int rank, int size, std::int64_t single_copy_bytes)
     : rank_(rank),
       ring_bytes_(
           static_cast<std::int64_t>(std::min(kLongestRing, std::bit_floor(kAllRingsBytes / size)))),
-      eager_limit_(Ring::longest_body(ring_bytes_)),
+      eager_limit_(RingBuffer::longest_body(ring_bytes_)),
       single_copy_bytes_(single_copy_bytes),
       secret_(random_secret()),
       mutex_(mpi::is_threaded()),
@@ -61,11 +61,11 @@ std::unique_ptr<Node> Node::connect(const mpi::OwnedComm& ranks, std::int64_t si
 
 std::int64_t Node::bytes_per_rank() const {
   return static_cast<std::int64_t>(sizeof(Commons)) +
-         std::ssize(files_) * Ring::footprint(ring_bytes_);
+         std::ssize(files_) * RingBuffer::footprint(ring_bytes_);
 }
 
 std::byte* Node::ring(int from, int to) const {
-  return files_[to].memory() + sizeof(Commons) + from * Ring::footprint(ring_bytes_);
+  return files_[to].memory() + sizeof(Commons) + from * RingBuffer::footprint(ring_bytes_);
 }
 
 bool Node::open_local_peers(const std::vector<Endpoint>& endpoints) {

@@ -1,4 +1,5 @@
-// The shared memory of this node's ranks: a ring from each to each, and a pool of FIFOs for each.
+// The shared memory of this node's ranks: a ring buffer from each to each, and a pool of FIFOs for
+// each.
 #pragma once
 
 #include <atomic>

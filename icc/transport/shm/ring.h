@@ -1,6 +1,6 @@
-// A ring of packets from one rank to one local peer. A packet is an eager message or a rendezvous
-// request. It carries its tag, and one that is in the way moves to the unexpected queue, so no call
-// blocks another.
+// A ring buffer of packets from one rank to one local peer. A packet is an eager message or a
+// rendezvous request. It carries its tag, and one that is in the way moves to the unexpected queue,
+// so no call blocks another.
 #pragma once
 
 #include <atomic>
@@ -16,7 +16,7 @@ inline constexpr std::int64_t kCacheLine = 64;
 
 // The memory of a ring: how far the reader has come, then the packets. The last may run on past the
 // ring's end, so that none is ever cut in two.
-class Ring {
+class RingBuffer {
  public:
   static std::int64_t longest_body(std::int64_t capacity) { return capacity / 4; }
   static std::int64_t footprint(std::int64_t capacity) {
@@ -24,7 +24,7 @@ class Ring {
   }
 
   // `capacity` is a power of two. `secret` is random, with its top bit set.
-  Ring(std::byte* memory, std::int64_t capacity, std::uint64_t secret)
+  RingBuffer(std::byte* memory, std::int64_t capacity, std::uint64_t secret)
       : memory_(memory), capacity_(capacity), secret_(secret) {}
 
  protected:
@@ -56,9 +56,9 @@ class Ring {
   std::int64_t position_ = 0;
 };
 
-class RingWriter : Ring {
+class RingWriter : RingBuffer {
  public:
-  using Ring::Ring;
+  using RingBuffer::RingBuffer;
 
   bool has_room_for(std::int64_t length) {
     const std::int64_t end = position_ + size_for(length);
@@ -83,9 +83,9 @@ class RingWriter : Ring {
   std::int64_t room_until_ = 0;
 };
 
-class RingReader : Ring {
+class RingReader : RingBuffer {
  public:
-  using Ring::Ring;
+  using RingBuffer::RingBuffer;
 
   // Gives the oldest packet with this tag to use(Packet), if there is one.
   template <typename Use>

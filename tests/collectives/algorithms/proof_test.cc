@@ -230,7 +230,7 @@ TEST(Proof, EveryBuildingBlockInAHybridWhateverItsPrice) {
   }
 }
 
-TEST(Proof, RankOrderAlgorithmsShareOneBracketing) {
+TEST(Proof, FixedOrderAlgorithmsShareOneBracketing) {
   using enum Collective;
   for (int ranks = 2; ranks <= 40; ++ranks) {
     std::set<std::string> brackets;
@@ -238,6 +238,7 @@ TEST(Proof, RankOrderAlgorithmsShareOneBracketing) {
       const Calls calls(
           {collective, ranks, has_one_vector(collective) ? 2 * ranks : 1, ranks / 3, false, false});
       for (const Candidate& candidate : candidates(calls.shapes()[0], line_of(ranks), {})) {
+        if (candidate.algorithm->keeps != Order::fixed) continue;
         brackets.insert(prove(calls, line_of(ranks), candidate).brackets);
       }
     }
