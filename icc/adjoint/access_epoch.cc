@@ -63,6 +63,6 @@ void AMPI_Win_stack_S::close(const std::shared_ptr<CommState>& state, void* base
     received.end_block();
   }
   state->verify_activity(true);
-  move_actives(state, AMPI_WIN_FENCE, {Pattern::alltoallv}, sent, received);
+  move_actives(state, AMPI_WIN_FENCE, {Collective::alltoallv}, sent, received);
   comm.barrier();  // The next access epoch's passive accesses must find these done.
 }

@@ -18,38 +18,38 @@ struct Buffers {
 
 struct Movement {
   AMPI_CallCode code;
-  Pattern pattern;
+  Collective kind;
   int root = 0;
 };
 
 void move_buffers(const std::shared_ptr<CommState>& state, Movement movement, Buffers buffers,
                   bool is_tangent) {
-  using enum Pattern;
-  const auto [code, pattern, root] = movement;
+  using enum Collective;
+  const auto [code, kind, root] = movement;
   const int rank = state->comm().rank();
   const int ranks = state->comm().size();
   state->check_root(root);
   const auto meant = [&](Typed data) {
     return Typed{data.buffer, data.count, is_tangent ? tangent_type(data.type) : data.type};
   };
-  if (pattern == bcast) {
+  if (kind == bcast) {
     const TypedBlocks buffer = meant(buffers.own);
     return move_data(state, code, {bcast, root}, rank == root ? buffer : TypedBlocks(),
                      rank == root ? TypedBlocks() : buffer);
   }
   TypedBlocks all;
-  if (rank == root || pattern == allgather || pattern == allgatherv) {
+  if (rank == root || kind == allgather || kind == allgatherv) {
     const Typed each = meant(buffers.all);
-    const bool is_uneven = pattern == gatherv || pattern == scatterv || pattern == allgatherv;
+    const bool is_uneven = kind == gatherv || kind == scatterv || kind == allgatherv;
     all = is_uneven
               ? TypedBlocks(each.buffer, buffers.counts, buffers.displacements, each.type, ranks)
               : TypedBlocks(each, ranks);
   }
   const bool in_place = buffers.own.buffer == MPI_IN_PLACE && all.size > 0;
-  const bool scatters = pattern == scatter || pattern == scatterv;
+  const bool scatters = kind == scatter || kind == scatterv;
   TypedBlocks own = in_place ? all[rank] : meant(buffers.own);
   if (in_place) (scatters ? own : all).untouched = scatters ? 0 : rank;
-  move_data(state, code, {pattern, root}, scatters ? all : own, scatters ? own : all);
+  move_data(state, code, {kind, root}, scatters ? all : own, scatters ? own : all);
 }
 
 int move_values(const char* function, MPI_Comm comm, Movement movement, const Buffers& values) {
@@ -102,19 +102,19 @@ int TLS_AMPI_Barrier(MPI_Comm comm) {
 }
 
 int AMPI_Bcast(void* buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
-  return move_values(__func__, comm, {AMPI_BCAST, Pattern::bcast, root},
+  return move_values(__func__, comm, {AMPI_BCAST, Collective::bcast, root},
                      {{buf, count, datatype}, {}});
 }
 
 int TLS_AMPI_Bcast(void* buf, void* shadowbuf, int count, MPI_Datatype datatype,
                    MPI_Datatype shadowdatatype, int root, MPI_Comm comm) {
-  return move_tangents(__func__, comm, {AMPI_BCAST, Pattern::bcast, root},
+  return move_tangents(__func__, comm, {AMPI_BCAST, Collective::bcast, root},
                        {{buf, count, datatype}, {}}, {{shadowbuf, count, shadowdatatype}, {}});
 }
 
 int AMPI_Gather(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int recvcnt,
                 MPI_Datatype recvtype, int root, MPI_Comm comm) {
-  return move_values(__func__, comm, {AMPI_GATHER, Pattern::gather, root},
+  return move_values(__func__, comm, {AMPI_GATHER, Collective::gather, root},
                      {{sendbuf, sendcnt, sendtype}, {recvbuf, recvcnt, recvtype}});
 }
 
@@ -122,14 +122,14 @@ int TLS_AMPI_Gather(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Datatyp
                     MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf, int recvcnt,
                     MPI_Datatype recvtype, MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
   return move_tangents(
-      __func__, comm, {AMPI_GATHER, Pattern::gather, root},
+      __func__, comm, {AMPI_GATHER, Collective::gather, root},
       {{sendbuf, sendcnt, sendtype}, {recvbuf, recvcnt, recvtype}},
       {{shadowsendbuf, sendcnt, shadowsendtype}, {shadowrecvbuf, recvcnt, shadowrecvtype}});
 }
 
 int AMPI_Scatter(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int recvcnt,
                  MPI_Datatype recvtype, int root, MPI_Comm comm) {
-  return move_values(__func__, comm, {AMPI_SCATTER, Pattern::scatter, root},
+  return move_values(__func__, comm, {AMPI_SCATTER, Collective::scatter, root},
                      {{recvbuf, recvcnt, recvtype}, {sendbuf, sendcnt, sendtype}});
 }
 
@@ -137,14 +137,14 @@ int TLS_AMPI_Scatter(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Dataty
                      MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf, int recvcnt,
                      MPI_Datatype recvtype, MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
   return move_tangents(
-      __func__, comm, {AMPI_SCATTER, Pattern::scatter, root},
+      __func__, comm, {AMPI_SCATTER, Collective::scatter, root},
       {{recvbuf, recvcnt, recvtype}, {sendbuf, sendcnt, sendtype}},
       {{shadowrecvbuf, recvcnt, shadowrecvtype}, {shadowsendbuf, sendcnt, shadowsendtype}});
 }
 
 int AMPI_Allgather(void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,
                    int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-  return move_values(__func__, comm, {AMPI_ALLGATHER, Pattern::allgather},
+  return move_values(__func__, comm, {AMPI_ALLGATHER, Collective::allgather},
                      {{sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}});
 }
 
@@ -153,14 +153,14 @@ int TLS_AMPI_Allgather(void* sendbuf, void* shadowsendbuf, int sendcount, MPI_Da
                        int recvcount, MPI_Datatype recvtype, MPI_Datatype shadowrecvtype,
                        MPI_Comm comm) {
   return move_tangents(
-      __func__, comm, {AMPI_ALLGATHER, Pattern::allgather},
+      __func__, comm, {AMPI_ALLGATHER, Collective::allgather},
       {{sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}},
       {{shadowsendbuf, sendcount, shadowsendtype}, {shadowrecvbuf, recvcount, shadowrecvtype}});
 }
 
 int AMPI_Gatherv(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int* recvcnts,
                  int* displs, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-  return move_values(__func__, comm, {AMPI_GATHERV, Pattern::gatherv, root},
+  return move_values(__func__, comm, {AMPI_GATHERV, Collective::gatherv, root},
                      {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs});
 }
 
@@ -168,7 +168,7 @@ int TLS_AMPI_Gatherv(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Dataty
                      MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf, int* recvcnts,
                      int* displs, int* shadowdispls, MPI_Datatype recvtype,
                      MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
-  return move_tangents(__func__, comm, {AMPI_GATHERV, Pattern::gatherv, root},
+  return move_tangents(__func__, comm, {AMPI_GATHERV, Collective::gatherv, root},
                        {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs},
                        {{shadowsendbuf, sendcnt, shadowsendtype},
                         {shadowrecvbuf, 0, shadowrecvtype},
@@ -178,7 +178,7 @@ int TLS_AMPI_Gatherv(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Dataty
 
 int AMPI_Scatterv(void* sendbuf, int* sendcnts, int* displs, MPI_Datatype sendtype, void* recvbuf,
                   int recvcnt, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-  return move_values(__func__, comm, {AMPI_SCATTERV, Pattern::scatterv, root},
+  return move_values(__func__, comm, {AMPI_SCATTERV, Collective::scatterv, root},
                      {{recvbuf, recvcnt, recvtype}, {sendbuf, 0, sendtype}, sendcnts, displs});
 }
 
@@ -186,7 +186,7 @@ int TLS_AMPI_Scatterv(void* sendbuf, void* shadowsendbuf, int* sendcnts, int* di
                       int* shadowdispls, MPI_Datatype sendtype, MPI_Datatype shadowsendtype,
                       void* recvbuf, void* shadowrecvbuf, int recvcnt, MPI_Datatype recvtype,
                       MPI_Datatype shadowrecvtype, int root, MPI_Comm comm) {
-  return move_tangents(__func__, comm, {AMPI_SCATTERV, Pattern::scatterv, root},
+  return move_tangents(__func__, comm, {AMPI_SCATTERV, Collective::scatterv, root},
                        {{recvbuf, recvcnt, recvtype}, {sendbuf, 0, sendtype}, sendcnts, displs},
                        {{shadowrecvbuf, recvcnt, shadowrecvtype},
                         {shadowsendbuf, 0, shadowsendtype},
@@ -196,7 +196,7 @@ int TLS_AMPI_Scatterv(void* sendbuf, void* shadowsendbuf, int* sendcnts, int* di
 
 int AMPI_Allgatherv(void* sendbuf, int sendcnt, MPI_Datatype sendtype, void* recvbuf, int* recvcnts,
                     int* displs, MPI_Datatype recvtype, MPI_Comm comm) {
-  return move_values(__func__, comm, {AMPI_ALLGATHERV, Pattern::allgatherv},
+  return move_values(__func__, comm, {AMPI_ALLGATHERV, Collective::allgatherv},
                      {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs});
 }
 
@@ -204,7 +204,7 @@ int TLS_AMPI_Allgatherv(void* sendbuf, void* shadowsendbuf, int sendcnt, MPI_Dat
                         MPI_Datatype shadowsendtype, void* recvbuf, void* shadowrecvbuf,
                         int* recvcnts, int* displs, int* shadowdispls, MPI_Datatype recvtype,
                         MPI_Datatype shadowrecvtype, MPI_Comm comm) {
-  return move_tangents(__func__, comm, {AMPI_ALLGATHERV, Pattern::allgatherv},
+  return move_tangents(__func__, comm, {AMPI_ALLGATHERV, Collective::allgatherv},
                        {{sendbuf, sendcnt, sendtype}, {recvbuf, 0, recvtype}, recvcnts, displs},
                        {{shadowsendbuf, sendcnt, shadowsendtype},
                         {shadowrecvbuf, 0, shadowrecvtype},

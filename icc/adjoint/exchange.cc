@@ -13,60 +13,62 @@ long* places(Side& side) {
 
 long move_blocks(Exchange exchange, iCC_g_Comm comm, iCC_g_Datatype type, Side& in, Side& out) {
   const long root = exchange.root;
-  switch (exchange.pattern) {
-    case Pattern::bcast: {
+  switch (exchange.collective) {
+    case Collective::bcast: {
       const Side& own = in.counts.empty() ? out : in;
       return iCC_g_Bcast(own.data, block(own), type, root, comm);
     }
-    case Pattern::gather:
+    case Collective::gather:
       return iCC_g_Gather(in.data, block(in), type, out.data, block(out), type, root, comm);
-    case Pattern::gatherv:
+    case Collective::gatherv:
       return iCC_g_Gatherv(in.data, block(in), type, out.data, out.counts.data(), places(out), type,
                            root, comm);
-    case Pattern::scatter:
+    case Collective::scatter:
       return iCC_g_Scatter(in.data, block(in), type, out.data, block(out), type, root, comm);
-    case Pattern::scatterv:
+    case Collective::scatterv:
       return iCC_g_Scatterv(in.data, in.counts.data(), places(in), type, out.data, block(out), type,
                             root, comm);
-    case Pattern::allgather:
+    case Collective::allgather:
       return iCC_g_Allgather(in.data, block(in), type, out.data, block(out), type, comm);
-    case Pattern::allgatherv:
+    case Collective::allgatherv:
       return iCC_g_Allgatherv(in.data, block(in), type, out.data, out.counts.data(), places(out),
                               type, comm);
-    case Pattern::alltoallv:
+    case Collective::alltoallv:
       return iCC_g_Alltoallv(in.data, in.counts.data(), places(in), type, out.data,
                              out.counts.data(), places(out), type, comm);
+    default:
+      return iCC_g_ERROR_ARGUMENT;
   }
-  return iCC_g_OK;
 }
 
 long sum_copies(Exchange exchange, iCC_g_Comm comm, Side& out, Side& in) {
-  const auto transposed = [&](Pattern dual) {
+  const auto transposed = [&](Collective dual) {
     return move_blocks({dual, exchange.root}, comm, iCC_g_DOUBLE, out, in);
   };
-  switch (exchange.pattern) {
-    case Pattern::bcast:
+  switch (exchange.collective) {
+    case Collective::bcast:
       std::fill_n(static_cast<double*>(in.data), block(in), 0.0);
       return iCC_g_Reduce(in.counts.empty() ? out.data : iCC_g_IN_PLACE, in.data,
                           block(in) + block(out), iCC_g_DOUBLE, iCC_g_DSUM, exchange.root, comm);
-    case Pattern::gather:
-      return transposed(Pattern::scatter);
-    case Pattern::gatherv:
-      return transposed(Pattern::scatterv);
-    case Pattern::scatter:
-      return transposed(Pattern::gather);
-    case Pattern::scatterv:
-      return transposed(Pattern::gatherv);
-    case Pattern::allgather:
+    case Collective::gather:
+      return transposed(Collective::scatter);
+    case Collective::gatherv:
+      return transposed(Collective::scatterv);
+    case Collective::scatter:
+      return transposed(Collective::gather);
+    case Collective::scatterv:
+      return transposed(Collective::gatherv);
+    case Collective::allgather:
       return iCC_g_Reduce_scatter_block(out.data, in.data, block(in), iCC_g_DOUBLE, iCC_g_DSUM,
                                         comm);
-    case Pattern::allgatherv:
+    case Collective::allgatherv:
       return iCC_g_Reduce_scatter(out.data, in.data, out.counts.data(), iCC_g_DOUBLE, iCC_g_DSUM,
                                   comm);
-    case Pattern::alltoallv:
-      return transposed(Pattern::alltoallv);
+    case Collective::alltoallv:
+      return transposed(Collective::alltoallv);
+    default:
+      return iCC_g_ERROR_ARGUMENT;
   }
-  return iCC_g_OK;
 }
 
 }  // namespace

@@ -1,24 +1,13 @@
 // A collective that only moves data, as a linear map on packed blocks. Its adjoint is its dual.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "icc/icc.h"
 
 namespace icc::ampi {
 
-// A bcast's input is the root's buffer, and its outputs are those of the others.
-enum class Pattern : std::uint8_t {
-  bcast,
-  gather,
-  gatherv,
-  scatter,
-  scatterv,
-  allgather,
-  allgatherv,
-  alltoallv
-};
+using detail::Collective;
 
 // No block, one, or one for each rank. Without displacements they are packed.
 struct Side {
@@ -33,7 +22,7 @@ struct Exchange {
   // Of doubles. `in` gets the sum of all that its blocks were copied to.
   void backward(const Communicator& comm, Side& out, Side& in) const;
 
-  Pattern pattern;
+  Collective collective;  // A bcast's input is the root's buffer, and its outputs are the others'.
   int root = 0;
 };
 

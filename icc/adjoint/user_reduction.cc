@@ -25,7 +25,8 @@ void reduce_by_user(const std::shared_ptr<CommState>& state, std::span<const Ope
   std::deque<Temporaries> blocks;
   for (const Operand& operand : operands) {
     const TypedBlocks received(blocks.emplace_back(counts[rank], operand.type, ranks).first, ranks);
-    move_data(state, code, {Pattern::alltoallv}, in_blocks(operand.input, operand.type), received);
+    move_data(state, code, {Collective::alltoallv}, in_blocks(operand.input, operand.type),
+              received);
   }
   const auto block_from = [&](int sender) {
     std::vector<void*> addresses;
@@ -38,7 +39,7 @@ void reduce_by_user(const std::shared_ptr<CommState>& state, std::span<const Ope
   for (std::size_t index = 0; index < operands.size(); ++index) {
     const Operand& operand = operands[index];
     move_data(
-        state, code, {root ? Pattern::gatherv : Pattern::allgatherv, root.value_or(0)},
+        state, code, {root ? Collective::gatherv : Collective::allgatherv, root.value_or(0)},
         TypedBlocks(blocks[index].first, ranks)[ranks - 1],
         root.value_or(rank) == rank ? in_blocks(operand.output, operand.type) : TypedBlocks());
   }

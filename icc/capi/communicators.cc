@@ -8,6 +8,7 @@
 
 #include "iCC_group.h"
 #include "iCC_mpi.h"
+#include "icc/base/hash.h"
 #include "icc/capi/comm_creation.h"
 #include "icc/capi/comm_handle.h"
 #include "icc/capi/errors.h"
@@ -65,10 +66,10 @@ void split_into_lines(iCC_g_Comm handle, bool column, iCC_g_Comm* result) {
         result);
 }
 
-// Tells groups apart by their members and order (FNV-1a). Never negative.
+// Tells groups apart by their members and order. Never negative.
 std::int64_t fingerprint(const Group& group) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const int rank : group.members.ranks) hash = (hash ^ rank) * 0x100000001b3;
+  std::uint64_t hash = 0;
+  for (const int rank : group.members.ranks) hash = scramble(hash, rank);
   return static_cast<std::int64_t>(hash >> 1);
 }
 
