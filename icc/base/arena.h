@@ -1,6 +1,7 @@
 // Working memory that only ever grows, so that a warm call allocates nothing.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,16 +19,21 @@ class Arena {
 
   // The contents are lost if it has to grow.
   std::byte* reserve(std::int64_t bytes) {
-    if (bytes > capacity_) {
-      capacity_ = 0;
-      memory_.reset();
-      memory_.reset(static_cast<std::byte*>(::operator new (bytes, std::align_val_t{kAlignment})));
-      capacity_ = bytes;
-    }
+    if (bytes > capacity_) grow(bytes);
     return memory_.get();
   }
 
  private:
+  // With room to spare, so that lengths that creep up seldom allocate.
+  [[gnu::cold]] void grow(std::int64_t bytes) {
+    constexpr std::int64_t kMostSpare = 4 << 20;
+    bytes += std::min(bytes, kMostSpare);
+    capacity_ = 0;
+    memory_.reset();
+    memory_.reset(static_cast<std::byte*>(::operator new (bytes, std::align_val_t{kAlignment})));
+    capacity_ = bytes;
+  }
+
   struct Release {
     void operator()(std::byte* memory) const {
       ::operator delete (memory, std::align_val_t{kAlignment});

@@ -1,4 +1,4 @@
-// Byte ranges, and lists of them that travel as one message.
+// Ranges of bytes or of leaves, and lists of them that travel as one message.
 #pragma once
 
 #include <algorithm>
@@ -67,7 +67,7 @@ class RangeList {
 
   bool empty() const { return only_.length == 0; }
 
-  std::int64_t bytes() const {
+  std::int64_t length() const {
     std::int64_t total = 0;
     for (const Range range : ranges()) total += range.length;
     return total;

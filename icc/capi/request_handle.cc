@@ -104,7 +104,7 @@ Request& request_of(iCC_g_Request handle) {
 void free_request(Request& request) noexcept {
   request.kind = Request::Kind::freed;
   request.is_active = false;
-  request.operation.plan.reset();
+  request.operation.plan = {};
   request.operation.signatures.reset();
   request.communicator = nullptr;
   request.kept_communicator.reset();

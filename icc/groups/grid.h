@@ -22,6 +22,8 @@ struct Dimension {
   int stride = 1;
   bool mirrored = false;  // Counts against the axis, and so uses the opposite links of a torus.
   int contenders = 0;     // How many columns are at work, if the root's data has not reached all.
+
+  bool operator==(const Dimension&) const = default;
 };
 
 // The ranks that run one building block together.

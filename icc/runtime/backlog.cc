@@ -18,13 +18,6 @@ using Role = Operation::Role;
 
 bool is_over(const Operation& operation) { return operation.execution == nullptr; }
 
-void describe(Stall& stall, const Operation& operation) {
-  if (is_over(operation)) return;
-  if (const FastPath* fast_path = operation.fast_path())
-    return fast_path->describe(stall, operation.position);
-  operation.execution->describe(stall);
-}
-
 }  // namespace
 
 void Backlog::add(Operation& operation) noexcept {
@@ -76,17 +69,13 @@ bool Backlog::advance(Operation& operation) {
     begin(operation);
   }
   Execution& execution = *operation.execution;
-  const FastPath* const fast_path = operation.fast_path();
   bool moved = false;
   {
     std::optional<Progress::Claim> claim;
     if (operation.call.reduction.calls_program) claim.emplace(operation.is_claimed);
-    moved = fast_path != nullptr ? fast_path->advance(comm_.route_of(operation.number),
-                                                      execution.operands(), operation.position)
-                                 : execution.advance();
+    moved = execution.advance();
   }
-  if (fast_path != nullptr ? fast_path->is_end(operation.position) : execution.finished())
-    conclude(operation);
+  if (execution.finished()) conclude(operation);
   return moved;
 }
 
@@ -94,10 +83,7 @@ void Backlog::begin(Operation& operation) {
   const Call& call = operation.call;
   call.begin();
   Execution& execution = comm_.engine().executions().borrow();
-  execution.bind(call.input, call.output, call.reduction);
-  operation.position = {};
-  if (operation.fast_path() == nullptr)
-    execution.start(operation.plan->plan, comm_.route_of(operation.number));
+  comm_.start(execution, *operation.plan, call, operation.number, Execution::Mode::pending);
   operation.execution = &execution;
 }
 
@@ -167,8 +153,8 @@ void Backlog::give_up() noexcept {
     try {
       throw;
     } catch (Stall& stall) {
-      describe(stall, *first_);
-      comm_.rethrow_with_report(*first_->plan, first_->call.shape.collective, first_->number,
+      if (!is_over(*first_)) first_->execution->describe(stall);
+      comm_.rethrow_with_report(*first_->plan, first_->call.shape, first_->number,
                                 first_->role == Role::verification
                                     ? first_->signatures->collective()
                                     : std::optional<Collective>());

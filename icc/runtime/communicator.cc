@@ -7,9 +7,8 @@
 #include <utility>
 
 #include "icc/base/floating_point.h"
+#include "icc/base/hash.h"
 #include "icc/base/report.h"
-#include "icc/collectives/lowering/buffer_map.h"
-#include "icc/collectives/lowering/planner.h"
 #include "icc/ops/builtin.h"
 #include "icc/runtime/context_exchange.h"
 #include "icc/runtime/stall_report.h"
@@ -20,36 +19,6 @@
 namespace icc::core {
 namespace {
 
-// Stands for the threshold in the keys of the library's own plans.
-constexpr std::int64_t kOwnPlan = std::numeric_limits<std::int64_t>::min();
-
-constexpr std::int64_t kMaxElementBytes = 1 << 30;
-
-// The sender of a message adds its hash, and the receiver subtracts it.
-std::uint64_t balance_of(const CallPlan& plan, int rank) {
-  std::uint64_t balance = 0;
-  for (const Schedule& schedule : plan.schedules) {
-    for (std::size_t lane = 0; lane < schedule.lanes.size(); ++lane) {
-      for (const Step& step : schedule.lanes[lane].steps) {
-        if (step.action == Action::copy) continue;
-        const auto hash = [&](int from, int to) {
-          return scramble(scramble(scramble(scramble(lane, step.bytes), step.segment), from), to);
-        };
-        balance += schedule.repeats *
-                   (step.action == Action::send ? hash(rank, step.peer) : -hash(step.peer, rank));
-      }
-    }
-  }
-  return balance;
-}
-
-std::int64_t own_bytes(const Shape& shape) {
-  const auto blocks = shape.output_blocks.empty() ? shape.input_blocks : shape.output_blocks;
-  std::int64_t total = blocks.empty() ? shape.bytes : 0;
-  for (const Range block : blocks) total += block.length;
-  return total;
-}
-
 Call sum_of(std::span<std::uint64_t> values) {
   return {.shape = {.collective = Collective::allreduce,
                     .in_place = true,
@@ -58,12 +27,16 @@ Call sum_of(std::span<std::uint64_t> values) {
           .reduction = *builtin_reduction(Element::uint64, Operator::sum)};
 }
 
-[[gnu::cold]] void log_choice(Collective collective, int ranks, const CachedPlan& cached) {
-  const DefaultFloatingPoint rounding;
-  report(std::string(name_of(collective)) + " of " + std::to_string(cached.bytes) + " bytes on " +
-         std::to_string(ranks) + " ranks: " + std::string(cached.plan.algorithm) + " = " +
-         cached.plan.composition + ", predicted " +
-         std::to_string(std::llround(cached.predicted_seconds * 1e6)) + " us");
+// With one rank, every collective that has an input and a result copies the one to the other.
+void copy_alone(const Call& call) {
+  const Shape& shape = call.shape;
+  if (shape.in_place || shape.collective == Collective::bcast ||
+      shape.collective == Collective::exscan)
+    return;
+  const Range from = shape.input_blocks.empty() ? Range{0, shape.bytes} : shape.input_blocks[0];
+  const std::int64_t to = shape.output_blocks.empty() ? 0 : shape.output_blocks[0].offset;
+  copy_bytes(displaced(call.output.base, to), displaced(call.input.base, from.offset), from.length,
+             from.length >= kTooLongForCache);
 }
 
 }  // namespace
@@ -93,7 +66,7 @@ void Communicator::connect(ContextId own, const std::vector<int>& context_ids) {
         {rank, engine_.local_rank(rank), engine_.tags().first_tag(context_ids[index])});
     id_ = scramble(scramble(id_, rank), context_ids[index]);
   }
-  first_route_ = route_of(0);
+  first_route_ = {engine_.channel(), engine_.node(), addresses_, rank(), 0, world_.time_limit()};
 }
 
 Communicator::~Communicator() {
@@ -147,8 +120,7 @@ void Communicator::end_epoch() {
 
 // The shares add up to zero if all ranks made the same calls, and received all that was sent.
 std::uint64_t Communicator::share_of_checksum() const {
-  return share_of_common(history_, rank(), size()) + balance_ +
-         (is_broken() ? scramble(id_, rank()) : 0);
+  return checksum_.share(rank(), size()) + (is_broken() ? scramble(id_, rank()) : 0);
 }
 
 Call Communicator::compare_histories(std::uint64_t& checksum) const {
@@ -196,75 +168,35 @@ void Communicator::refuse_root(std::int64_t root) const {
                                 std::to_string(size() - 1));
 }
 
-void Communicator::check(Call& call) const {
-  const Shape& shape = call.shape;
-  checked_root(shape.root);
-  if (has_equal_blocks(shape.collective)) bytes_of(size(), shape.bytes);
-  if (shape.element_size > kMaxElementBytes) {
-    throw Failure(Code::limit, "one element of this reduction has " +
-                                   std::to_string(shape.element_size) +
-                                   " bytes; use a type of at most 1 GiB");
-  }
+void Communicator::refuse_element(std::int64_t bytes) {
+  throw Failure(Code::limit, "one element of this reduction has " + std::to_string(bytes) +
+                                 " bytes; use a type of at most 1 GiB");
 }
 
-const std::shared_ptr<const CachedPlan>& Communicator::plan_for(Call& call, Caller caller) {
-  call.adopt_operator();
-  const Shape& shape = call.shape;
-  const std::int64_t threshold =
-      caller == Caller::user ? std::max(world_.threshold(), kOwnPlan + 1) : kOwnPlan;
-  const std::shared_ptr<const CachedPlan>& cached = plans_.find(shape, threshold, [&] {
-    check(call);
-    return build_plan(shape, threshold, caller);
-  });
-  if (caller == Caller::library) return cached;
-  last_algorithm_ = cached->plan.algorithm;
-  if (world_.logs() && rank() == 0) log_choice(shape.collective, size(), *cached);
-  return cached;
-}
+void Communicator::join_group() { group_ = world_.plans().group_of(members_); }
 
-std::shared_ptr<const CachedPlan> Communicator::build_plan(const Shape& shape,
-                                                           std::int64_t threshold, Caller caller) {
+void Communicator::log_choice(const CachedPlan& plan, const Shape& shape,
+                              std::int64_t threshold) const {
   const DefaultFloatingPoint rounding;
-  if (!grid_) grid_.emplace(world_.topology(), members_.ranks);
-  Policy policy;
-  if (caller == Caller::user) {
-    policy = world_.settings();
-    policy.threshold = threshold;
-    policy.machine.through_slots &= !kSimulated;
-  }
-  policy.machine.oversubscribed = engine_.is_oversubscribed();
-  const Choice choice = choose(shape, *grid_, policy, &short_prices_);
-  if (!choice.warning.empty() && rank() == 0) world_.warn_once(choice.warning);
-
-  auto cached = std::make_shared<CachedPlan>(shape, threshold);
-  cached->plan = make_plan(choice.winner, shape, *grid_, rank(), policy.chunk_bytes);
-  cached->predicted_seconds = choice.winner.seconds;
-  cached->fast_path = FastPath::from(cached->plan, first_route_);
-  const std::int64_t shared = shared_bytes(shape, size(), kEverything);
-  cached->bytes = shared > 0 ? shared : own_bytes(shape);
-  cached->fingerprint =
-      scramble(scramble(std::hash<std::string>{}(cached->plan.composition), shape.root), shared);
-  cached->balance = balance_of(cached->plan, rank());
-  return cached;
+  const double seconds = world_.plans().choose(*group_, shape, threshold).winner.seconds;
+  report(std::string(name_of(shape.collective)) + " of " +
+         std::to_string(known_bytes(shape, size())) + " bytes on " + std::to_string(size()) +
+         " ranks: " + std::string(plan.algorithm) + " = " + plan.composition + ", predicted " +
+         std::to_string(std::llround(seconds * 1e6)) + " us");
 }
 
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
-  const Route route = route_of(number);
+  if (size() == 1 && call.is_packed()) return copy_alone(call);
   const bool is_beside_pending_calls = backlog_.is_busy();
   Execution* execution = nullptr;
   try {
     if (is_beside_pending_calls) [[unlikely]]
       backlog_.begin_blocking_call();
     execution = &engine_.executions().borrow();
-    execution->bind(call.input, call.output, call.reduction);
-    if (const FastPath* const fast_path = cached.fast_path_for(call)) {
-      fast_path->run(route, execution->operands(), execution->outstanding());
-    } else {
-      execution->start(cached.plan, route);
-      execution->run();
-    }
+    start(*execution, cached, call, number, Execution::Mode::blocking);
+    execution->run();
   } catch (...) {
-    fail(execution, cached, call.shape.collective, number);
+    fail(execution, cached, call.shape, number);
   }
   if (is_beside_pending_calls) [[unlikely]]
     backlog_.end_blocking_call();
@@ -272,35 +204,35 @@ void Communicator::execute(const CachedPlan& cached, const Call& call, int numbe
 }
 
 // Inside a catch block.
-void Communicator::fail(Execution* execution, const CachedPlan& cached, Collective collective,
+void Communicator::fail(Execution* execution, const CachedPlan& cached, const Shape& shape,
                         int number) {
   try {
-    rethrow_with_report(cached, collective, number, verifying_);
+    rethrow_with_report(cached, shape, number, verifying_);
   } catch (...) {
-    if (on_failure_) on_failure_(collective, std::current_exception());
+    if (on_failure_) on_failure_(shape.collective, std::current_exception());
     backlog_.fail_blocking_call(execution, std::current_exception());
     throw;
   }
 }
 
-void Communicator::rethrow_with_report(const CachedPlan& cached, Collective collective, int number,
+void Communicator::rethrow_with_report(const CachedPlan& cached, const Shape& shape, int number,
                                        std::optional<Collective> verified) const {
   try {
     throw;
   } catch (const Stall& stall) {
-    std::string call =
-        std::string(name_of(collective)) + " of " + std::to_string(cached.bytes) + " bytes";
+    std::string call = std::string(name_of(shape.collective)) + " of " +
+                       std::to_string(known_bytes(shape, size())) + " bytes";
     if (number == 0) call = "the check between two epochs of calls";
     if (verified) call = "the verification of " + std::string(name_of(*verified));
     const Route route = route_of(number);
-    report_stall(stall, call, members_, cached.plan.algorithm, world_.time_limit(), &route);
+    report_stall(stall, call, members_, cached.algorithm, world_.time_limit(), &route);
   }
 }
 
 void Communicator::execute_and_count(const CachedPlan& cached, const Call& call, int number) {
   const double start = PMPI_Wtime();
   execute(cached, call, number);
-  world_.statistics().add(call.shape.collective, cached.plan.algorithm, cached.bytes,
+  world_.statistics().add(call.shape.collective, cached.algorithm, known_bytes(call.shape, size()),
                           PMPI_Wtime() - start);
 }
 

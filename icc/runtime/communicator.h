@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -15,13 +16,12 @@
 #include <vector>
 
 #include "icc/base/failure.h"
-#include "icc/base/hash.h"
 #include "icc/base/memory.h"
 #include "icc/base/sizes.h"
-#include "icc/groups/grid.h"
 #include "icc/groups/group.h"
 #include "icc/runtime/backlog.h"
 #include "icc/runtime/call.h"
+#include "icc/runtime/checksum.h"
 #include "icc/runtime/plan_cache.h"
 #include "icc/runtime/tags.h"
 #include "icc/runtime/verify/labels.h"
@@ -76,14 +76,14 @@ class Communicator {
     verify(collective, describe);
     Call call;
     call.shape.collective = collective;
-    const CachedPlan* plan = nullptr;
+    PlanRef plan;
     try {
       describe(call);
-      plan = plan_for(call, Caller::user).get();
+      plan = plan_for(call, Caller::user);
     } catch (...) {
       if (!is_refusal(std::current_exception())) {
         next_number();
-        record(0);
+        checksum_.add_unmade_call();
       }
       throw;
     }
@@ -172,7 +172,7 @@ class Communicator {
     try {
       describe(call);
       call.adopt_operator();
-      check(call);
+      check(call.shape);
     } catch (...) {
       refusal = std::current_exception();
     }
@@ -186,19 +186,19 @@ class Communicator {
     const int number = next_number();
     Call call;  // With braces, GCC clears it by a slow string instruction.
     call.shape.collective = collective;
-    const CachedPlan* plan = nullptr;
+    PlanRef plan;
     try {
       describe(call);
-      plan = plan_for(call, caller).get();
+      plan = plan_for(call, caller);
     } catch (...) {
-      record(0);
+      checksum_.add_unmade_call();
       throw;
     }
     make(*plan, call, number, caller);
   }
 
   void make(const CachedPlan& plan, const Call& call, int number, Caller caller) {
-    record(plan);
+    checksum_.add(plan, call.shape);
     call.begin();
     if (world_.settings().stats && caller == Caller::user) {
       execute_and_count(plan, call, number);
@@ -227,27 +227,58 @@ class Communicator {
   std::uint64_t share_of_checksum() const;
   Call compare_histories(std::uint64_t& checksum) const;
   static void check_histories(std::uint64_t checksum);
-  void record(std::uint64_t fingerprint) { history_ = scramble(history_, fingerprint); }
-  void record(const CachedPlan& plan) {
-    record(plan.fingerprint);
-    balance_ += plan.balance * (history_ | 1);
-  }
   static bool is_refusal(const std::exception_ptr& failure);
   [[noreturn]] static void throw_broken();
 
   [[noreturn]] void refuse_root(std::int64_t root) const;
-  void check(Call& call) const;
-  const std::shared_ptr<const CachedPlan>& plan_for(Call& call, Caller caller);
-  std::shared_ptr<const CachedPlan> build_plan(const Shape& shape, std::int64_t threshold,
-                                               Caller caller);
-  Route route_of(int number) const {
-    return {engine_.channel(),  engine_.node(),     addresses_, rank(),
-            number * kMaxLanes, world_.time_limit()};
+  [[noreturn]] static void refuse_element(std::int64_t bytes);
+
+  void check(const Shape& shape) const {
+    constexpr std::int64_t kMaxElementBytes = 1 << 30;
+    checked_root(shape.root);
+    if (has_equal_blocks(shape.collective)) bytes_of(size(), shape.bytes);
+    if (shape.element_size > kMaxElementBytes) refuse_element(shape.element_size);
   }
+
+  [[gnu::always_inline]] PlanRef plan_for(Call& call, Caller caller) {
+    call.adopt_operator();
+    const Shape& shape = call.shape;
+    check(shape);
+    if (group_ == nullptr) [[unlikely]]
+      join_group();
+    const std::int64_t threshold = caller == Caller::user
+                                       ? std::max(world_.threshold(), PlanCache::kOwnCall + 1)
+                                       : PlanCache::kOwnCall;
+    PlanRef plan =
+        world_.plans().find(*group_, shape, shared_bytes(shape, size()), threshold, first_route_);
+    if (caller == Caller::library) return plan;
+    last_algorithm_ = plan->algorithm;
+    if (world_.logs() && rank() == 0) [[unlikely]]
+      log_choice(*plan, shape, threshold);
+    return plan;
+  }
+
+  void join_group();
+  [[gnu::cold]] void log_choice(const CachedPlan& plan, const Shape& shape,
+                                std::int64_t threshold) const;
+
+  Route route_of(int number) const {
+    Route route = first_route_;
+    route.call_tag = number * kMaxLanes;
+    return route;
+  }
+
+  void start(Execution& execution, const CachedPlan& plan, const Call& call, int number,
+             Execution::Mode mode) const {
+    execution.route() = route_of(number);
+    execution.set_operands(call.input, call.output, call.reduction);
+    execution.start(plan, plan.fast_limits, call.shape, mode);
+  }
+
   void execute(const CachedPlan& cached, const Call& call, int number);
   [[noreturn, gnu::cold]] void fail(Execution* execution, const CachedPlan& cached,
-                                    Collective collective, int number);
-  [[noreturn]] void rethrow_with_report(const CachedPlan& cached, Collective collective, int number,
+                                    const Shape& shape, int number);
+  [[noreturn]] void rethrow_with_report(const CachedPlan& cached, const Shape& shape, int number,
                                         std::optional<Collective> verified) const;
   void execute_and_count(const CachedPlan& cached, const Call& call, int number);
 
@@ -257,17 +288,14 @@ class Communicator {
   ContextId tags_;
   std::uint64_t id_ = 0;  // The same on all members, and no other communicator's.
   std::vector<Address> addresses_;
-  std::optional<Grid> grid_;
-  ShortPrices short_prices_;
-  PlanCache plans_;
+  std::shared_ptr<PlanCache::Group> group_;  // From its first call on.
   std::array<std::vector<Range>, 2> blocks_;
   std::string_view last_algorithm_ = "";
 
   // Calls are numbered from 1 in each epoch. Number 0 is the check that ends one.
   int calls_per_epoch_;
   int next_number_ = 1;
-  std::uint64_t history_ = 0;
-  std::uint64_t balance_ = 0;
+  Checksum checksum_;
   std::atomic<bool> broken_ = false;
   std::function<void(Collective, const std::exception_ptr&)> on_failure_;
 

@@ -20,6 +20,7 @@ void Communicator::prepare(Operation& operation, Collective collective, const De
   operation.call.shape.collective = collective;
   describe(operation.call);
   operation.plan = plan_for(operation.call, Caller::user);
+  operation.keep_blocks();
 }
 
 void Communicator::restart(Operation& operation, const Describer* describe) {
@@ -28,17 +29,18 @@ void Communicator::restart(Operation& operation, const Describer* describe) {
     Call call{{.collective = operation.call.shape.collective}};
     (*describe)(call);
     call.adopt_operator();
-    if (!operation.plan->serves(call.shape)) {
+    if (call.shape != operation.call.shape) {
       throw Failure(Code::unequal_counts,
                     "a buffer's length has changed since the plan was made; make a new plan");
     }
     operation.call = call;
+    operation.keep_blocks();
   });
 }
 
 void Communicator::refuse_start(const Failure& failure) {
   number_without_waiting();
-  record(0);
+  checksum_.add_unmade_call();
   throw failure;
 }
 
@@ -48,18 +50,18 @@ void Communicator::launch(Operation& operation, Ready make_ready) {
   try {
     make_ready();
   } catch (...) {
-    record(0);
+    checksum_.add_unmade_call();
     throw;
   }
   // A verification compares the call more closely, and one that it stops must leave no trace.
   if (operation.signatures != nullptr) {
-    record(0);
+    checksum_.add_unmade_call();
   } else {
-    record(*operation.plan);
+    checksum_.add(*operation.plan, operation.call.shape);
   }
   if (world_.settings().stats) {
-    world_.statistics().add(operation.call.shape.collective, operation.plan->plan.algorithm,
-                            operation.plan->bytes, 0);
+    world_.statistics().add(operation.call.shape.collective, operation.plan->algorithm,
+                            known_bytes(operation.call.shape, size()), 0);
   }
   backlog_.add(operation);
 }

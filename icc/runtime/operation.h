@@ -1,10 +1,13 @@
 // A call that goes on after the function that started it has returned.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "icc/runtime/call.h"
 #include "icc/runtime/plan_cache.h"
@@ -25,15 +28,21 @@ struct Operation {
 
   bool is_pending() const { return pending.load(std::memory_order_acquire); }
 
-  // Null unless the plan has a fast path that never blocks.
-  const FastPath* fast_path() const {
-    const FastPath* const path = plan->fast_path_for(call);
-    return path != nullptr && !path->needs_host() ? path : nullptr;
+  // Takes copies of the call's lists of blocks, which last only until the next call.
+  void keep_blocks() {
+    for (const Side side : {Side::input, Side::output}) {
+      std::span<const Range>& listed = call.blocks(side);
+      if (listed.empty()) continue;
+      std::vector<Range>& kept = blocks[static_cast<int>(side)];
+      kept.assign(listed.begin(), listed.end());
+      listed = kept;
+    }
   }
 
   Role role = Role::call;
   Call call;
-  std::shared_ptr<const CachedPlan> plan;
+  std::array<std::vector<Range>, 2> blocks;  // By Side.
+  PlanRef plan;
   int number = 0;
   std::shared_ptr<CallSignatures> signatures;  // Of a verification, and of the call that it guards.
   std::uint64_t checksum = 0;                  // Of an epoch check.
@@ -42,8 +51,7 @@ struct Operation {
   // While it is pending, only the holder of the progress lock touches these.
   Operation* next = nullptr;
   Execution* execution = nullptr;
-  FastPath::Position position;  // If it takes the fast path.
-  bool is_claimed = false;      // See Progress::Claim.
+  bool is_claimed = false;  // See Progress::Claim.
   std::exception_ptr failure;
   std::atomic<bool> pending = false;
 };

@@ -1,85 +1,128 @@
-// A communicator's latest plans, keyed by everything that shaped them.
+// A world's choices and plans. They belong to a group of ranks, so all communicators with the same
+// members share them, even one after another. A choice serves a size class. A plan serves all the
+// classes that chose alike, for one root.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <limits>
+#include <list>
+#include <map>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <vector>
 
-#include "icc/runtime/call.h"
+#include "icc/base/counted.h"
+#include "icc/base/optional_mutex.h"
+#include "icc/collectives/selection/choice.h"
+#include "icc/groups/grid.h"
+#include "icc/groups/group.h"
 #include "icc/schedule/schedule.h"
 #include "icc/schedule/shape.h"
 #include "icc/transport/fast_path.h"
 
 namespace icc::core {
 
-class CachedPlan {
- public:
-  CachedPlan(const Shape& shape, std::int64_t threshold)
-      : shape_(shape),
-        threshold_(threshold),
-        input_blocks_(shape.input_blocks.begin(), shape.input_blocks.end()),
-        output_blocks_(shape.output_blocks.begin(), shape.output_blocks.end()) {
-    shape_.input_blocks = input_blocks_;
-    shape_.output_blocks = output_blocks_;
-  }
-  CachedPlan(const CachedPlan&) = delete;
-  CachedPlan& operator=(const CachedPlan&) = delete;
+class World;
 
-  bool serves(const Shape& shape) const { return shape_ == shape; }
-  bool serves(const Shape& shape, std::int64_t threshold) const {
-    return shape_ == shape && threshold_ == threshold;
-  }
-
-  // Null unless the call can take the fast path.
-  const FastPath* fast_path_for(const Call& call) const {
-    return fast_path && call.is_packed() ? &*fast_path : nullptr;
-  }
-
-  CallPlan plan;
-  std::optional<FastPath> fast_path;
-  double predicted_seconds = 0;
-  std::int64_t bytes = 0;         // Of the whole vector, as far as this rank knows it.
+struct CachedPlan : CallPlan {
+  FastLimits fast_limits;
   std::uint64_t fingerprint = 0;  // Equal on all ranks that make the same call.
-  std::uint64_t balance = 0;      // Adds up to zero over the ranks if all that is sent is received.
-
- private:
-  Shape shape_;
-  std::int64_t threshold_;
-  std::vector<Range> input_blocks_;
-  std::vector<Range> output_blocks_;
+  bool cuts_blocks = false;       // So its messages depend on the size of an element.
 };
+
+using PlanRef = Counted<CachedPlan>;
 
 class PlanCache {
  public:
-  static constexpr std::size_t kCapacity = 64;
+  // Stands for the threshold in the library's own calls, which no setting affects.
+  static constexpr std::int64_t kOwnCall = std::numeric_limits<std::int64_t>::min();
 
-  // Builds a missing plan with `build()`. The reference lasts until the next look-up.
-  template <typename Build>
-  const std::shared_ptr<const CachedPlan>& find(const Shape& shape, std::int64_t threshold,
-                                                Build build) {
-    if (!plans_.empty() && plans_.front()->serves(shape, threshold)) return plans_.front();
-    return search(shape, threshold, build);
+  class Group {
+   public:
+    Group(const Topology& topology, const MemberList& members)
+        : grid_(topology, members.ranks), rank_(members.position) {}
+
+   private:
+    friend class PlanCache;
+
+    struct Plans {
+      Collective collective;
+      Candidate chosen;
+      std::int64_t chunk_bytes;
+      std::int64_t short_leaves;
+      std::vector<PlanRef> by_form{};  // See form_of.
+    };
+
+    struct Chosen {
+      SizeClass lengths;
+      std::int64_t threshold;
+      Order order;
+      Plans* plans;
+    };
+
+    Grid grid_;
+    int rank_;
+    // By collective and size class. Settings can split a class, and operators differ in order.
+    std::array<std::vector<std::vector<Chosen>>, kTraits.size()> choices_;
+    std::list<Plans> plans_;
+  };
+
+  explicit PlanCache(World& world);
+
+  std::shared_ptr<Group> group_of(const MemberList& members);
+
+  // `route` is any of the group's. `bytes` is shared_bytes(shape).
+  PlanRef find(Group& group, const Shape& shape, std::int64_t bytes, std::int64_t threshold,
+               const Route& route) {
+    const std::scoped_lock lock(mutex_);
+    if (const Group::Plans* const plans = look_up(group, shape, bytes, threshold)) [[likely]] {
+      if (const PlanRef& plan = plans->by_form[form_of(shape)]) [[likely]]
+        return plan;
+    }
+    return add(group, shape, bytes, threshold, route);
+  }
+
+  Choice choose(const Group& group, const Shape& shape, std::int64_t threshold) const;  // Afresh.
+
+  // When it holds more than this, it forgets everything. A plan that is in use lives on.
+  std::int64_t most_bytes() const { return most_bytes_; }
+  std::int64_t bytes_held() const { return bytes_held_; }
+  std::int64_t plans_built(Collective collective) const {  // For the program's own calls.
+    return built_[static_cast<int>(collective)];
   }
 
  private:
-  template <typename Build>
-  [[gnu::noinline]] const std::shared_ptr<const CachedPlan>& search(const Shape& shape,
-                                                                    std::int64_t threshold,
-                                                                    Build build) {
-    auto found = std::ranges::find_if(
-        plans_, [&](const auto& plan) { return plan->serves(shape, threshold); });
-    if (found == plans_.end()) {
-      if (plans_.size() == kCapacity) plans_.pop_back();
-      plans_.push_back(build());
-      found = plans_.end() - 1;
-    }
-    if (found != plans_.begin()) std::rotate(plans_.begin(), found, found + 1);
-    return plans_.front();
+  static std::size_t form_of(const Shape& shape) {
+    return 2 * shape.root + (shape.in_place ? 1 : 0);
   }
 
-  std::vector<std::shared_ptr<const CachedPlan>> plans_;  // The most recently used first.
+  Group::Plans* look_up(const Group& group, const Shape& shape, std::int64_t bytes,
+                        std::int64_t threshold) const {
+    const auto& classes = group.choices_[static_cast<int>(shape.collective)];
+    const std::size_t index = SizeClass::index_of(bytes);
+    if (index >= classes.size()) return nullptr;
+    const Order order = needed_order(shape, is_reproducible_);
+    for (const Group::Chosen& each : classes[index]) {
+      if (each.lengths.contains(bytes) && each.threshold == threshold && each.order == order)
+        return each.plans;
+    }
+    return nullptr;
+  }
+
+  PlanRef add(Group& group, const Shape& shape, std::int64_t bytes, std::int64_t threshold,
+              const Route& route);
+  Group::Plans& add_choice(Group& group, const Shape& shape, std::int64_t bytes,
+                           std::int64_t threshold);
+  void make_room();
+
+  World& world_;
+  bool is_reproducible_;
+  OptionalMutex mutex_;
+  std::map<std::vector<int>, std::shared_ptr<Group>> groups_;  // By their world ranks.
+  std::int64_t most_bytes_;
+  std::int64_t bytes_held_ = 0;
+  std::array<std::int64_t, kTraits.size()> built_{};
 };
 
 }  // namespace icc::core

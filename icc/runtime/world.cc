@@ -59,6 +59,7 @@ World::World(mpi::OwnedComm everyone)
   std::iota(members.ranks.begin(), members.ranks.end(), 0);
   Engine::Lease lease = Engine::acquire(std::move(everyone), settings_);
   engine_ = lease.engine;
+  plans_.emplace(*this);
   communicator_ = std::make_unique<Communicator>(*this, std::move(members), std::move(lease.own),
                                                  lease.context_ids);
 }

@@ -1,5 +1,6 @@
-// What the communicators of one interface share: the settings that it started with, and its
-// statistics. The drop-in and libicc start at different times, so each has a World, on one Engine.
+// What the communicators of one interface share: the settings that it started with, its plans and
+// its statistics. The drop-in and libicc start at different times, so each has a World, on one
+// Engine.
 #pragma once
 
 #include <mpi.h>
@@ -13,6 +14,7 @@
 
 #include "icc/groups/topology.h"
 #include "icc/runtime/engine.h"
+#include "icc/runtime/plan_cache.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/statistics.h"
 
@@ -53,6 +55,7 @@ class World {
   std::int64_t threshold() const { return *threshold_; }
   bool logs() const { return *log_ != 0; }
 
+  PlanCache& plans() { return *plans_; }
   Statistics& statistics() { return statistics_; }
   void print_statistics();  // If they are wanted.
   void warn_once(const std::string& message);
@@ -65,6 +68,7 @@ class World {
   long own_log_;
   const long* threshold_ = &own_threshold_;
   const long* log_ = &own_log_;
+  std::optional<PlanCache> plans_;
   Statistics statistics_;
   std::mutex warnings_mutex_;
   std::set<std::string> warnings_;

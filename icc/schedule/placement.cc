@@ -16,7 +16,7 @@ struct Run {
 
 using Runs = std::vector<Run>;
 
-// Where logical bytes lie.
+// Where logical leaves lie.
 class ExtentMap {
  public:
   explicit ExtentMap(std::vector<Extent> extents) {
@@ -102,6 +102,8 @@ class LaneBuilder {
       add_round();
       end_round();
     }
+    lane_.steps.shrink_to_fit();
+    lane_.pieces.shrink_to_fit();
     return std::move(lane_);
   }
 
@@ -128,7 +130,7 @@ class LaneBuilder {
     add_pieces(step);
     if (move.operand >= 0) {
       from_.clear();
-      homes_.locate({move.operand, step.bytes}, from_);
+      homes_.locate({move.operand, step.length}, from_);
       step.operand = from_.front().place.offset;
     }
     lane_.steps.push_back(step);
@@ -141,8 +143,8 @@ class LaneBuilder {
     step.first_piece = static_cast<int>(lane_.pieces.size());
     for (auto from = from_.begin(), to = to_.begin(); from != from_.end();) {
       const std::int64_t length = std::min(from->length, to->length);
-      lane_.pieces.push_back({step.bytes, length, from->place, to->place});
-      step.bytes += length;
+      lane_.pieces.push_back({step.length, length, from->place, to->place});
+      step.length += length;
       ++step.piece_count;
       *from = {from->place + length, from->length - length};
       *to = {to->place + length, to->length - length};
@@ -157,7 +159,7 @@ class LaneBuilder {
     Step* const round = &lane_.steps[lane_.round_starts.back()];
     Step& step = lane_.steps.back();
     const int index = static_cast<int>(&step - round);
-    if (previous_ == nullptr || step.bytes == 0 || !(previous_->data == move.data)) {
+    if (previous_ == nullptr || step.length == 0 || !(previous_->data == move.data)) {
       since_ = index;
     }
     previous_ = &move;
@@ -237,13 +239,13 @@ Lane epilogue_for(const Extent& last, const ExtentMap& supplied, const ExtentMap
     (is_written ? homes : supplied).locate(part, runs);
   });
   Lane lane;
-  std::int64_t bytes = 0;
+  std::int64_t length = 0;
   for (const Run& run : runs) {
-    lane.pieces.push_back({bytes, run.length, run.place, last.place + bytes});
-    bytes += run.length;
+    lane.pieces.push_back({length, run.length, run.place, last.place + length});
+    length += run.length;
   }
   lane.steps = {
-      {.action = Action::copy, .bytes = bytes, .piece_count = static_cast<int>(runs.size())}};
+      {.action = Action::copy, .length = length, .piece_count = static_cast<int>(runs.size())}};
   lane.round_starts.push_back(1);
   return lane;
 }
@@ -263,8 +265,11 @@ Schedule place(std::span<const Script> lanes, Placement placement, int rank) {
   written.for_each([&](Range range) {
     wanted.split(range, [&](Range part, bool is_wanted) {
       if (is_wanted) return;
-      extents.push_back({part, {Buffer::scratch, schedule.scratch_bytes}});
-      schedule.scratch_bytes += part.length;
+      const std::int64_t period = placement.period;
+      schedule.scratch +=
+          (Script::model_of(part.offset) + period - schedule.scratch % period) % period;
+      extents.push_back({part, {Buffer::scratch, schedule.scratch}});
+      schedule.scratch += part.length;
     });
   });
   const ExtentMap homes(std::move(extents));
@@ -273,7 +278,7 @@ Schedule place(std::span<const Script> lanes, Placement placement, int rank) {
     schedule.lanes.push_back(
         LaneBuilder(supplied, homes, rank).build(script, std::exchange(untouched, {})));
   }
-  if (placement.wanted_last && placement.wanted_last->logical.length > 0) {
+  if (placement.wanted_last) {
     schedule.epilogue = epilogue_for(*placement.wanted_last, supplied, homes, written);
   }
   return schedule;

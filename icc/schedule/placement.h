@@ -20,11 +20,14 @@ struct Extent {
 };
 
 struct Placement {
-  std::vector<Extent> supplied;
-  std::vector<Extent> wanted;
+  // Leaves that lie this far apart have the same size in any call. That holds in scratch too.
+  std::int64_t period = 1;
+
+  std::vector<Extent> supplied{};
+  std::vector<Extent> wanted{};
 
   // Likewise, but its place holds supplied data that the lanes need, so it goes there last.
-  std::optional<Extent> wanted_last;
+  std::optional<Extent> wanted_last{};
 };
 
 // No lane may touch a part that another writes.

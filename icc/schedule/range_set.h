@@ -1,4 +1,4 @@
-// A set of bytes, kept as disjoint ranges.
+// A set of leaves, kept as disjoint ranges.
 #pragma once
 
 #include <algorithm>

@@ -1,7 +1,10 @@
-// What one rank does in a call: steps on real buffers, ready for a transport or the checker.
+// What one rank does in a call: steps on its buffers. In a plan, offsets and lengths count leaves,
+// so that it serves every length. A Binding turns them into bytes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,14 +22,14 @@ struct Place {
   Buffer buffer = Buffer::scratch;
   std::int64_t offset = 0;
 
-  Place operator+(std::int64_t bytes) const { return {buffer, offset + bytes}; }
+  Place operator+(std::int64_t length) const { return {buffer, offset + length}; }
   bool operator==(const Place&) const = default;
 };
 
 // A contiguous part of a step. A send reads `from` and a receive writes `to`; a copy does both, and
 // so does a reduce, which combines `from` with what arrives.
 struct Piece {
-  std::int64_t start;  // Within the step's bytes.
+  std::int64_t start;  // Within the step.
   std::int64_t length;
   Place from;
   Place to;
@@ -39,8 +42,8 @@ struct Step {
   bool paced = false;  // A send that should not be buffered, as the next would then share its link.
   bool exchanges = false;  // Whether its round both sends and receives.
   int peer = 0;
-  std::int64_t bytes = 0;
-  std::int64_t segment = 0;  // Of a pipeline. With 0 the transport cuts as it likes.
+  std::int64_t length = 0;
+  std::int64_t segment = 0;  // Of a pipeline, in bytes. With 0 the transport cuts as it likes.
   int first_piece = 0;
   int piece_count = 0;
 
@@ -66,24 +69,45 @@ struct Lane {
     return {steps.data() + round_starts[index], steps.data() + round_starts[index + 1]};
   }
 
+  void clear() {
+    steps.clear();
+    pieces.clear();
+    round_starts.resize(1);
+  }
+
   std::span<const Piece> pieces_of(const Step& step) const {
     return std::span(pieces).subspan(step.first_piece, step.piece_count);
   }
 };
 
-// Lanes that advance independently. The whole may repeat over chunks, which bounds its scratch.
+// Lanes that advance independently.
 struct Schedule {
   std::vector<Lane> lanes;
-  std::optional<Lane> epilogue;  // Local copies, in each repeat once all lanes have ended.
-  std::int64_t scratch_bytes = 0;
-  std::int64_t repeats = 1;
-  std::int64_t stride = 0;  // How far input and output move on at each repeat.
+  std::optional<Lane> epilogue;  // Local copies, once all lanes have ended.
+  std::int64_t scratch = 0;      // Its length.
 };
 
+// A long call repeats its schedule over chunks, which bounds its scratch. A chunk is a window on
+// the vector, or on each block. However many blocks there are, it is not so small that latency
+// rules.
+inline constexpr std::int64_t kNoChunks = std::numeric_limits<std::int64_t>::max();
+inline constexpr int kMostBlocksPerChunk = 32;
+
+inline std::int64_t longest_window(std::int64_t chunk_bytes, std::int64_t blocks) {
+  return chunk_bytes / std::clamp<std::int64_t>(blocks, 1, kMostBlocksPerChunk);
+}
+
 struct CallPlan {
-  std::vector<Schedule> schedules;  // One after another.
-  std::string_view algorithm;       // Its name in the catalogue.
-  std::string composition;
+  Schedule schedule{};
+  int rank = 0;
+  int ranks = 1;
+  int parts = 1;  // The leaves of each rank's block, or of each lane's share of one vector.
+  std::int64_t chunk_bytes = kNoChunks;
+  std::int64_t uniform_up_to = -1;  // Up to this Shape::bytes, every leaf has just so many.
+  std::string_view algorithm{};     // Its name in the catalogue.
+  std::string composition{};
+
+  std::int64_t bytes_held() const;  // Of memory.
 };
 
 }  // namespace icc::core

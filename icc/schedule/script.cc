@@ -12,8 +12,8 @@ void Script::add(Move move) {
 }
 
 void Script::combine(const RangeList& data, Range operand, bool operand_is_left) {
-  if (lane_of(operand.offset) < 0 || operand.length != data.bytes()) {
-    throw std::logic_error("combine() got a wrong operand; pass spare space as long as the data");
+  if (lane_of(operand.offset) < 0 || operand.length != data.length()) {
+    throw std::logic_error("combine() got a wrong operand; pass spare space like the data");
   }
   Move move = copy(data, data);
   move.peer_is_left = operand_is_left;
@@ -63,8 +63,9 @@ Script Script::reversed(Action arrival) && {
   return std::move(*this);
 }
 
-Range Script::spare(std::int64_t bytes) {
-  return {std::exchange(next_spare_, next_spare_ + bytes), bytes};
+Range Script::spare(const RangeList& like) {
+  const std::int64_t start = std::exchange(next_spare_, next_spare_ + kBetweenSpares);
+  return {start + (like.empty() ? 0 : model_of(like.ranges().front().offset)), like.length()};
 }
 
 }  // namespace icc::core

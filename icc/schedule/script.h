@@ -1,4 +1,5 @@
-// What an algorithm writes: rounds of moves on one logical vector, with no thought of buffers.
+// What an algorithm writes: rounds of moves on the leaves of one logical vector, with no thought of
+// buffers or of bytes.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ struct Move {
   RangeList data;
   int peer = 0;
   RangeList destination{};   // Of a copy.
-  bool signal = false;       // Travels although it is empty; other empty moves are dropped.
+  bool signal = false;       // Travels although it has no leaves; other such moves are dropped.
   bool hand_over = false;    // Stays a plain transfer in a reducing dual.
   bool paced = false;        // See Step,
   std::int64_t segment = 0;  // for both.
@@ -62,7 +63,7 @@ class Script {
   Script() = default;
   explicit Script(int lane) : next_spare_(kFirstSpare + lane * kSparePerLane) {}
 
-  // The lane whose spare space holds a byte, or -1 for a byte of the vector.
+  // The lane whose spare space holds a leaf, or -1 for a leaf of the vector.
   static int lane_of(std::int64_t offset) {
     return offset < kFirstSpare ? -1 : static_cast<int>((offset - kFirstSpare) / kSparePerLane);
   }
@@ -75,7 +76,7 @@ class Script {
 
   void add(Move move);  // To the latest round.
 
-  // A round of its own, which reduces `data` with as many bytes of spare space and sends nothing.
+  // A round of its own, which reduces `data` with spare space that is like it, and sends nothing.
   void combine(const RangeList& data, Range operand, bool operand_is_left);
 
   void append(Script later);
@@ -88,13 +89,18 @@ class Script {
   // so a scatter becomes a gather, and with Action::reduce a bcast becomes a reduce.
   Script reversed(Action arrival) &&;
 
-  // Working space that no other move has touched. It lies far above any vector.
-  Range spare(std::int64_t bytes);
+  // Working space that no other move has touched, with leaves as long as those of `like`. It lies
+  // far above any vector.
+  Range spare(const RangeList& like);
+
+  // The leaf of the vector that has the same size as this one, which may be spare.
+  static std::int64_t model_of(std::int64_t offset) { return offset % kBetweenSpares; }
 
   const std::vector<Move>& moves() const { return moves_; }
 
  private:
   static constexpr std::int64_t kFirstSpare = std::int64_t{1} << 62;
+  static constexpr std::int64_t kBetweenSpares = std::int64_t{1} << 32;
   static constexpr std::int64_t kSparePerLane = kFirstSpare / 2 / kMaxLanes;
 
   std::vector<Move> moves_;

@@ -1,4 +1,4 @@
-// A collective call without its addresses: all that shapes its schedule on one communicator.
+// A collective call without its addresses: all that picks its plan and binds it to bytes.
 #pragma once
 
 #include <algorithm>
@@ -42,5 +42,26 @@ struct Shape {
            std::ranges::equal(output_blocks, other.output_blocks);
   }
 };
+
+inline std::int64_t length_of(std::span<const Range> blocks) {
+  std::int64_t total = 0;
+  for (const Range block : blocks) total += block.length;
+  return total;
+}
+
+// Of the whole vector, or 0 where the ranks do not all know that.
+inline std::int64_t shared_bytes(const Shape& shape, int ranks) {
+  const Traits& traits = traits_of(shape.collective);
+  if (traits.blocks == BlockSizes::none) return shape.bytes;
+  if (traits.blocks == BlockSizes::equal) return shape.bytes * ranks;
+  return traits.shares_sizes ? length_of(shape.input_blocks) + length_of(shape.output_blocks) : 0;
+}
+
+// Of the whole vector, as far as this rank knows it.
+inline std::int64_t known_bytes(const Shape& shape, int ranks) {
+  if (traits_of(shape.collective).shares_sizes) return shared_bytes(shape, ranks);
+  const auto blocks = shape.output_blocks.empty() ? shape.input_blocks : shape.output_blocks;
+  return blocks.empty() ? shape.bytes : length_of(blocks);
+}
 
 }  // namespace icc::core

@@ -7,27 +7,13 @@
 
 namespace icc::core {
 
-void Execution::start(const CallPlan& plan, const Route& route) {
-  std::int64_t scratch_bytes = 0;
-  for (const Schedule& schedule : plan.schedules) {
-    scratch_bytes = std::max(scratch_bytes, schedule.scratch_bytes);
-  }
-  route_ = route;
-  operands_.buffers[static_cast<int>(Buffer::scratch)] = operands_.scratch.reserve(scratch_bytes);
-  schedule_ = plan.schedules.data();
-  end_ = schedule_ + plan.schedules.size();
-  repeat_ = 0;
-  start_schedule();
-}
-
-void Execution::start_schedule() {
-  const std::int64_t shift = repeat_ * schedule_->stride;
-  operands_.shifts = {shift, shift, 0};
-  is_in_epilogue_ = false;
-  start_lanes(schedule_->lanes);
+void Execution::reserve_scratch() {
+  operands_.buffers[static_cast<int>(Buffer::scratch)] =
+      operands_.scratch.reserve(binding_.scratch_bytes());
 }
 
 void Execution::start_lanes(std::span<const Lane> lanes) {
+  is_in_epilogue_ = false;
   lanes_ = static_cast<int>(lanes.size());
   for (int index = 0; index < lanes_; ++index) {
     Runner& runner = runners_[index];
@@ -37,24 +23,28 @@ void Execution::start_lanes(std::span<const Lane> lanes) {
   }
 }
 
-void Execution::next_schedule() {
-  if (schedule_->epilogue && !std::exchange(is_in_epilogue_, true)) {
-    return start_lanes({&*schedule_->epilogue, 1});
+void Execution::end_lanes() {
+  if (schedule_->epilogue && !is_in_epilogue_) {
+    start_lanes({&*schedule_->epilogue, 1});
+    is_in_epilogue_ = true;
+  } else if (binding_.is_last_chunk()) {
+    schedule_ = nullptr;
+  } else {
+    binding_.next_chunk();
+    reserve_scratch();
+    start_lanes(schedule_->lanes);
   }
-  if (++repeat_ == schedule_->repeats) {
-    repeat_ = 0;
-    ++schedule_;
-  }
-  if (!finished()) start_schedule();
 }
 
 void Execution::start_round(Runner& runner, int lane_index) {
-  const std::span<const Step> steps = runner.lane->round(runner.next_round++);
   runner.round = {};
+  runner.bound.clear();
+  binding_.bind(*runner.lane, runner.next_round++, runner.bound);
+  const std::span<const Step> steps = runner.bound.steps;
   if (runner.transfers.size() < steps.size()) runner.transfers.resize(steps.size());
   std::int64_t bounce_bytes = 0;
   for (std::size_t index = 0; index < steps.size(); ++index) {
-    const Payload payload(steps[index], runner.lane->pieces_of(steps[index]), operands_);
+    const Payload payload(steps[index], runner.bound.pieces_of(steps[index]), operands_);
     runner.transfers[index].prepare(payload, route_, lane_index, bounce_bytes);
   }
   runner.round = {runner.transfers.data(), steps.size()};
@@ -77,7 +67,7 @@ bool Execution::advance_round(Runner& runner) const {
   for (Transfer& transfer : runner.round) {
     if (transfer.finished()) continue;
     const Step& step = transfer.step();
-    std::int64_t limit = step.bytes;
+    std::int64_t limit = step.length;
     for (int leader = step.trails_begin; leader < step.trails_end; ++leader) {
       limit = std::min(limit, runner.round[leader].done());
     }
@@ -87,7 +77,7 @@ bool Execution::advance_round(Runner& runner) const {
   return moved;
 }
 
-bool Execution::advance() {
+bool Execution::advance_lanes() {
   bool moved = false;
   bool running = false;
   for (int index = 0; index < lanes_; ++index) {
@@ -99,21 +89,26 @@ bool Execution::advance() {
     }
     running |= runner.unfinished > 0;
   }
-  if (!running) next_schedule();
+  if (!running) end_lanes();
   idle_ = running && !moved;
   return !idle_;
 }
 
-void Execution::run() {
-  Waiter waiter(&route_);
-  while (!finished()) {
-    if (advance()) {
-      waiter.reset();
-    } else if constexpr (kSimulated) {
-      sleep_until_a_request_completes();
-    } else {
-      wait(waiter);
+void Execution::wait_for_end() {
+  try {
+    if (way_ == Way::fast_with_host) return fast_path_.run_with_host(outstanding_);
+    for (Waiter waiter(&route_); !finished();) {
+      if (advance()) {
+        waiter.reset();
+      } else if constexpr (kSimulated) {
+        sleep_until_a_request_completes();
+      } else {
+        waiter.idle();
+      }
     }
+  } catch (Stall& stall) {
+    describe(stall);
+    throw;
   }
 }
 
@@ -126,16 +121,8 @@ void Execution::for_each_unfinished(Visit visit) {
   }
 }
 
-void Execution::wait(Waiter& waiter) {
-  try {
-    waiter.idle();
-  } catch (Stall& stall) {
-    describe(stall);
-    throw;
-  }
-}
-
 void Execution::describe(Stall& stall) {
+  if (way_ != Way::lanes) return fast_path_.describe(stall);
   for (const Runner& runner : std::span(runners_).first(lanes_)) {
     if (runner.unfinished == 0) continue;
     stall.step = runner.next_round;
@@ -162,7 +149,8 @@ void Execution::sleep_until_a_request_completes() {
 
 void Execution::abandon() {
   for_each_unfinished([&](Transfer& transfer) { is_reusable_ &= !transfer.abandon(outstanding_); });
-  schedule_ = end_;
+  schedule_ = nullptr;
+  way_ = Way::lanes;
 }
 
 }  // namespace icc::core

@@ -1,4 +1,4 @@
-// Runs one plan: starts each lane's rounds in turn, and moves their steps along.
+// Runs one call: binds and starts each lane's rounds in turn, and moves their steps along.
 #pragma once
 
 #include <mpi.h>
@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "icc/base/arena.h"
+#include "icc/schedule/binding.h"
 #include "icc/schedule/schedule.h"
+#include "icc/transport/fast_path.h"
 #include "icc/transport/outstanding.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
@@ -22,19 +24,42 @@ namespace icc::core {
 // It keeps its memory from one call to the next.
 class Execution {
  public:
-  void bind(Memory input, Memory output, const Reduction& reduction) {
-    operands_.buffers = {input, output, {}};
+  // Whether the caller goes on to run(), or to advance().
+  enum class Mode : bool { blocking, pending };
+
+  // Before start().
+  Route& route() { return route_; }
+  void set_operands(Memory input, Memory output, const Reduction& reduction) {
+    operands_.buffers[0] = input;
+    operands_.buffers[1] = output;
     operands_.reduction = reduction;
   }
-  Operands& operands() { return operands_; }
 
-  void start(const CallPlan& plan, const Route& route);  // The plan must outlive the run.
+  // The plan and the shape must outlive the run.
+  void start(const CallPlan& plan, FastLimits limits, const Shape& shape, Mode mode) {
+    schedule_ = &plan.schedule;
+    binding_.start(plan, shape);
+    if (plan.schedule.scratch > 0) reserve_scratch();
+    if (binding_.longest_leaf() <= limits.longest_leaf && binding_.is_last_chunk() &&
+        (!limits.needs_host || (mode == Mode::blocking && operands_.is_packed()))) {
+      way_ = limits.needs_host ? Way::fast_with_host : Way::fast;
+      fast_path_.start(plan.schedule);
+    } else {
+      way_ = Way::lanes;
+      start_lanes(plan.schedule.lanes);
+    }
+  }
 
   // Does what can be done without waiting, and returns whether there was anything.
-  bool advance();
-  bool finished() const { return schedule_ == end_; }
+  bool advance() { return way_ == Way::lanes ? advance_lanes() : fast_path_.advance(); }
+  bool finished() const {
+    return way_ == Way::lanes ? schedule_ == nullptr : fast_path_.finished();
+  }
 
-  void run();  // To the end.
+  // To the end.
+  void run() {
+    if (way_ != Way::fast || !fast_path_.advance() || !fast_path_.finished()) wait_for_end();
+  }
 
   void describe(Stall& stall);  // Says how far it has come, and whom it awaits.
 
@@ -44,8 +69,11 @@ class Execution {
   bool is_reusable() const { return is_reusable_; }  // Or else the host may hold its memory.
 
  private:
+  enum class Way : std::uint8_t { lanes, fast, fast_with_host };
+
   struct Runner {
     const Lane* lane = nullptr;
+    Lane bound;  // The current round.
     int next_round = 0;
     int unfinished = 0;
     std::span<Transfer> round;
@@ -53,12 +81,13 @@ class Execution {
     Arena bounce;
   };
 
-  void start_schedule();
+  void reserve_scratch();
   void start_lanes(std::span<const Lane> lanes);
-  void next_schedule();
+  void end_lanes();
+  bool advance_lanes();
   void start_round(Runner& runner, int lane_index);
   bool advance_round(Runner& runner) const;
-  void wait(Waiter& waiter);
+  void wait_for_end();
   void sleep_until_a_request_completes();
 
   template <typename Visit>
@@ -66,9 +95,10 @@ class Execution {
 
   Route route_{};
   Operands operands_{};
+  Binding binding_;
+  FastPath fast_path_{route_, binding_, operands_};
   const Schedule* schedule_ = nullptr;
-  const Schedule* end_ = nullptr;
-  std::int64_t repeat_ = 0;
+  Way way_ = Way::lanes;
   int lanes_ = 0;
   bool is_in_epilogue_ = false;
   bool idle_ = false;  // Whether the latest advance found nothing to do.

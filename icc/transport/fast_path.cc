@@ -3,220 +3,208 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <span>
 
-#include "icc/ops/copy.h"
 #include "icc/transport/p2p/host_calls.h"
 #include "icc/transport/shm/shm_transfer.h"
 
 namespace icc::core {
 namespace {
 
-constexpr std::size_t kMostSteps = 16;  // In a round.
+constexpr int kMostSteps = 16;  // In a round.
 constexpr std::int64_t kMostBytes = 8 << 10;
 
-bool fits_fast_path(const Step& step, const Route& route) {
-  if (step.combines() && step.piece_count > 1) return false;
-  if (step.action == Action::copy) return step.bytes <= kMostBytes;
-  const bool is_shared = route.shares_memory_with(route.envelope(step, 0));
-  const bool relays = step.action == Action::send && step.trails_end > 0;
-  if (!is_shared && route.time_limit > 0) return false;  // See P2pTransfer::prepare.
-  return step.bytes <= (is_shared ? route.node->eager_limit() : kMostBytes) &&
-         step.piece_count <= 1 && step.segment == 0 && !relays;
+bool receives(const Step& step) {
+  return step.action == Action::receive || step.action == Action::reduce;
 }
 
 }  // namespace
 
-class FastPath::Run {
- public:
-  Run(const Route& route, Operands& operands, std::int64_t scratch_bytes)
-      : route_(route),
-        operands_(operands),
-        bases_{operands.buffers[0].base, operands.buffers[1].base,
-               operands.scratch.reserve(scratch_bytes)} {}
+FastLimits FastLimits::of(const CallPlan& plan, const Shape& shape, const Route& route) {
+  // In a simulation bookkeeping is free, and waiting for any message beats waiting for each in
+  // turn.
+  if (kSimulated || plan.schedule.lanes.size() > 1) return {};
+  const Lane& lane = plan.schedule.lanes.front();
+  for (int round = 0; round < lane.rounds(); ++round) {
+    if (lane.round(round).size() > kMostSteps) return {};
+  }
+  const auto may_have_gaps = [&](const Piece& piece) {
+    return has_uneven_blocks(shape.collective) && piece.length > 1;
+  };
+  if (std::ranges::any_of(lane.pieces, may_have_gaps)) return {};
 
-  // Starts all of a round's steps, and then ends them in the order in which they trail.
-  void round(const std::vector<BoundStep>& steps, Outstanding& outstanding) {
-    std::size_t started = 0;
+  FastLimits limits{kMostBytes};
+  for (const Step& step : lane.steps) {
+    const bool is_message = step.action != Action::copy;
+    const bool relays = step.action == Action::send && step.trails_end > 0;
+    if (step.segment > 0 || relays || (step.piece_count > 1 && (is_message || step.combines())))
+      return {};
+    const bool is_shared = is_message && route.shares_memory_with(route.envelope(step, 0));
+    limits.needs_host |= is_message && !is_shared;
+    const std::int64_t most = is_shared ? route.node->eager_limit() : kMostBytes;
+    if (step.length > 0) limits.longest_leaf = std::min(limits.longest_leaf, most / step.length);
+  }
+  // See P2pTransfer::prepare.
+  return limits.needs_host && route.time_limit > 0 ? FastLimits{} : limits;
+}
+
+// Empty for a signal.
+[[gnu::always_inline]] inline Piece FastPath::message_of(const Step& step) const {
+  return step.piece_count == 0 ? Piece{} : binding_.bind(lane().pieces[step.first_piece]);
+}
+
+void FastPath::copy(const Step& step) const {
+  for (const Piece& unbound : lane().pieces_of(step)) {
+    const Piece piece = binding_.bind(unbound);
+    if (piece.length == 0) continue;
+    if (step.combines()) {
+      const Range operand = binding_.bytes_at({Buffer::scratch, step.operand}, 1);
+      operands_.deliver(step, piece, operands_.address({Buffer::scratch, operand.offset}));
+    } else {
+      operands_.copy(step, piece);
+    }
+  }
+}
+
+[[gnu::always_inline]] inline bool FastPath::try_start(const Step& step) const {
+  if (step.action == Action::copy) copy(step);
+  if (step.action != Action::send) return true;
+  const Piece piece = message_of(step);
+  if (piece.length == 0 && step.length > 0) return true;
+  const Envelope envelope = route_.envelope(step, 0);
+  const std::scoped_lock lock(route_.node->mutex());
+  RingWriter& writer = route_.node->writer(envelope.local_rank);
+  if (!writer.has_room_for(piece.length)) {
+    // The local peer may be stuck in the same way.
+    route_.node->reader(envelope.local_rank).queue_all_unexpected();
+    return false;
+  }
+  writer.post(envelope.tag, false, piece.length,
+              [&](std::byte* body) { operands_.load(piece.from, piece.length, body); });
+  return true;
+}
+
+[[gnu::always_inline]] inline bool FastPath::try_end(const Step& step) const {
+  if (!receives(step)) return true;
+  const Piece piece = message_of(step);
+  if (piece.length == 0 && step.length > 0) return true;
+  return take_packet(
+      *route_.node, route_.envelope(step, 0), step, piece.length, operands_,
+      [&](const Packet& packet) { operands_.deliver(step, piece, packet.body.data()); });
+}
+
+void FastPath::finish() {
+  if (schedule_->epilogue) [[unlikely]] {
+    epilogue_.clear();
+    binding_.bind(*schedule_->epilogue, 0, epilogue_);
+    for (const Piece& piece : epilogue_.pieces) operands_.copy(epilogue_.steps.front(), piece);
+  }
+  schedule_ = nullptr;
+}
+
+// It starts all of a round's steps, and then ends them in the order in which they trail.
+bool FastPath::advance() {
+  const int first_round = round_;
+  const int first_half = half_;
+  for (const int rounds = lane().rounds(); round_ < rounds; ++round_, half_ = 0) {
+    const std::span<const Step> steps = lane().round(round_);
+    const int count = static_cast<int>(steps.size());
+    while (half_ < count && try_start(steps[half_])) ++half_;
+    while (half_ >= count && half_ < 2 * count && try_end(steps[half_ - count])) ++half_;
+    if (half_ < 2 * count) return round_ != first_round || half_ != first_half;
+  }
+  finish();
+  return true;
+}
+
+// A round in which the host may carry some of the messages.
+class FastPath::HostRound {
+ public:
+  explicit HostRound(FastPath& path)
+      : path_(path), route_(path.route_), steps_(path.lane().round(path.round_)) {}
+
+  void run(Outstanding& outstanding) {
+    const int count = static_cast<int>(steps_.size());
+    int& half = path_.half_;
     try {
-      for (const BoundStep& step : steps) start(*(current_ = &step), started++);
-      std::size_t index = 0;
-      for (const BoundStep& step : steps) end(*(current_ = &step), index++);
+      for (half = 0; half < count; ++half) start(half);
+      for (; half < 2 * count; ++half) end(half - count);
     } catch (...) {
-      while (started-- > 0) {
-        if (steps[started].action == Action::send) {
-          outstanding.add_send(requests_[started], steps[started].envelope.peer);
+      for (int index = 0; index < std::min(half, count); ++index) {
+        if (receives(steps_[index])) {
+          outstanding.add_receive(requests_[index]);
         } else {
-          outstanding.add_receive(requests_[started]);
+          outstanding.add_send(requests_[index], route_.addresses[steps_[index].peer].world_rank);
         }
       }
       throw;
     }
   }
 
-  // One half of a packet's or a copy's step, unless it would have to wait.
-  bool try_start(const BoundStep& step) const {
-    if (step.action == Action::copy) copy(step);
-    return step.action != Action::send || try_post(step);
-  }
-  bool try_end(const BoundStep& step) const {
-    return step.action == Action::copy || step.action == Action::send || try_take(step);
-  }
-
-  int awaited() const { return current_->envelope.peer; }
-
  private:
-  std::byte* at(Place place) const {
-    return displaced(bases_[static_cast<int>(place.buffer)], place.offset);
+  bool is_for_host(const Step& step) const {
+    return step.action != Action::copy && !route_.shares_memory_with(route_.envelope(step, 0));
   }
-  std::byte* bounce(std::size_t index) const {
-    return operands_.staging.reserve(kMostSteps * kMostBytes) + index * kMostBytes;
-  }
-  int tag(const BoundStep& step) const { return route_.tag(step, 0); }
 
-  void start(const BoundStep& step, std::size_t index) {
+  // Null if the message can land where it belongs.
+  std::byte* bounce(int index) const {
+    if (steps_[index].action != Action::reduce && steps_[index].trails_end == 0) return nullptr;
+    return path_.bounce_.reserve(kMostSteps * kMostBytes) + index * kMostBytes;
+  }
+
+  void start(int index) {
+    const Step& step = steps_[index];
     MPI_Request& request = requests_[index] = MPI_REQUEST_NULL;
-    const int bytes = static_cast<int>(step.bytes);
-    const int peer = step.envelope.peer;
-    if (step.action == Action::copy) {
-      copy(step);
-    } else if (step.is_eager) {
-      if (step.action == Action::send) until_done([&] { return try_post(step); });
-    } else if (step.action == Action::send) {
-      check_host(
-          PMPI_Isend(at(step.from), bytes, MPI_BYTE, peer, tag(step), route_.comm, &request));
-    } else {
-      std::byte* const landing = step.bounces ? bounce(index) : at(step.to);
-      check_host(PMPI_Irecv(landing, bytes, MPI_BYTE, peer, tag(step), route_.comm, &request));
+    if (!is_for_host(step)) {
+      for (Waiter waiter(&route_); !path_.try_start(step);) waiter.idle();
+      return;
     }
-  }
-
-  void end(const BoundStep& step, std::size_t index) {
-    if (step.action == Action::copy) return;
+    const Piece piece = path_.message_of(step);
+    if (piece.length == 0 && step.length > 0) return;
+    const Envelope envelope = route_.envelope(step, 0);
+    const int bytes = static_cast<int>(piece.length);
     if (step.action == Action::send) {
-      if (!step.is_eager) host_wait(requests_[index], Waiter(&route_));
-    } else if (step.is_eager) {
-      until_done([&] { return try_take(step); });
+      check_host(PMPI_Isend(path_.operands_.address(piece.from), bytes, MPI_BYTE, envelope.peer,
+                            envelope.tag, envelope.comm, &request));
     } else {
-      MPI_Status status;
-      host_wait(requests_[index], Waiter(&route_), &status);
-      check_length(status, static_cast<int>(step.bytes));
-      if (step.bounces) deliver(step, bounce(index));
+      std::byte* const landing = bounce(index);
+      check_host(PMPI_Irecv(landing != nullptr ? landing : path_.operands_.address(piece.to), bytes,
+                            MPI_BYTE, envelope.peer, envelope.tag, envelope.comm, &request));
     }
   }
 
-  template <typename Attempt>
-  void until_done(Attempt attempt) const {
-    for (Waiter waiter(&route_); !attempt();) waiter.idle();
-  }
-
-  void copy(const BoundStep& step) const {
-    if (step.combines()) return deliver(step, at({Buffer::scratch, step.operand}));
-    copy_bytes(at(step.to), at(step.from), step.bytes);
-  }
-
-  bool try_post(const BoundStep& step) const {
-    const std::scoped_lock lock(route_.node->mutex());
-    RingWriter& writer = route_.node->writer(step.envelope.local_rank);
-    const std::int64_t bytes = step.bytes;
-    if (!writer.has_room_for(bytes)) {
-      // The local peer may be stuck in the same way.
-      route_.node->reader(step.envelope.local_rank).queue_all_unexpected();
-      return false;
+  void end(int index) {
+    const Step& step = steps_[index];
+    if (!is_for_host(step)) {
+      for (Waiter waiter(&route_); !path_.try_end(step);) waiter.idle();
+      return;
     }
-    writer.post(tag(step), false, bytes,
-                [&](std::byte* body) { copy_bytes(body, at(step.from), bytes); });
-    return true;
+    if (requests_[index] == MPI_REQUEST_NULL) return;
+    if (step.action == Action::send) return host_wait(requests_[index], Waiter(&route_));
+    const Piece piece = path_.message_of(step);
+    MPI_Status status;
+    host_wait(requests_[index], Waiter(&route_), &status);
+    check_length(status, static_cast<int>(piece.length));
+    if (const std::byte* const landing = bounce(index))
+      path_.operands_.deliver(step, piece, landing);
   }
 
-  bool try_take(const BoundStep& step) const {
-    Envelope envelope = step.envelope;
-    envelope.tag = tag(step);
-    return take_packet(*route_.node, envelope, step, operands_,
-                       [&](const Packet& packet) { deliver(step, packet.body.data()); });
-  }
-
-  void deliver(const BoundStep& step, const std::byte* theirs) const {
-    if (step.action != Action::receive) {
-      combine(operands_.reduction, step, at(step.from), theirs, at(step.to), step.bytes);
-    } else {
-      copy_bytes(at(step.to), theirs, step.bytes);
-    }
-  }
-
+  FastPath& path_;
   const Route& route_;
-  Operands& operands_;
-  std::array<std::byte*, 3> bases_;
-  const BoundStep* current_ = nullptr;
+  std::span<const Step> steps_;
   std::array<MPI_Request, kMostSteps> requests_;
 };
 
-std::optional<FastPath> FastPath::from(const CallPlan& plan, const Route& route) {
-  const Schedule& schedule = plan.schedules.front();
-  // In a simulation bookkeeping is free, and waiting for any message beats waiting for each in
-  // turn.
-  if (kSimulated || plan.schedules.size() > 1 || schedule.repeats > 1 || schedule.lanes.size() > 1)
-    return {};
-  FastPath fast_path;
-  fast_path.scratch_bytes_ = schedule.scratch_bytes;
-  if (!fast_path.add_rounds(schedule.lanes.front(), route)) return {};
-  if (schedule.epilogue && !fast_path.add_rounds(*schedule.epilogue, route)) return {};
-  return fast_path;
+void FastPath::run_with_host(Outstanding& outstanding) {
+  for (; round_ < lane().rounds(); ++round_) HostRound(*this).run(outstanding);
+  finish();
 }
 
-bool FastPath::add_rounds(const Lane& lane, const Route& route) {
-  for (int round = 0; round < lane.rounds(); ++round) {
-    std::vector<BoundStep>& steps = rounds_.emplace_back();
-    for (Step step : lane.round(round)) {
-      if (!fits_fast_path(step, route)) return false;
-      const Envelope envelope = route.envelope(step, 0);
-      const bool bounces = step.action == Action::reduce || step.trails_end > 0;
-      needs_host_ |= step.action != Action::copy && !route.shares_memory_with(envelope);
-      constexpr std::array<Piece, 1> kSignal{};
-      for (const Piece& piece : step.piece_count > 0 ? lane.pieces_of(step) : kSignal) {
-        step.bytes = piece.length;
-        steps.push_back(
-            {step, envelope, piece.from, piece.to, route.shares_memory_with(envelope), bounces});
-      }
-    }
-    if (steps.size() > kMostSteps) return false;
-  }
-  return true;
-}
-
-void FastPath::run(const Route& route, Operands& operands, Outstanding& outstanding) const {
-  Run run(route, operands, scratch_bytes_);
-  auto round = rounds_.begin();
-  try {
-    for (; round != rounds_.end(); ++round) run.round(*round, outstanding);
-  } catch (Stall& stall) {
-    describe(stall, round - rounds_.begin(), run.awaited());
-    throw;
-  }
-}
-
-bool FastPath::advance(const Route& route, Operands& operands, Position& position) const {
-  const Run run(route, operands, scratch_bytes_);
-  bool moved = false;
-  for (; position.round < rounds_.size(); position = {position.round + 1, 0}) {
-    const std::vector<BoundStep>& steps = rounds_[position.round];
-    for (std::size_t& half = position.half; half < 2 * steps.size(); ++half, moved = true) {
-      const bool starts = half < steps.size();
-      if (!(starts ? run.try_start(steps[half]) : run.try_end(steps[half - steps.size()])))
-        return moved;
-    }
-  }
-  return true;
-}
-
-void FastPath::describe(Stall& stall, Position position) const {
-  const std::vector<BoundStep>& steps = rounds_[position.round];
-  describe(stall, position.round, steps[position.half % steps.size()].envelope.peer);
-}
-
-void FastPath::describe(Stall& stall, std::size_t round, int awaited) const {
-  stall.step = static_cast<int>(round) + 1;
-  stall.steps = static_cast<int>(rounds_.size());
-  stall.awaited = {awaited};
+void FastPath::describe(Stall& stall) const {
+  const std::span<const Step> steps = lane().round(round_);
+  stall.step = round_ + 1;
+  stall.steps = lane().rounds();
+  stall.awaited = {route_.addresses[steps[half_ % steps.size()].peer].world_rank};
 }
 
 }  // namespace icc::core

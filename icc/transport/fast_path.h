@@ -1,57 +1,69 @@
-// A fast path for plans of a few short messages, where Execution's bookkeeping would cost as much
-// as the messages do. Both send the same messages, so one rank may take it and another not.
+// A fast path for plans of a few short messages, where the bookkeeping of lanes and segments would
+// cost as much as the messages do. Both send the same messages, so one rank may take it and another
+// not.
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <vector>
 
+#include "icc/base/arena.h"
+#include "icc/schedule/binding.h"
 #include "icc/schedule/schedule.h"
+#include "icc/transport/operands.h"
 #include "icc/transport/outstanding.h"
-#include "icc/transport/payload.h"
 #include "icc/transport/route.h"
 #include "icc/transport/stall.h"
 
 namespace icc::core {
 
+// Which calls of a plan can take it. They are the same on any route with the same members.
+struct FastLimits {
+  static FastLimits of(const CallPlan& plan, const Shape& shape, const Route& route);
+
+  std::int64_t longest_leaf = -1;
+  bool needs_host = false;  // Then only those that block, and whose buffers are packed.
+};
+
 class FastPath {
  public:
-  // None unless the plan is one lane, once, of short contiguous messages, with no pipeline. It
-  // serves any route with the same members, whatever its tags.
-  static std::optional<FastPath> from(const CallPlan& plan, const Route& route);
+  FastPath(const Route& route, const Binding& binding, Operands& operands)
+      : route_(route), binding_(binding), operands_(operands) {}
 
-  // For packed buffers. It blocks. If it fails, it leaves its messages in `outstanding`.
-  void run(const Route& route, Operands& operands, Outstanding& outstanding) const;
+  void start(const Schedule& schedule) {
+    schedule_ = &schedule;
+    round_ = half_ = 0;
+  }
 
-  // Unless it needs the host, it can also run bit by bit, as Execution does.
-  struct Position {
-    std::size_t round = 0;
-    std::size_t half = 0;  // Counts the starts of the round's steps, and then their ends.
-  };
-  bool needs_host() const { return needs_host_; }
-  bool advance(const Route& route, Operands& operands, Position& position) const;
-  bool is_end(Position position) const { return position.round == rounds_.size(); }
-  void describe(Stall& stall, Position position) const;
+  // Unless it needs the host. Does what it can without waiting, and returns whether there was
+  // anything.
+  bool advance();
+  bool finished() const { return schedule_ == nullptr; }
+
+  // It blocks. If it fails, it leaves its messages in `outstanding`.
+  void run_with_host(Outstanding& outstanding);
+
+  void describe(Stall& stall) const;
 
  private:
-  // A step with everything looked up. A copy has one for each piece.
-  struct BoundStep : Step {
-    Envelope envelope;
-    Place from;
-    Place to;
-    bool is_eager;
-    bool bounces;
-  };
+  class HostRound;
 
-  class Run;
+  const Lane& lane() const { return schedule_->lanes.front(); }
+  Piece message_of(const Step& step) const;
 
-  void describe(Stall& stall, std::size_t round, int awaited) const;
+  // One half of a packet's or a copy's step, unless it would have to wait.
+  bool try_start(const Step& step) const;
+  bool try_end(const Step& step) const;
 
-  bool add_rounds(const Lane& lane, const Route& route);
+  void copy(const Step& step) const;
+  void finish();
 
-  std::vector<std::vector<BoundStep>> rounds_;
-  std::int64_t scratch_bytes_ = 0;
-  bool needs_host_ = false;
+  const Route& route_;
+  const Binding& binding_;
+  Operands& operands_;
+  const Schedule* schedule_ = nullptr;
+  int round_ = 0;
+  int half_ = 0;  // Counts the starts of the round's steps, and then their ends.
+  Arena bounce_;
+  Lane epilogue_;
 };
 
 }  // namespace icc::core

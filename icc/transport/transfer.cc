@@ -26,7 +26,7 @@ void Transfer::prepare(const Payload& payload, const Route& route, int lane,
     slice_ = route.node == nullptr ? kSliceBesideHost
              : step_->exchanges    ? kSliceInExchange
                                    : kSliceBesideFifos;
-    if (step_->combines()) slice_ = step_->bytes;  // A slice could end inside an element.
+    if (step_->combines()) slice_ = step_->length;  // A slice could end inside an element.
     return;
   }
   const Envelope envelope = route.envelope(*step_, lane);
@@ -39,7 +39,7 @@ void Transfer::prepare(const Payload& payload, const Route& route, int lane,
 
 void Transfer::start(std::byte* bounce) {
   p2p_.attach(displaced(bounce, bounce_offset_));
-  const std::int64_t limit = step_->trails_end > 0 ? 0 : step_->bytes;
+  const std::int64_t limit = step_->trails_end > 0 ? 0 : step_->length;
   if (way_ == Way::p2p) {
     p2p_.post(limit);
   } else if (way_ == Way::local || step_->action == Action::send) {
@@ -53,10 +53,10 @@ bool Transfer::advance(std::int64_t limit, bool idle) {
     finished_ = message.finished();
   };
   if (way_ == Way::local) {
-    const Range slice{done_, std::min(step_->bytes - done_, slice_)};
+    const Range slice{done_, std::min(step_->length - done_, slice_)};
     local_.copy(slice);
     done_ = slice.end();
-    finished_ = done_ == step_->bytes;
+    finished_ = done_ == step_->length;
   } else if (way_ == Way::shm) {
     if (!shm_.advance(limit, idle)) return false;
     follow(shm_);

@@ -113,6 +113,7 @@ Proof prove(const Calls& calls, const Grid& grid, const Candidate& candidate,
   for (int rank = 0; rank < grid.size(); ++rank) {
     plans[rank] = make_plan(candidate, calls.shapes()[rank], grid, rank, chunk_bytes);
   }
+  check_every_length(calls.shapes(), plans);
   return check(calls.shapes(), plans);
 }
 

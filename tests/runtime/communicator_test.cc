@@ -62,7 +62,7 @@ TEST(Communicator, AWarmCallAllocatesNothing) {
 
 TEST(Communicator, PlansThatDifferOnlyInCountsAreNotConfused) {
   const auto world = world_with({});
-  for (unsigned seed = 0; seed < 3 * PlanCache::kCapacity; ++seed) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
     const unsigned recurring = seed % 2 == 0 ? seed : seed % 7;
     const Scenario scenario{
         .collective = Collective::alltoallv, .ranks = world->size(), .count = 3, .seed = recurring};

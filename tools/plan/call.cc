@@ -117,11 +117,15 @@ Shape Call::shape() const {
 
 Choice Call::choose() const { return core::choose(shape(), grid_, policy_); }
 
-CallPlan Call::plan(const Candidate& chosen, int rank) const {
+Shape Call::shape_on(int rank) const {
   Shape own = shape();
   if (rank == own.root && own.collective == scatterv) own.input_blocks = blocks_;
   if (rank == own.root && own.collective == gatherv) own.output_blocks = blocks_;
-  return make_plan(chosen, own, grid_, rank, policy_.chunk_bytes);
+  return own;
+}
+
+CallPlan Call::plan(const Candidate& chosen, int rank) const {
+  return make_plan(chosen, shape_, grid_, rank, policy_.chunk_bytes);
 }
 
 std::string Call::title() const {

@@ -20,7 +20,8 @@ class Call {
   const core::Grid& grid() const { return grid_; }
   const core::Policy& policy() const { return policy_; }
   int ranks() const { return grid_.size(); }
-  core::Shape shape() const;
+  core::Shape shape() const;  // What all ranks share.
+  core::Shape shape_on(int rank) const;
 
   core::Choice choose() const;
   core::CallPlan plan(const core::Candidate& chosen, int rank) const;

@@ -4,7 +4,6 @@
 #include <iomanip>
 #include <set>
 
-#include "icc/collectives/lowering/buffer_map.h"
 #include "tools/harness/sizes.h"
 #include "tools/harness/timing.h"
 #include "tools/plan/units.h"
@@ -31,27 +30,11 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
   if (!traits_of(shape.collective).shares_sizes) {
     return "the ranks of this collective share no size, so choice and prediction ignore it";
   }
-  if (shared_bytes(shape, call.ranks(), kEverything) <= unforced.threshold) {
+  if (shared_bytes(shape, call.ranks()) <= unforced.threshold) {
     return "the cheapest short algorithm runs up to the threshold of " +
            bench::format_rounded_size(unforced.threshold) + " (ICC_THRESHOLD)";
   }
   return "it has the lowest predicted time";
-}
-
-template <typename Item>
-std::int64_t bytes_of(const std::vector<Item>& items) {
-  return static_cast<std::int64_t>(items.capacity() * sizeof(Item));
-}
-
-std::int64_t bytes_of(const CallPlan& plan) {
-  std::int64_t bytes = bytes_of(plan.schedules) + std::ssize(plan.composition);
-  for (const Schedule& schedule : plan.schedules) {
-    bytes += bytes_of(schedule.lanes);
-    for (const Lane& lane : schedule.lanes) {
-      bytes += bytes_of(lane.steps) + bytes_of(lane.pieces) + bytes_of(lane.round_starts);
-    }
-  }
-  return bytes;
 }
 
 }  // namespace
@@ -92,7 +75,7 @@ void print_timing(const Call& call, std::ostream& out) {
     for (double& seconds : times) {
       CallPlan plan;
       seconds = bench::time_batch(1, [&] { plan = call.plan(call.choose().winner, rank); });
-      largest = std::max(largest, bytes_of(plan));
+      largest = std::max(largest, plan.bytes_held());
     }
     slowest = std::max(slowest, bench::median(times));
   }

@@ -4,6 +4,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "icc/schedule/binding.h"
+
 namespace icc::plan {
 namespace {
 
@@ -72,7 +74,7 @@ class Player {
   std::vector<bool> finished_;
 };
 
-void play(std::vector<Player> players, int lane, std::int64_t repeats, Timeline& timeline) {
+void play(std::vector<Player> players, int lane, Timeline& timeline) {
   for (std::size_t step = 0;; ++step) {
     for (Player& player : players) player.settle();
     if (std::ranges::all_of(players, &Player::at_end)) return;
@@ -82,7 +84,7 @@ void play(std::vector<Player> players, int lane, std::int64_t repeats, Timeline&
     for (int rank = 0; rank < std::ssize(players); ++rank) {
       players[rank].offer_sends([&](const Step& send) {
         if (!players[send.peer].take_from(rank)) return false;
-        messages.push_back({lane, rank, send.peer, send.segment > 0, send.bytes * repeats});
+        messages.push_back({lane, rank, send.peer, send.segment > 0, send.length});
         return true;
       });
     }
@@ -93,26 +95,25 @@ void play(std::vector<Player> players, int lane, std::int64_t repeats, Timeline&
 }  // namespace
 
 Timeline timeline_of(const Call& call, const Candidate& chosen) {
-  std::vector<CallPlan> plans;
-  for (int rank = 0; rank < call.ranks(); ++rank) {
-    for (Schedule& schedule : plans.emplace_back(call.plan(chosen, rank)).schedules) {
-      // Addresses play no part here, and are half of the memory.
-      for (Lane& lane : schedule.lanes) lane.pieces = std::vector<Piece>();
-    }
-  }
   Timeline timeline;
-  const Lane idle;
-  for (std::size_t index = 0; index < plans[0].schedules.size(); ++index) {
-    const std::int64_t repeats = plans[0].schedules[index].repeats;
-    timeline.chunks += repeats;
-    for (int lane = 0; lane < kMaxLanes; ++lane) {
-      std::vector<Player> players;
-      for (const CallPlan& plan : plans) {
-        const std::vector<Lane>& lanes = plan.schedules.at(index).lanes;
-        players.emplace_back(lane < std::ssize(lanes) ? lanes[lane] : idle);
-      }
-      play(std::move(players), lane, repeats, timeline);
-    }
+  std::vector<Schedule> schedules;
+  for (int rank = 0; rank < call.ranks(); ++rank) {
+    const Shape shape = call.shape_on(rank);
+    CallPlan plan = call.plan(chosen, rank);
+    Binding binding;
+    binding.start(plan, shape);
+    const std::int64_t window = binding.window().length;
+    plan.chunk_bytes = kNoChunks;
+    binding.start(plan, shape);
+    timeline.chunks = window == 0 ? 1 : (binding.window().length + window - 1) / window;
+    // Addresses play no part here, and are half of the memory.
+    for (Lane& lane : schedules.emplace_back(std::move(bind_chunks(plan, shape).front())).lanes)
+      lane.pieces = std::vector<Piece>();
+  }
+  for (int lane = 0; lane < std::ssize(schedules[0].lanes); ++lane) {
+    std::vector<Player> players;
+    for (const Schedule& schedule : schedules) players.emplace_back(schedule.lanes[lane]);
+    play(std::move(players), lane, timeline);
   }
   return timeline;
 }

@@ -21,7 +21,7 @@ void bruck_alltoall(const Task& task, Script& script) {
       RangeList& block = relayed[distance];
       leaving.append(block);
       const bool last_hop = distance < 2 * hop;
-      block = last_hop ? task.incoming[ring.behind(distance)] : script.spare(block.bytes());
+      block = last_hop ? task.incoming[ring.behind(distance)] : script.spare(block);
       arriving.append(block);
     }
     script.round(send(leaving, ring[ring.ahead(hop)]), receive(arriving, ring[ring.behind(hop)]));

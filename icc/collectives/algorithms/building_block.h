@@ -21,9 +21,14 @@ struct Knobs {
   int radix = 2;
   std::int64_t segment = 0;
   int variant = 0;  // Which of several twins that share the work.
+
+  bool operator==(const Knobs&) const = default;
 };
 
-// Each building block reads the fields that its kind of collective has.
+inline constexpr std::int64_t kShortMessageBytes = 8 << 10;
+
+// Each building block reads the fields that its kind of collective has. Its ranges count leaves,
+// whose sizes are not known until a call is made.
 struct Task {
   const Grid& grid;
   Line line;
@@ -32,6 +37,7 @@ struct Task {
   Blocks blocks{};    // Of a scatter or an allgather; outgoing in an all-to-all.
   Blocks incoming{};  // Of an all-to-all.
   Knobs knobs{};
+  std::int64_t short_leaves = 0;  // About so many of them make kShortMessageBytes.
 };
 
 // How strictly a reduction's operands are arranged. Each level implies those before it.

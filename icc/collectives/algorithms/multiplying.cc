@@ -43,7 +43,7 @@ void total(const Task& task, Range members, const std::vector<Range>& totals, Sc
 
 void multiplying_allreduce(const Task& task, Script& script) {
   std::vector<Range> totals(task.knobs.radix);
-  for (Range& each : totals) each = script.spare(task.whole.bytes());
+  for (Range& each : totals) each = script.spare(task.whole);
   total(task, {0, task.line.size()}, totals, script);
 }
 

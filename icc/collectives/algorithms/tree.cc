@@ -16,8 +16,6 @@
 namespace icc::core {
 namespace {
 
-constexpr std::int64_t kShortBytes = 8 << 10;
-
 Interval part_to_hand_over(Interval members, int holder, int radix) {
   if (radix == 2) return members.half_without(holder);
   const int size = std::max(1, (members.size() + radix / 2) / radix);
@@ -38,7 +36,7 @@ void descend(const Task& task, Script& script, DataFor data_for) {
       // The first child has most left to do, so a long message to it has the link to itself. Short
       // ones do best when all are under way at once.
       Move move = send(data_for(part), line[child]);
-      const bool is_long = move.data.bytes() > kShortBytes;
+      const bool is_long = move.data.length() > task.short_leaves;
       if (!sending || is_long) script.round();
       script.add(is_long ? as_paced(std::move(move)) : std::move(move));
       sending = true;
@@ -75,14 +73,14 @@ Cost price_bcast(const LineModel& line, double bytes, const Knobs& knobs) {
   for (Interval members{0, line.size()}; members.size() > 1;) {
     const Interval part = part_to_hand_over(members, members.begin, knobs.radix);
     deepest += line.round(Traffic::lone, part.begin - members.begin, bytes);
-    if (bytes <= kShortBytes) {
+    if (bytes <= kShortMessageBytes) {
       deepest.delay += (children(members.size()) - 1) * std::max(0.0, transfer - line.latency());
     }
     members = knobs.radix == 2 ? members.left() : part;
   }
   Cost widest = nearest;
   const double gap =
-      bytes > kShortBytes ? line.latency() + transfer : std::max(line.latency(), transfer);
+      bytes > kShortMessageBytes ? line.latency() + transfer : std::max(line.latency(), transfer);
   widest.processor += (std::round(children(line.size())) - 1) * gap;
   return deepest.seconds() > widest.seconds() ? deepest : widest;
 }

@@ -1,15 +1,23 @@
 #include "icc/collectives/lowering/alltoall.h"
 
+#include "icc/collectives/lowering/buffer_map.h"
+
 namespace icc::core {
 
-Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int rank, bool in_place,
-                        const BufferMap& map) {
+Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int rank,
+                        bool in_place) {
   Script script;
-  std::vector<Range> outgoing = map.blocks;
+  std::vector<Range> outgoing;
+  std::vector<Range> incoming;
+  for (int peer = 0; peer < grid.size(); ++peer) {
+    outgoing.push_back({peer, 1});
+    incoming.push_back(incoming_block(peer, rank, grid.size(), in_place));
+  }
   // Only a single swap reads each block just as it is replaced.
   if (in_place && (stages.size() > 1 || !stages.front().block->swaps)) {
-    const Range saved = script.spare(map.whole.length);
-    script.round(copy(map.whole, saved));
+    const Range whole{0, grid.size()};
+    const Range saved = script.spare(whole);
+    script.round(copy(whole, saved));
     for (Range& block : outgoing) block.offset += saved.offset;
   }
   const auto task_for = [&](const Stage& stage) {
@@ -24,7 +32,7 @@ Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int 
   Task first = task_for(stages.front());
   if (stages.size() == 1) {
     first.blocks.assign(outgoing.begin(), outgoing.end());
-    first.incoming.assign(map.incoming.begin(), map.incoming.end());
+    first.incoming.assign(incoming.begin(), incoming.end());
     stages.front().block->write(first, script);
     return script;
   }
@@ -38,11 +46,11 @@ Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int 
       if (column != first.line.position()) {
         first.blocks[column].append(resting);
         const bool has_arrived = row == second.line.position();
-        resting = has_arrived ? map.incoming[first.line[column]] : script.spare(resting.length);
+        resting = has_arrived ? incoming[first.line[column]] : script.spare(resting);
         first.incoming[column].append(resting);
       }
       second.blocks[row].append(resting);
-      second.incoming[row].append(map.incoming[members[row]]);
+      second.incoming[row].append(incoming[members[row]]);
     }
   }
   stages.front().block->write(first, script);

@@ -3,13 +3,12 @@
 
 #include <vector>
 
-#include "icc/collectives/lowering/buffer_map.h"
 #include "icc/collectives/selection/recipe.h"
 #include "icc/schedule/script.h"
 
 namespace icc::core {
 
-Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int rank, bool in_place,
-                        const BufferMap& map);
+Script compose_alltoall(const std::vector<Stage>& stages, const Grid& grid, int rank,
+                        bool in_place);
 
 }  // namespace icc::core

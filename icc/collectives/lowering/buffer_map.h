@@ -1,26 +1,19 @@
-// A call, or one chunk of it, as a logical vector: its blocks, and where the caller keeps them.
+// A call as a logical vector of leaves, and where the caller keeps them.
 #pragma once
 
-#include <cstdint>
-#include <limits>
-#include <vector>
-
-#include "icc/base/range.h"
 #include "icc/schedule/placement.h"
 #include "icc/schedule/shape.h"
 
 namespace icc::core {
 
-struct BufferMap {
-  Range whole;
-  std::vector<Range> blocks;    // By rank. Empty if the collective has a single vector.
-  std::vector<Range> incoming;  // By rank, in an all-to-all; `blocks` are then the outgoing ones.
-  Placement placement;
-};
+// A buffer with a block for each rank has them in rank order, `block` leaves each, and so has the
+// logical vector. One vector has `block` leaves in all. It looks at none of the shape's sizes.
+Placement map_buffers(const Shape& shape, int rank, int ranks, int block);
 
-inline constexpr Range kEverything{0, std::numeric_limits<std::int64_t>::max()};
-
-// Takes only the bytes in `window` of the vector, or of each block.
-BufferMap map_buffers(const Shape& shape, int rank, int ranks, Range window = kEverything);
+// In an all-to-all, a block that is replaced in place, or that stays on this rank, is one logical
+// block. Any other that comes in lies beyond the outgoing ones.
+inline Range incoming_block(int sender, int rank, int ranks, bool in_place) {
+  return {in_place || sender == rank ? sender : ranks + sender, 1};
+}
 
 }  // namespace icc::core

@@ -10,33 +10,34 @@
 namespace icc::core {
 namespace {
 
-// The smallest block of a lane, and a rank that is left with it once all cuts are made.
-struct Leaf {
+// What is left of a lane's data on one rank once all cuts are made.
+struct Portion {
   int owner;
   Range range;
 };
 
-using Leaves = std::vector<Leaf>;
+using Portions = std::vector<Portion>;
 
-RangeList ranges_of(const Leaves& leaves) {
+RangeList ranges_of(const Portions& portions) {
   RangeList data;
-  for (const Leaf& leaf : leaves) data.append(leaf.range);
+  for (const Portion& portion : portions) data.append(portion.range);
   return data;
 }
 
 class Composer {
  public:
-  Composer(const Recipe& recipe, int index, const Grid& grid, int rank, const Shape& shape)
+  Composer(const Recipe& recipe, int index, const Grid& grid, int rank, const Shape& shape,
+           std::int64_t short_leaves)
       : lane_(recipe[index]),
         index_(index),
-        lanes_(static_cast<int>(recipe.size())),
         grid_(grid),
         rank_(rank),
         shape_(shape),
-        traits_(traits_of(shape.collective)) {}
+        traits_(traits_of(shape.collective)),
+        short_leaves_(short_leaves) {}
 
-  Script compose(const BufferMap& map) {
-    divide(map);
+  Script compose(int parts) {
+    divide(parts);
     return within(lane_.subgroups);
   }
 
@@ -83,13 +84,15 @@ class Composer {
   }
 
   // A single vector is cut in the order of the stages, so that every message is contiguous.
-  void divide(const BufferMap& map) {
-    const std::int64_t element = shape_.element_size;
-    for (const Range block : map.blocks) {
-      const int owner = static_cast<int>(leaves_.size());
-      leaves_.push_back({owner, even_part(block, index_, lanes_, element)});
+  void divide(int parts) {
+    if (traits_.flow == Flow::none) return;
+    if (traits_.blocks != BlockSizes::none) {
+      for (int owner = 0; owner < grid_.size(); ++owner) {
+        portions_.push_back({owner, {std::int64_t{owner} * parts + index_, 1}});
+      }
+      return;
     }
-    if (!leaves_.empty()) return;
+
     std::vector<int> owners{rank_};
     for (const Stage& stage : lane_.cuts) {
       std::vector<int> finer;
@@ -99,40 +102,42 @@ class Composer {
       }
       owners = std::move(finer);
     }
-    const Range share = even_part(map.whole, index_, lanes_, element);
+    const Range share{std::int64_t{index_} * parts, parts};
     const int count = static_cast<int>(owners.size());
-    for (int leaf = 0; leaf < count; ++leaf) {
-      leaves_.push_back({owners[leaf], even_part(share, leaf, count, element)});
+    for (int index = 0; index < count; ++index) {
+      portions_.push_back({owners[index], even_part(share, index, count, 1)});
     }
   }
 
   // Distributes `held` along a dimension, and keeps this rank's part of it.
-  Blocks distribute(Leaves& held, const Dimension& dimension) const {
+  Blocks distribute(Portions& held, const Dimension& dimension) const {
     Blocks blocks(dimension.length);
     const int own = grid_.position(rank_, dimension);
-    std::erase_if(held, [&](const Leaf& leaf) {
-      const int position = grid_.position(leaf.owner, dimension);
-      blocks[position].append(leaf.range);
+    std::erase_if(held, [&](const Portion& portion) {
+      const int position = grid_.position(portion.owner, dimension);
+      blocks[position].append(portion.range);
       return position != own;
     });
     return blocks;
   }
 
   RangeList middle_ranges() const {
-    Leaves held = leaves_;
+    Portions held = portions_;
     for (const Stage& stage : lane_.cuts) distribute(held, stage.dimension);
     return ranges_of(held);
   }
 
   Task task_for(const Stage& stage) const {
-    return {.grid = grid_, .line = grid_.line(rank_, stage.dimension), .knobs = stage.knobs};
+    return {.grid = grid_,
+            .line = grid_.line(rank_, stage.dimension),
+            .knobs = stage.knobs,
+            .short_leaves = short_leaves_};
   }
 
   Script write(const Stage& stage, const Task& task) const {
     Script script(index_);
     stage.block->write(task, script);
-    const std::int64_t element = shape_.element_size;
-    script.cut_into_segments((stage.knobs.segment + element - 1) / element * element);
+    script.cut_into_segments(stage.knobs.segment);
     return script;
   }
 
@@ -151,7 +156,7 @@ class Composer {
   Script scatter() const {
     Script script;
     if (lane_.scatters.empty()) return script;
-    Leaves held = leaves_;
+    Portions held = portions_;
     int holder = shape_.root;
     for (const Stage& stage : lane_.scatters) {
       Task task = task_for(stage);
@@ -164,7 +169,7 @@ class Composer {
   Script allgather() const {
     Script script;
     if (lane_.cuts.empty()) return script;
-    Leaves held = leaves_;
+    Portions held = portions_;
     for (const Stage& stage : lane_.cuts) {
       Task task = task_for(stage);
       task.blocks = distribute(held, stage.dimension);
@@ -206,7 +211,7 @@ class Composer {
 
   Script bcast_in_subgroup(const Stage& stage) const {
     Task task = task_for(stage);
-    task.whole = ranges_of(leaves_);
+    task.whole = ranges_of(portions_);
     return write(stage, task);
   }
 
@@ -214,7 +219,7 @@ class Composer {
     const Stage stage = scatter_within(subgroups);
     Task task = task_for(stage);
     for (int position = 0; position < task.line.size(); ++position) {
-      task.blocks.emplace_back(leaves_[task.line[position]].range);
+      task.blocks.emplace_back(portions_[task.line[position]].range);
     }
     return write(stage, task);
   }
@@ -238,20 +243,20 @@ class Composer {
 
   const LaneRecipe& lane_;
   int index_;
-  int lanes_;
   const Grid& grid_;
   int rank_;
   const Shape& shape_;
   const Traits& traits_;
-  Leaves leaves_;
+  std::int64_t short_leaves_;
+  Portions portions_;
 };
 
 }  // namespace
 
 std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
-                            const BufferMap& map) {
+                            int parts, std::int64_t short_leaves) {
   if (traits_of(shape.collective).blocks_in == BlocksIn::both) {
-    return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place, map)};
+    return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place)};
   }
   std::optional<Grid> rooted;
   if (has_root(shape.collective) && !grid.is_leader(shape.root)) {
@@ -259,7 +264,8 @@ std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, co
   }
   std::vector<Script> scripts;
   for (int index = 0; index < std::ssize(recipe); ++index) {
-    scripts.push_back(Composer(recipe, index, rooted ? *rooted : grid, rank, shape).compose(map));
+    scripts.push_back(
+        Composer(recipe, index, rooted ? *rooted : grid, rank, shape, short_leaves).compose(parts));
   }
   return scripts;
 }

@@ -10,6 +10,10 @@
 
 namespace icc::core {
 
+// All that a plan knows of the lengths for which its algorithm was chosen: see Task.
+std::int64_t short_leaves(const Candidate& chosen, Collective collective, int ranks);
+
+// It looks at none of the shape's sizes, and serves them all.
 CallPlan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid, int rank,
                    std::int64_t chunk_bytes);
 

@@ -103,6 +103,13 @@ bool Algorithm::is_for(Length wanted, Collective collective) const {
   return length == wanted || length >= Length::both || !traits.shares_sizes;
 }
 
+std::int64_t Algorithm::chunk_bytes(Collective collective, int ranks, std::int64_t usual) const {
+  if (needs_scratch) return usual;
+  // An allreduce that works in its output has chunks only to keep the cache warm.
+  if (collective == allreduce) return usual * std::max(1, ranks / 4);
+  return reduces(collective) ? usual : kNoChunks;
+}
+
 std::optional<Recipe> Algorithm::recipe(const Problem& problem) const {
   if (block == nullptr) return hybrid(problem);
   if (block->alone == Alone::along_axes) return along_axes(problem, *block);

@@ -25,6 +25,9 @@ struct Algorithm {
   bool has_radix() const { return block != nullptr && block->has_radix(); }
   bool has_segments() const { return block != nullptr && block->is_pipeline; }
 
+  // Where the setting is `usual`. kNoChunks if it has no use for any.
+  std::int64_t chunk_bytes(Collective collective, int ranks, std::int64_t usual) const;
+
   // Its best recipe for the problem, or none if the group lacks the shape for it.
   std::optional<Recipe> recipe(const Problem& problem) const;
 };

@@ -7,14 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "icc/collectives/lowering/chunks.h"
 #include "icc/collectives/selection/catalogue.h"
+#include "icc/collectives/selection/size_class.h"
 #include "icc/schedule/cost.h"
 #include "icc/schedule/shape.h"
 
 namespace icc::core {
 
 inline constexpr std::int64_t kDefaultThreshold = 2048;
+inline constexpr std::int64_t kChunkBytes = 2 << 20;
 
 // One clause of ICC_ALGORITHM.
 struct Rule {
@@ -42,36 +43,25 @@ struct Candidate {
   const Algorithm* algorithm;
   Recipe recipe;
   double seconds;
+  std::int64_t bytes_of_chunk = 0;  // For which its knobs were set.
 };
 
 struct Choice {
   Candidate winner;
+  SizeClass lengths;      // Of the whole vector. They all get the choice that suits the longest.
   std::string warning{};  // Set if a forced algorithm had to give way.
 };
 
 // Every algorithm that can serve the call, in catalogue order.
 std::vector<Candidate> candidates(const Shape& shape, const Grid& grid, const Policy& policy);
 
-// The short algorithms' recipes and prices on one grid, each a straight line in the length.
-struct ShortPrices {
-  struct Offer {
-    Candidate when_empty;
-    double seconds_per_byte;
-  };
+// The order of operands that the call needs. Besides this, a choice depends only on the collective
+// and on the length.
+inline Order needed_order(const Shape& shape, bool reproducible) {
+  if (reproducible && reduces(shape.collective) && !shape.exact) return Order::fixed;
+  return shape.commutative ? Order::any : Order::ranks;
+}
 
-  struct Entry {
-    Collective collective;
-    Order order;
-    Machine machine;
-    Range lengths;  // Those at which the offers were priced.
-    std::vector<Offer> offers;
-  };
-
-  std::vector<Entry> entries;
-};
-
-// A caller that keeps `known` with its grid has each collective's short algorithms priced once.
-Choice choose(const Shape& shape, const Grid& grid, const Policy& policy,
-              ShortPrices* known = nullptr);
+Choice choose(const Shape& shape, const Grid& grid, const Policy& policy);
 
 }  // namespace icc::core

@@ -15,6 +15,8 @@ struct Stage {
   const BuildingBlock* block;
   Dimension dimension;
   Knobs knobs{};
+
+  bool operator==(const Stage&) const = default;
 };
 
 // What one lane does with its share of the vector. The lists run from the outside in:
@@ -34,6 +36,8 @@ struct LaneRecipe {
   std::vector<Stage> middle{};
   std::vector<Stage> cuts{};
   std::vector<Stage> subgroups{};  // Bcasts.
+
+  bool operator==(const LaneRecipe&) const = default;
 };
 
 using Recipe = std::vector<LaneRecipe>;

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "icc/schedule/binding.h"
 #include "icc/schedule/checker/contract.h"
 #include "icc/schedule/checker/races.h"
 #include "icc/schedule/checker/simulation.h"
@@ -54,33 +55,49 @@ void check_output(int rank, const Shape& shape, const Contract& contract,
   if (expected != output) throw Flaw(who + " writes outside its result");
 }
 
-int count_sends(const CallPlan& plan) {
+int count_sends(const Chunks& chunks) {
   std::int64_t sends = 0;
-  for (const Schedule& schedule : plan.schedules) {
+  for (const Schedule& schedule : chunks) {
     for (const Lane& lane : schedule.lanes) {
-      sends += schedule.repeats * std::ranges::count(lane.steps, Action::send, &Step::action);
+      sends += std::ranges::count(lane.steps, Action::send, &Step::action);
     }
   }
   return static_cast<int>(sends);
 }
 
-}  // namespace
+// Leaves with equal numbers have equal sizes in every call. A block has `block` leaves.
+std::int64_t size_of_leaf(const Shape& shape, int rank, int ranks, std::int64_t block, Place leaf) {
+  const Traits& traits = traits_of(shape.collective);
+  if (traits.blocks != BlockSizes::uneven) return leaf.offset % block;
+  const std::int64_t index = leaf.offset % (ranks * block);
+  if (traits.blocks_in == BlocksIn::both) {
+    const bool is_incoming = shape.in_place ? index < rank : leaf.buffer == Buffer::output;
+    return is_incoming ? index * ranks + rank : std::int64_t{rank} * ranks + index;
+  }
+  const bool is_own_block = traits.blocks_in == BlocksIn::output
+                                ? leaf.buffer == Buffer::input
+                                : leaf.buffer == Buffer::output && !shape.in_place;
+  if (is_own_block) return rank * block + index;
+  const bool is_known = traits.shares_sizes || rank == shape.root || index / block == rank;
+  return is_known ? index : -1;
+}
 
-Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans) {
+Proof check_chunks(std::span<const Shape> shapes, std::span<const Chunks> chunks,
+                   const Fits& fits) {
   const int ranks = static_cast<int>(shapes.size());
   const Shape& first = shapes.front();
   Proof proof;
   std::vector<Contract> contracts;
   std::vector<SymbolBuffers> buffers;
   for (int rank = 0; rank < ranks; ++rank) {
-    for (const Schedule& schedule : plans[rank].schedules) check_for_races(schedule);
+    for (const Schedule& schedule : chunks[rank]) check_for_races(schedule);
     contracts.push_back(contract_for(rank, shapes));
     buffers.push_back(initial_buffers(rank, contracts.back(), first.element_size));
-    proof.most_sends = std::max(proof.most_sends, count_sends(plans[rank]));
+    proof.most_sends = std::max(proof.most_sends, count_sends(chunks[rank]));
   }
 
   Terms terms(ranks);
-  simulate(plans, first, buffers, terms);
+  simulate(chunks, first, buffers, fits, terms);
 
   std::set<int> results;
   for (int rank = 0; rank < ranks; ++rank) {
@@ -93,6 +110,37 @@ Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans) {
 
   if (results.size() == 1) proof.brackets = terms.text(*results.begin());
   return proof;
+}
+
+}  // namespace
+
+Proof check_every_length(std::span<const Shape> shapes, std::span<const CallPlan> plans) {
+  const int ranks = static_cast<int>(shapes.size());
+  const bool has_blocks = traits_of(shapes[0].collective).blocks != BlockSizes::none;
+  const std::int64_t block =
+      plans[0].parts * (has_blocks ? 1 : std::ssize(plans[0].schedule.lanes));
+  std::vector<Shape> in_leaves(shapes.begin(), shapes.end());
+  std::vector<Chunks> schedules;
+  for (int rank = 0; rank < ranks; ++rank) {
+    Shape& shape = in_leaves[rank];
+    shape.element_size = 1;
+    shape.bytes = block;
+    shape.input_blocks = shape.output_blocks = {};
+    schedules.push_back({plans[rank].schedule});
+  }
+  std::vector<Buffer> sources(ranks);
+  for (int rank = 0; rank < ranks; ++rank)
+    sources[rank] = contract_for(rank, in_leaves).supplied_in;
+  return check_chunks(in_leaves, schedules, [&](int rank, Place place, int sender, int origin) {
+    return size_of_leaf(shapes[rank], rank, ranks, block, place) ==
+           size_of_leaf(shapes[sender], sender, ranks, block, {sources[sender], origin});
+  });
+}
+
+Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans) {
+  std::vector<Chunks> chunks(plans.size());
+  std::ranges::transform(plans, shapes, chunks.begin(), bind_chunks);
+  return check_chunks(shapes, chunks, {});
 }
 
 }  // namespace icc::core

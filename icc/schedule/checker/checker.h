@@ -25,7 +25,14 @@ struct Proof {
   int most_sends = 0;  // By one rank.
 };
 
-// Takes each rank's call and plan. Throws the first Flaw that it finds.
+// These take each rank's call and plan, and throw the first Flaw that they find.
+
+// For every length, count and displacement at once, so it looks at none of the shapes' sizes. It
+// runs the plans on leaves, and shows that each leaf only ever lies where one of its size belongs.
+// So both ends of a message agree on its bytes, and on leaving it out if there are none.
+Proof check_every_length(std::span<const Shape> shapes, std::span<const CallPlan> plans);
+
+// For these very sizes, element by element, as a Binding cuts them into chunks and pieces.
 Proof check(std::span<const Shape> shapes, std::span<const CallPlan> plans);
 
 }  // namespace icc::core

@@ -19,7 +19,7 @@ struct Access {
 
 void add_accesses(const Lane& lane, const Step& step, int owner, std::vector<Access>& accesses) {
   if (step.combines())
-    accesses.push_back({{Buffer::scratch, step.operand}, step.bytes, 0, owner, false});
+    accesses.push_back({{Buffer::scratch, step.operand}, step.length, 0, owner, false});
   for (const Piece& piece : lane.pieces_of(step)) {
     if (step.action != Action::receive) {
       accesses.push_back({piece.from, piece.length, piece.start, owner, false});

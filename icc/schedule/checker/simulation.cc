@@ -26,12 +26,13 @@ Symbol defined(Symbol symbol) {
 // A whole message moves at once here. A transport that cuts it into segments only has more freedom.
 class Simulation {
  public:
-  Simulation(std::span<const CallPlan> plans, const Shape& shape, std::span<SymbolBuffers> buffers,
-             Terms& terms)
+  Simulation(std::span<const Chunks> plans, const Shape& shape, std::span<SymbolBuffers> buffers,
+             const Fits& fits, Terms& terms)
       : plans_(plans),
         is_barrier_(shape.collective == Collective::barrier),
         element_size_(shape.element_size),
         buffers_(buffers),
+        fits_(fits),
         terms_(terms) {}
 
   void run() {
@@ -74,14 +75,13 @@ class Simulation {
 
   struct RankState {
     std::size_t schedule = 0;
-    std::int64_t repeat = 0;
     std::vector<LaneState> lanes;
     Entered entered;
     bool awake = false;
   };
 
-  bool finished(int rank) const { return ranks_[rank].schedule == plans_[rank].schedules.size(); }
-  const Schedule& schedule(int rank) const { return plans_[rank].schedules[ranks_[rank].schedule]; }
+  bool finished(int rank) const { return ranks_[rank].schedule == plans_[rank].size(); }
+  const Schedule& schedule(int rank) const { return plans_[rank][ranks_[rank].schedule]; }
 
   void wake(int rank) {
     if (!std::exchange(ranks_[rank].awake, true)) ready_.push_back(rank);
@@ -96,8 +96,7 @@ class Simulation {
       state.lanes.emplace_back().lane = &lane;
       state.lanes.back().entered = state.entered;
     }
-    buffers_[rank][static_cast<int>(Buffer::scratch)].assign(elements(schedule(rank).scratch_bytes),
-                                                             {});
+    buffers_[rank][static_cast<int>(Buffer::scratch)].assign(elements(schedule(rank).scratch), {});
   }
 
   void advance(int rank) {
@@ -114,10 +113,7 @@ class Simulation {
           write(rank, *epilogue, step, data);
         }
       }
-      if (++state.repeat == schedule(rank).repeats) {
-        state.repeat = 0;
-        ++state.schedule;
-      }
+      ++state.schedule;
       start_schedule(rank);
     }
   }
@@ -157,7 +153,7 @@ class Simulation {
       if (!try_send(rank, lane, step)) return false;
     } else if (step.combines()) {
       const std::span<const Symbol> operand =
-          cells(rank, {Buffer::scratch, step.operand}, step.bytes);
+          cells(rank, {Buffer::scratch, step.operand}, step.length);
       data.resize(operand.size());
       std::ranges::transform(operand, data.begin(), defined);
       write(rank, *state.lane, step, data);
@@ -180,7 +176,7 @@ class Simulation {
       const Step& step = theirs.round[index];
       const bool receives = step.action == Action::receive || step.action == Action::reduce;
       if (!receives || step.peer != rank || theirs.states[index] != State::waiting) continue;
-      if (step.bytes != send.bytes || step.segment != send.segment) {
+      if (step.length != send.length || step.segment != send.segment) {
         throw Flaw("the two ends of a message differ in size");
       }
       read(rank, *ranks_[rank].lanes[lane].lane, send, theirs.arrivals[index]);
@@ -198,8 +194,6 @@ class Simulation {
   }
 
   std::span<Symbol> cells(int rank, Place place, std::int64_t length) {
-    if (place.buffer != Buffer::scratch)
-      place.offset += ranks_[rank].repeat * schedule(rank).stride;
     std::vector<Symbol>& buffer = buffers_[rank][static_cast<int>(place.buffer)];
     if (place.offset < 0 || elements(place.offset + length) > std::ssize(buffer)) {
       throw Flaw("a step reaches outside its buffer");
@@ -214,7 +208,7 @@ class Simulation {
         data.push_back(defined(symbol));
       }
     }
-    if (std::ssize(data) != elements(step.bytes)) throw Flaw("a step's pieces do not add up");
+    if (std::ssize(data) != elements(step.length)) throw Flaw("a step's pieces do not add up");
   }
 
   void write(int rank, const Lane& lane, const Step& step, std::vector<Symbol>& data) {
@@ -228,17 +222,28 @@ class Simulation {
                                         : terms_.combine(own.term, theirs.term);
       }
     }
+    // An epilogue's result takes its own size with it.
+    const bool checks_sizes =
+        fits_ && (!schedule(rank).epilogue || &lane != &*schedule(rank).epilogue);
     for (const Piece& piece : lane.pieces_of(step)) {
       if (piece.to.buffer == Buffer::input) throw Flaw("the input is written");
+      for (std::int64_t leaf = 0; checks_sizes && leaf < piece.length; ++leaf) {
+        const Symbol symbol = data[piece.start + leaf];
+        if (fits_(rank, piece.to + leaf, terms_[symbol.term].lowest, symbol.origin)) continue;
+        throw Flaw(
+            "a leaf is put where one of another size belongs; receive it into its own place, or "
+            "into spare space that is like it");
+      }
       const std::span<Symbol> target = cells(rank, piece.to, piece.length);
       std::copy_n(data.begin() + elements(piece.start), target.size(), target.begin());
     }
   }
 
-  std::span<const CallPlan> plans_;
+  std::span<const Chunks> plans_;
   bool is_barrier_;
   std::int64_t element_size_;
   std::span<SymbolBuffers> buffers_;
+  const Fits& fits_;
   Terms& terms_;
   std::vector<RankState> ranks_;
   std::deque<int> ready_;
@@ -247,9 +252,9 @@ class Simulation {
 
 }  // namespace
 
-void simulate(std::span<const CallPlan> plans, const Shape& shape, std::span<SymbolBuffers> buffers,
-              Terms& terms) {
-  Simulation(plans, shape, buffers, terms).run();
+void simulate(std::span<const Chunks> plans, const Shape& shape, std::span<SymbolBuffers> buffers,
+              const Fits& fits, Terms& terms) {
+  Simulation(plans, shape, buffers, fits, terms).run();
 }
 
 }  // namespace icc::core

@@ -26,7 +26,7 @@ constexpr std::int64_t kSegmentsPerHandshake = 64;
 std::int64_t segment_for(const Payload& payload, const Envelope& envelope) {
   const Step& step = payload.step();
   if (step.segment > 0) return step.segment;
-  if (envelope.local_rank >= 0 && step.bytes <= P2pTransfer::kWindow * kEagerBytes)
+  if (envelope.local_rank >= 0 && step.length <= P2pTransfer::kWindow * kEagerBytes)
     return kEagerBytes;
   return payload.is_of_reduction() ? kReductionSegmentBytes : kSegmentBytes;
 }
@@ -39,7 +39,7 @@ std::int64_t P2pTransfer::prepare(const Payload& payload, const Envelope& envelo
   payload_ = payload;
   envelope_ = envelope;
   sending_ = step.action == Action::send;
-  bytes_ = step.bytes;
+  bytes_ = step.length;
   posted_ = retired_ = 0;
   requests_.fill(MPI_REQUEST_NULL);
   // A call that times out cannot wait for its peer to let go of a buffer.

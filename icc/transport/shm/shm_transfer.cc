@@ -63,7 +63,7 @@ void ShmTransfer::prepare(const Payload& payload, const Envelope& envelope, Node
   fifo_ = nullptr;
   state_ = State::unmatched;
   sending_ = payload.step().action == Action::send;
-  bytes_ = payload.step().bytes;
+  bytes_ = payload.step().length;
   done_ = other_end_ = 0;
 }
 
@@ -99,7 +99,7 @@ bool ShmTransfer::post_packet(std::int64_t limit) {
 
 bool ShmTransfer::receive_packet(std::int64_t limit) {
   if (is_eager() && limit < bytes_) return false;
-  return take_packet(*node_, envelope_, payload_.step(), payload_.operands(),
+  return take_packet(*node_, envelope_, payload_.step(), bytes_, payload_.operands(),
                      [&](const Packet& packet) {
                        if (packet.is_rendezvous) return accept(request_in(packet));
                        payload_.deliver({0, bytes_}, packet.body.data());

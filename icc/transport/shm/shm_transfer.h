@@ -20,23 +20,23 @@ namespace icc::core {
 void check_length(const Packet& packet, std::int64_t expected, Node& node,
                   const Envelope& envelope);
 
-// Gives the step's packet to use(Packet), if it has come. That runs under the node's lock, unless
-// it would call the program's own operator.
+// Gives the packet of a step with so many bytes to use(Packet), if it has come. That runs under the
+// node's lock, unless it would call the program's own operator.
 template <typename Use>
-bool take_packet(Node& node, const Envelope& envelope, const Step& step, Operands& operands,
-                 Use use) {
+bool take_packet(Node& node, const Envelope& envelope, const Step& step, std::int64_t bytes,
+                 Operands& operands, Use use) {
   const bool calls_program = operands.reduction.calls_program && step.action == Action::reduce &&
-                             step.bytes <= node.eager_limit();
+                             bytes <= node.eager_limit();
   std::byte* const copy = calls_program ? operands.packet.reserve(node.eager_limit()) : nullptr;
   std::unique_lock lock(node.mutex());
   const bool has_come =
       node.reader(envelope.local_rank).take(envelope.tag, [&](const Packet& packet) {
-        check_length(packet, step.bytes, node, envelope);
+        check_length(packet, bytes, node, envelope);
         if (copy == nullptr) return use(packet);
         std::ranges::copy(packet.body, copy);
       });
   lock.unlock();
-  if (has_come && copy != nullptr) use({envelope.tag, false, {copy, copy + step.bytes}});
+  if (has_come && copy != nullptr) use({envelope.tag, false, {copy, copy + bytes}});
   return has_come;
 }
 

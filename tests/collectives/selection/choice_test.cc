@@ -6,6 +6,7 @@
 #include <set>
 
 #include "icc/collectives/lowering/planner.h"
+#include "icc/schedule/binding.h"
 #include "tests/collectives/scenario.h"
 
 namespace icc::core {
@@ -48,24 +49,45 @@ TEST(Choice, TheCheapestShortAlgorithmWins) {
   }
 }
 
-TEST(Choice, ShortAlgorithmsArePricedOnceAndEarlierCallsDoNotMatter) {
+TEST(Choice, TheShortAlgorithmSuitsTheSettings) {
   const Grid grid({Network::nodes, 8, 48}, all_ranks(384));
-  ShortPrices known;
-  for (const std::int64_t bytes : {2048, 8, 1000, 0}) {
-    const Shape shape{.collective = allreduce, .bytes = bytes};
-    EXPECT_EQ(choose(shape, grid, {}, &known).winner.seconds,
-              choose(shape, grid, {}).winner.seconds);
-  }
-  ASSERT_EQ(known.entries.size(), 1U);
-  known.entries[0].offers[0].when_empty.seconds = -1;
-  EXPECT_LT(choose({.collective = allreduce, .bytes = 24}, grid, {}, &known).winner.seconds, 0);
-
   const Shape shape{.collective = allreduce, .bytes = 2048};
-  EXPECT_EQ(choose(shape, grid, {.reproducible = true}, &known).winner.algorithm->keeps,
-            Order::fixed);
-  EXPECT_EQ(
-      choose(shape, grid, {.machine = {.oversubscribed = true}}, &known).winner.algorithm->name,
-      "star");
+  EXPECT_EQ(choose(shape, grid, {.reproducible = true}).winner.algorithm->keeps, Order::fixed);
+  EXPECT_EQ(choose(shape, grid, {.machine = {.oversubscribed = true}}).winner.algorithm->name,
+            "star");
+}
+
+TEST(SizeClass, ClassesFollowOneAnotherAndAreNarrow) {
+  int index = 0;
+  for (std::int64_t bytes = 0; bytes <= std::int64_t{1} << 56; ++index) {
+    const SizeClass lengths = SizeClass::of(bytes);
+    ASSERT_EQ(lengths.shortest, bytes);
+    ASSERT_EQ(SizeClass::of(lengths.longest).shortest, bytes);
+    ASSERT_EQ(SizeClass::index_of(bytes), index);
+    ASSERT_EQ(SizeClass::index_of(lengths.longest), index);
+    ASSERT_LE(lengths.longest, std::max<std::int64_t>(16, bytes + bytes / 4));
+    bytes = lengths.longest + 1;
+  }
+  EXPECT_EQ(SizeClass::of(1 << 20).longest, 1 << 20);
+}
+
+TEST(Choice, AllLengthsOfAClassChooseAlikeAndSettingsSplitIt) {
+  const Grid grid({Network::mesh, 3, 4}, all_ranks(12));
+  const Policy policy{.threshold = 1100, .rules = {{bcast, 5000, 5010, "pipelined"}}};
+  const auto at = [&](std::int64_t bytes) {
+    return choose({.collective = bcast, .bytes = bytes}, grid, policy);
+  };
+  std::set<std::int64_t> ends;
+  for (std::int64_t bytes = 0; bytes < 1 << 22;) {
+    const Choice first = at(bytes);
+    const Choice last = at(first.lengths.longest);
+    ASSERT_EQ(first.lengths.shortest, bytes);
+    ASSERT_EQ(last.lengths.shortest, bytes);
+    ASSERT_TRUE(first.winner.recipe == last.winner.recipe) << bytes;
+    ends.insert(first.lengths.longest);
+    bytes = first.lengths.longest + 1;
+  }
+  EXPECT_THAT(ends, testing::IsSupersetOf({1100, 4999, 5010}));
 }
 
 TEST(Choice, ARuleSetsTheKnobs) {
@@ -174,7 +196,7 @@ TEST(CallPlan, EdgeDisjointTreesShareNoLink) {
     std::set<std::pair<int, int>> links;
     for (const int rank : all_ranks(20)) {
       const CallPlan plan = make_plan(trees, shape, grid, rank, kChunkBytes);
-      for (const Lane& lane : plan.schedules[0].lanes) {
+      for (const Lane& lane : plan.schedule.lanes) {
         for (const Step& step : lane.steps) {
           EXPECT_EQ(std::abs(step.peer / 5 - rank / 5) + std::abs(step.peer % 5 - rank % 5), 1);
           if (step.action == Action::send) links.emplace(rank, step.peer);
@@ -191,9 +213,10 @@ TEST(CallPlan, ScratchOfALongReductionIsOneChunk) {
     const Shape shape{.collective = reduce, .element_size = 8, .bytes = std::int64_t{5} << 30};
     for (const Candidate& candidate : candidates(shape, grid, {})) {
       const CallPlan plan = make_plan(candidate, shape, grid, ranks / 2, kChunkBytes);
-      ASSERT_EQ(plan.schedules.size(), 1U);
-      EXPECT_LE(plan.schedules[0].scratch_bytes, kChunkBytes);
-      EXPECT_EQ(plan.schedules[0].repeats * plan.schedules[0].stride, shape.bytes);
+      Binding binding;
+      binding.start(plan, shape);
+      EXPECT_LE(binding.scratch_bytes(), kChunkBytes);
+      EXPECT_EQ(binding.window().length, kChunkBytes);
     }
   }
 }

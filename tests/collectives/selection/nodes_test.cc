@@ -6,6 +6,7 @@
 #include <set>
 
 #include "icc/collectives/lowering/planner.h"
+#include "icc/schedule/binding.h"
 #include "tests/collectives/scenario.h"
 
 namespace icc::core {
@@ -51,11 +52,12 @@ std::int64_t bytes_between_nodes(const Shape& shape, const Labels& labels,
   const Candidate chosen = choose(shape, grid, policy).winner;
   std::int64_t total = 0;
   for (int rank = 0; rank < grid.size(); ++rank) {
-    for (const Schedule& schedule : make_plan(chosen, shape, grid, rank, kChunkBytes).schedules) {
+    for (const Schedule& schedule :
+         bind_chunks(make_plan(chosen, shape, grid, rank, kChunkBytes), shape)) {
       for (const Lane& lane : schedule.lanes) {
         for (const Step& step : lane.steps) {
           const bool leaves = step.action == Action::send && labels[step.peer] != labels[rank];
-          if (leaves) total += step.bytes * schedule.repeats;
+          if (leaves) total += step.length;
         }
       }
     }

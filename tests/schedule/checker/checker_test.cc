@@ -25,11 +25,13 @@ struct Subject {
     EXPECT_NO_THROW(check(calls.shapes(), plans));
   }
 
-  Lane& lane(int rank, int index = 0) { return plans[rank].schedules[0].lanes[index]; }
+  Lane& lane(int rank, int index = 0) { return plans[rank].schedule.lanes[index]; }
 
   void expect_flaw(const std::string& words) const {
-    EXPECT_THAT([&] { check(calls.shapes(), plans); },
-                testing::ThrowsMessage<Flaw>(testing::HasSubstr(words)));
+    for (const auto checker : {check, check_every_length}) {
+      EXPECT_THAT([&] { checker(calls.shapes(), plans); },
+                  testing::ThrowsMessage<Flaw>(testing::HasSubstr(words)));
+    }
   }
 
   Calls calls;
@@ -50,7 +52,11 @@ TEST(Checker, AMissingContribution) {
 
 TEST(Checker, AContributionCountedTwice) {
   Subject subject({allreduce, 2, 4, 0, true}, "doubling");
-  for (CallPlan& plan : subject.plans) plan.schedules.push_back(plan.schedules[0]);
+  for (const int rank : {0, 1}) {
+    Lane& lane = subject.lane(rank);
+    lane.steps = {lane.steps[0], lane.steps[1], lane.steps[0], lane.steps[1]};
+    lane.round_starts = {0, 2, 4};
+  }
   subject.expect_flaw("counted twice");
 }
 
@@ -74,7 +80,7 @@ TEST(Checker, AWriteThatOvertakesASend) {
 
 TEST(Checker, LanesThatOverlap) {
   Subject subject({bcast, 2, 4}, "twin_tree");
-  subject.lane(1, 1).pieces[0].to.offset -= 8;
+  subject.lane(1, 1).pieces[0].to.offset -= 1;
   subject.expect_flaw("lanes race");
 }
 
@@ -86,13 +92,13 @@ TEST(Checker, BlocksInTheWrongPlace) {
 
 TEST(Checker, MessagesOfDifferentSizes) {
   Subject subject({bcast, 2, 4}, "tree");
-  subject.lane(1).steps[0].bytes = subject.lane(1).pieces[0].length = 24;
+  subject.lane(1).steps[0].length = subject.lane(1).pieces[0].length = 2;
   subject.expect_flaw("differ in size");
 }
 
 TEST(Checker, AWritePastTheBuffer) {
   Subject subject({bcast, 2, 4}, "tree");
-  subject.lane(1).pieces[0].to.offset = 8;
+  subject.lane(1).pieces[0].to.offset = 1;
   subject.expect_flaw("outside its buffer");
 }
 
@@ -171,7 +177,7 @@ TEST(Checker, ASignalTellsNothingOfItsOwnRound) {
 TEST(Checker, ACopyThatIsReversed) {
   const auto through_spare = [](const Task& task, Script& script) {
     if (task.line.position() == 0) return script.round(core::send(task.whole, 1));
-    const Range spare = script.spare(task.whole.bytes());
+    const Range spare = script.spare(task.whole);
     script.round(core::receive(spare, 0));
     script.round(core::copy(spare, task.whole));
   };
@@ -184,7 +190,7 @@ TEST(Checker, ACopyThatIsReversed) {
 }
 
 void swap_and_combine(const Task& task, Script& script) {
-  const Range theirs = script.spare(task.whole.bytes());
+  const Range theirs = script.spare(task.whole);
   script.round(core::send(task.whole, task.line.next()), core::receive(theirs, task.line.next()));
   script.combine(task.whole, theirs, task.line.position() == 1);
 }
@@ -206,13 +212,38 @@ TEST(Checker, SpareSpaceThatTwoLanesShare) {
 TEST(Checker, TwoMessagesToOnePeerInARound) {
   const auto in_halves = [](const Task& task, Script& script) {
     const auto move = task.line.position() == 0 ? core::send : core::receive;
-    script.round(move(Range{0, 16}, task.line.next()), move(Range{16, 16}, task.line.next()));
+    script.round(move(Range{0, 1}, task.line.next()), move(Range{0, 1}, task.line.next()));
   };
   EXPECT_THAT(
       [&] {
         prove_block({bcast, 2, 4}, in_halves);
       },
       is_refused_with("two messages to rank 1", "use two rounds"));
+}
+
+template <int kAhead>
+void through_spare_like(const Task& task, Script& script) {
+  const int own = task.line.position();
+  const Range spare = script.spare(task.blocks[(own + kAhead) % 2]);
+  script.round(core::send(task.blocks[own], 1 - own), core::receive(spare, 1 - own));
+  script.round(core::copy(spare, task.blocks[1 - own]));
+}
+
+// With equal counts this is right, so only a proof for every length can refuse it.
+TEST(Checker, SpareSpaceThatIsLikeAnotherBlock) {
+  const Grid grid(Topology::flat(2), all_ranks(2));
+  const auto prove_with = [&](Collective collective, decltype(BuildingBlock::write) write) {
+    const BuildingBlock block{"trial", allgather, write, nullptr};
+    const Candidate trial{&catalogue()[0], {{.cuts = {{&block, grid.whole(Axis::all)}}}}, 0};
+    const std::vector<Shape> shapes(2, {.collective = collective});
+    const std::vector plans{make_plan(trial, shapes[0], grid, 0, kChunkBytes),
+                            make_plan(trial, shapes[1], grid, 1, kChunkBytes)};
+    check_every_length(shapes, plans);
+  };
+  EXPECT_NO_THROW(prove_with(allgatherv, through_spare_like<1>));
+  EXPECT_NO_THROW(prove_with(allgather, through_spare_like<0>));
+  EXPECT_THAT([&] { prove_with(allgatherv, through_spare_like<0>); },
+              is_refused_with("another size", "spare space that is like it"));
 }
 
 TEST(Checker, CombiningWithWhatIsNotSpareSpace) {

@@ -1,0 +1,170 @@
+#include "icc/schedule/binding.h"
+
+namespace icc::core {
+
+Binding::Cut::Cut(std::int64_t bytes, int parts, std::int64_t element_size)
+    : share(bytes), element(element_size) {
+  if (parts == 1) return;
+  const std::int64_t elements = bytes / element;
+  share = elements / parts * element;
+  longer = elements % parts;
+}
+
+void Binding::start_in_general() {
+  const Shape& shape = *shape_;
+  sizes_ = traits_of(shape.collective).blocks;
+  listed_ = {shape.input_blocks, shape.output_blocks};
+  own_bytes_ = shape.bytes;
+  if (shape.collective == Collective::reduce_scatter) {
+    own_bytes_ = shape.input_blocks[plan_->rank].length;
+    if (shape.in_place) listed_[1] = shape.input_blocks;
+  }
+  for (const std::span<const Range> blocks : listed_) {
+    for (const Range block : blocks) longest_block_ = std::max(longest_block_, block.length);
+  }
+  open_window();
+}
+
+void Binding::next_chunk() {
+  window_.offset = window_.end();
+  open_window();
+}
+
+void Binding::open_window() {
+  const std::int64_t element = shape_->element_size;
+  const std::span<const Range> listed = listed_[listed_[0].empty() ? 1 : 0];
+  window_.length = longest_block_ - window_.offset;
+  if (window_.length > plan_->chunk_bytes / kMostBlocksPerChunk) {
+    std::int64_t blocks = sizes_ == BlockSizes::equal ? plan_->ranks : 0;
+    for (const Range block : listed) blocks += block.length > window_.offset ? 1 : 0;
+    const std::int64_t elements = longest_window(plan_->chunk_bytes, blocks) / element;
+    window_.length = std::min(window_.length, std::max<std::int64_t>(1, elements) * element);
+  }
+
+  const int shares =
+      sizes_ == BlockSizes::none ? static_cast<int>(plan_->schedule.lanes.size()) : 1;
+  shares_ = Cut(window_.length, shares, element);
+  for (int share = 0; share < shares; ++share) {
+    cuts_[share] = Cut(shares_.edge(share + 1) - shares_.edge(share), plan_->parts, element);
+  }
+  longest_leaf_ = cuts_[0].edge(1);
+
+  if (sizes_ != BlockSizes::uneven || plan_->schedule.scratch == 0) return;
+  scratch_edges_.assign(plan_->ranks + 1, 0);
+  for (std::size_t block = 0; block < listed.size(); ++block) {
+    scratch_edges_[block + 1] = scratch_edges_[block] + clip(listed[block]).length;
+  }
+}
+
+Range Binding::clip(Range block) const {
+  return {block.offset + window_.offset,
+          std::clamp<std::int64_t>(block.length - window_.offset, 0, window_.length)};
+}
+
+// Scratch has no gaps, and past the last block it begins with the first one's size again.
+std::int64_t Binding::edge(Buffer buffer, int block, int part) const {
+  const bool is_scratch = buffer == Buffer::scratch;
+  if (sizes_ == BlockSizes::none) {
+    const int lanes = static_cast<int>(plan_->schedule.lanes.size());
+    const int share = block % lanes;
+    return (is_scratch ? block / lanes * window_.length : window_.offset) + shares_.edge(share) +
+           cuts_[share].edge(part);
+  }
+  if (sizes_ == BlockSizes::equal) {
+    return (is_scratch ? block * window_.length : block * own_bytes_ + window_.offset) +
+           cuts_[0].edge(part);
+  }
+  Range range;
+  if (is_scratch) {
+    const std::int64_t* const edges = &scratch_edges_[block % plan_->ranks];
+    range = {block / plan_->ranks * scratch_edges_.back() + edges[0], edges[1] - edges[0]};
+  } else {
+    const std::span<const Range> listed = listed_[static_cast<int>(buffer)];
+    range = clip(listed.empty() ? Range{0, own_bytes_} : listed[block]);
+  }
+  return range.offset + Cut(range.length, plan_->parts, shape_->element_size).edge(part);
+}
+
+Range Binding::bytes_in_general(Place place, std::int64_t leaves) const {
+  const int parts = plan_->parts;
+  const auto first = static_cast<int>(place.offset);
+  const auto last = static_cast<int>(place.offset + leaves - 1);
+  const std::int64_t begin = edge(place.buffer, first / parts, first % parts);
+  return {begin, edge(place.buffer, last / parts, last % parts + 1) - begin};
+}
+
+bool Binding::has_adjacent_blocks(Buffer buffer) const {
+  return is_uniform_ || buffer == Buffer::scratch || sizes_ == BlockSizes::none ||
+         (sizes_ == BlockSizes::equal && window_.length == own_bytes_);
+}
+
+void Binding::add_pieces(const Piece& piece, bool is_epilogue, Step& step, Lane& bound) const {
+  const bool is_whole =
+      has_adjacent_blocks(piece.from.buffer) && has_adjacent_blocks(piece.to.buffer);
+  for (std::int64_t done = 0, leaves = 0; done < piece.length; done += leaves) {
+    leaves = piece.length - done;
+    if (!is_whole)
+      leaves = std::min(leaves, plan_->parts - (piece.from.offset + done) % plan_->parts);
+    Piece next = bind({0, leaves, piece.from + done, piece.to + done});
+    if (next.length == 0) continue;
+    // The result goes to the start of the buffer, whatever the size of the block that was there.
+    if (is_epilogue) next.to.offset = window_.offset + step.length;
+    next.start = step.length;
+    step.length += next.length;
+
+    Piece* const last = step.piece_count > 0 ? &bound.pieces.back() : nullptr;
+    if (last != nullptr && last->from + last->length == next.from &&
+        last->to + last->length == next.to) {
+      last->length += next.length;
+    } else {
+      bound.pieces.push_back(next);
+      ++step.piece_count;
+    }
+  }
+}
+
+void Binding::bind(const Lane& lane, int round, Lane& bound) const {
+  const std::optional<Lane>& epilogue = plan_->schedule.epilogue;
+  const std::int64_t element = shape_->element_size;
+  int dropped = 0;
+  for (const Step& unbound : lane.round(round)) {
+    Step step = unbound;
+    step.length = step.piece_count = 0;
+    step.first_piece = static_cast<int>(bound.pieces.size());
+    for (const Piece& piece : lane.pieces_of(unbound)) {
+      add_pieces(piece, epilogue && &lane == &*epilogue, step, bound);
+    }
+    if (step.length == 0 && unbound.length > 0) {
+      ++dropped;
+      continue;
+    }
+    // A step trails only neighbours with the same leaves, so none of those was dropped.
+    if (step.trails_end > 0) {
+      step.trails_begin -= dropped;
+      step.trails_end -= dropped;
+    }
+    if (step.segment > 0) step.segment = (step.segment + element - 1) / element * element;
+    if (step.combines()) step.operand = bytes_at({Buffer::scratch, step.operand}, 1).offset;
+    bound.steps.push_back(step);
+  }
+  bound.round_starts.push_back(static_cast<int>(bound.steps.size()));
+}
+
+std::vector<Schedule> bind_chunks(const CallPlan& plan, const Shape& shape) {
+  Binding binding;
+  const auto bind_lane = [&](const Lane& lane) {
+    Lane bound;
+    for (int round = 0; round < lane.rounds(); ++round) binding.bind(lane, round, bound);
+    return bound;
+  };
+  std::vector<Schedule> chunks;
+  for (binding.start(plan, shape);; binding.next_chunk()) {
+    Schedule& chunk = chunks.emplace_back();
+    for (const Lane& lane : plan.schedule.lanes) chunk.lanes.push_back(bind_lane(lane));
+    if (plan.schedule.epilogue) chunk.epilogue = bind_lane(*plan.schedule.epilogue);
+    chunk.scratch = binding.scratch_bytes();
+    if (binding.is_last_chunk()) return chunks;
+  }
+}
+
+}  // namespace icc::core
