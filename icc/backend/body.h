@@ -59,6 +59,7 @@ struct Body {
   int (*start)();
   void (*finish)();
   int (*precede_attribute)(MPI_Comm comm);
+  int (*connect_child)(MPI_Comm comm, MPI_Comm made, bool is_duplicate);
   int (*free_communicator)(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
   int (*free_operator)(MPI_Op* op, int (*host_free)(MPI_Op*));
   int_form::Collectives int_forms;

@@ -13,23 +13,6 @@
 
 namespace icc::core {
 
-// run(attachment) returns the reason, if there is one, to leave the call to the host after all.
-template <typename Run>
-bool is_run_by_engine(Collective collective, MPI_Comm comm, Run run) {
-  const Target target = target_of(comm);
-  std::optional<Reason> reason = target.reason;
-  if (target.attachment != nullptr) {
-    struct Ending {
-      ~Ending() { storage.end_call(); }
-      CallStorage& storage;
-    };
-    const Ending ending{target.attachment->storage};
-    reason = run(*target.attachment);
-  }
-  if (reason) note_host_call(collective, *reason, comm, backend_logs());
-  return !reason;
-}
-
 // Connecting is collective, which a refused call must not be. Returns whether it was done.
 template <typename FillIn>
 [[gnu::noinline]] bool check_and_connect(Attachment& attachment, MPI_Comm comm,
@@ -60,21 +43,38 @@ std::optional<Reason> run_on(Attachment& attachment, MPI_Comm comm, Collective c
   return {};
 }
 
+template <typename Build, typename... Operation>
+[[gnu::always_inline]] inline std::optional<Reason> run_with(Attachment& attachment, MPI_Comm comm,
+                                                             Collective collective, Build& build,
+                                                             Operation... operation) {
+  struct Ending {
+    ~Ending() { storage.end_call(); }
+    CallStorage& storage;
+  };
+  const Ending ending{attachment.storage};
+  if constexpr (sizeof...(operation) == 0) {
+    return run_on(attachment, comm, collective, build, nullptr);
+  } else {
+    const HostOperator op(operation..., attachment.communicator->engine().is_threaded());
+    return run_on(attachment, comm, collective, build, &op);
+  }
+}
+
 // build(CallBuilder) is for the engine, and host() makes the same call through PMPI. A reduction
 // passes its operator and its type too.
 template <typename Build, typename Host, typename... Operation>
 int dispatch(Collective collective, MPI_Comm comm, Build build, Host host, Operation... operation) {
-  const auto run = [&](Attachment& attachment) {
-    if constexpr (sizeof...(operation) == 0) {
-      return run_on(attachment, comm, collective, build, nullptr);
-    } else {
-      const HostOperator op(operation..., attachment.communicator->engine().is_threaded());
-      return run_on(attachment, comm, collective, build, &op);
-    }
-  };
   Diagnosis diagnosis;
   try {
-    if (is_run_by_engine(collective, comm, run)) return MPI_SUCCESS;
+    Attachment* const at_hand = attachment_at_hand(comm);
+    const Target target =
+        at_hand != nullptr && at_hand->communicator != nullptr ? Target{at_hand} : target_of(comm);
+    const std::optional<Reason> reason =
+        target.attachment != nullptr
+            ? run_with(*target.attachment, comm, collective, build, operation...)
+            : target.reason;
+    if (!reason) return MPI_SUCCESS;
+    note_host_call(collective, *reason, comm, backend_logs());
   } catch (...) {
     diagnosis = diagnose(comm, name_of(collective), std::current_exception());
   }

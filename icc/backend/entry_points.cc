@@ -59,6 +59,33 @@ ICC_ENTRY_POINT MPI_Finalize() {
   return next_or_host("MPI_Finalize", PMPI_Finalize)();
 }
 
+// Every rank of `comm` must come this way, so each of these has a Fortran form too.
+#define ICC_CONSTRUCTOR(Name, is_duplicate, parameters, arguments)                           \
+  ICC_ENTRY_POINT MPI_##Name parameters {                                                    \
+    static const auto kNext = next_or_host("MPI_" #Name, PMPI_##Name);                       \
+    const int result = kNext arguments;                                                      \
+    return result == MPI_SUCCESS ? body().connect_child(comm, *made, is_duplicate) : result; \
+  }
+
+// clang-format off
+ICC_CONSTRUCTOR(Comm_dup, true, (MPI_Comm comm, MPI_Comm* made), (comm, made))
+ICC_CONSTRUCTOR(Comm_dup_with_info, true, (MPI_Comm comm, MPI_Info info, MPI_Comm* made),
+                (comm, info, made))
+ICC_CONSTRUCTOR(Comm_create, false, (MPI_Comm comm, MPI_Group group, MPI_Comm* made),
+                (comm, group, made))
+ICC_CONSTRUCTOR(Comm_split, false, (MPI_Comm comm, int color, int key, MPI_Comm* made),
+                (comm, color, key, made))
+ICC_CONSTRUCTOR(Comm_split_type, false,
+                (MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* made),
+                (comm, type, key, info, made))
+ICC_CONSTRUCTOR(Cart_create, false,
+                (MPI_Comm comm, int count, const int* lengths, const int* wraps, int reorders,
+                 MPI_Comm* made),
+                (comm, count, lengths, wraps, reorders, made))
+ICC_CONSTRUCTOR(Cart_sub, false, (MPI_Comm comm, const int* kept, MPI_Comm* made),
+                (comm, kept, made))
+// clang-format on
+
 ICC_ENTRY_POINT MPI_Comm_free(MPI_Comm* comm) {
   static const auto kNext = next_or_host("MPI_Comm_free", PMPI_Comm_free);
   return body().free_communicator(comm, kNext);

@@ -12,7 +12,6 @@
 #include "icc/backend/gpu.h"
 #include "icc/backend/host_check.h"
 #include "icc/base/report.h"
-#include "icc/mpi/comm_cache.h"
 #include "icc/mpi/host_failure.h"
 #include "icc/mpi/private_comm.h"
 #include "icc/mpi/types/datatype.h"
@@ -22,6 +21,7 @@
 namespace icc::core {
 
 std::atomic<Attachment*> world_attachment = nullptr;
+std::atomic<mpi::CommCache*> attachments = nullptr;
 
 namespace {
 
@@ -29,7 +29,6 @@ namespace {
 World* world = nullptr;
 Reason reason_for_no_world = Reason::not_started;
 std::atomic<bool> started = false;  // The two above are settled.
-std::atomic<mpi::CommCache*> attachments = nullptr;
 std::atomic<bool> prints_statistics = false;
 std::atomic<bool> logs = false;
 std::atomic<bool> saw_init = false;
@@ -99,6 +98,16 @@ void attach_communicator(Attachment& attachment, Communicator& communicator, MPI
   communicator.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
     if (ends_the_job_on_error(comm)) diagnose(comm, name_of(collective), failure).raise();
   });
+}
+
+// `communicator` is null for one with processes of another world.
+std::shared_ptr<Attachment> attachment_for(std::unique_ptr<Communicator> communicator,
+                                           MPI_Comm comm) {
+  auto attachment = std::make_shared<Attachment>();
+  attachment->reason = Reason::other_world;
+  if (communicator != nullptr) attach_communicator(*attachment, *communicator, comm);
+  attachment->owned_communicator = std::move(communicator);
+  return attachment;
 }
 
 // `everyone` has the world's ranks, in any order.
@@ -188,6 +197,26 @@ int precede_attribute(MPI_Comm comm) {
   }
 }
 
+// Just after the host has made a communicator. Its members are all here, so this is the cheapest
+// time to connect them, over its parent. Without a connected parent that is left to its first call.
+int connect_child(MPI_Comm comm, MPI_Comm made, bool is_duplicate) {
+  Diagnosis diagnosis;
+  try {
+    auto* parent = world_attachment.load();
+    if (parent != nullptr && comm != MPI_COMM_WORLD)
+      parent = static_cast<Attachment*>((*attachments.load())[comm].get());
+    if (parent == nullptr || parent->communicator == nullptr ||
+        !parent->communicator->is_connected())
+      return MPI_SUCCESS;
+    if (auto child = parent->communicator->connect_child(comm, made, is_duplicate))
+      (*attachments.load())[made] = attachment_for(std::move(child), made);
+    return MPI_SUCCESS;
+  } catch (...) {
+    diagnosis = diagnose(comm, "making a communicator", std::current_exception());
+  }
+  return diagnosis.raise();
+}
+
 // Keeps the communicator working for the delete callbacks that the host runs.
 int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
   mpi::CommCache* const cache = cache_in_use();
@@ -197,13 +226,14 @@ int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
 }  // namespace
 
 Body own_body() {
-  return {start_backend, finish_backend,         precede_attribute,       free_communicator,
-          free_operator, int_form::kCollectives, large_form::kCollectives};
+  return {start_backend,     finish_backend, precede_attribute,      connect_child,
+          free_communicator, free_operator,  int_form::kCollectives, large_form::kCollectives};
 }
 
 bool backend_logs() { return logs; }
 
-Target look_up_target(MPI_Comm comm) {
+Target target_of(MPI_Comm comm) {
+  if (comm == MPI_COMM_WORLD && world_attachment != nullptr) return {world_attachment};
   if (comm == MPI_COMM_NULL) return {nullptr, Reason::null_communicator};
   if (!started) {
     if (!mpi::is_running()) return before_or_after_mpi();
@@ -216,12 +246,7 @@ Target look_up_target(MPI_Comm comm) {
     if (mpi::is_inter(comm)) return {nullptr, Reason::inter_communicator};
     if (!all_have_started(comm)) return {nullptr, Reason::not_started};
     if (world == nullptr || comm == MPI_COMM_WORLD) return {world_attachment, reason_for_no_world};
-    const auto made = std::make_shared<Attachment>();
-    made->reason = Reason::other_world;
-    made->owned_communicator = Communicator::for_members_of(*world, comm);
-    if (made->owned_communicator != nullptr)
-      attach_communicator(*made, *made->owned_communicator, comm);
-    value = made;
+    value = attachment_for(Communicator::for_members_of(*world, comm), comm);
   }
   auto& attachment = *static_cast<Attachment*>(value.get());
   if (attachment.communicator == nullptr) return {nullptr, attachment.reason};

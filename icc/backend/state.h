@@ -8,6 +8,7 @@
 
 #include "icc/backend/call_storage.h"
 #include "icc/backend/host_calls.h"
+#include "icc/mpi/comm_cache.h"
 #include "icc/runtime/communicator.h"
 
 namespace icc::core {
@@ -29,15 +30,14 @@ struct Target {
 bool backend_logs();
 
 extern std::atomic<Attachment*> world_attachment;
-Target look_up_target(MPI_Comm comm);
+extern std::atomic<mpi::CommCache*> attachments;
+Target target_of(MPI_Comm comm);  // Local, unless it starts iCC late.
 
-// Local, unless it starts iCC late.
-inline Target target_of(MPI_Comm comm) {
-  if (comm == MPI_COMM_WORLD) {
-    if (Attachment* attachment = world_attachment.load(std::memory_order_acquire))
-      return {attachment};
-  }
-  return look_up_target(comm);
+// Null unless it is at hand, and no other thread can free it. Its communicator may be null.
+inline Attachment* attachment_at_hand(MPI_Comm comm) {
+  if (comm == MPI_COMM_WORLD) return world_attachment.load(std::memory_order_acquire);
+  const mpi::CommCache* const cache = attachments.load(std::memory_order_acquire);
+  return cache != nullptr ? static_cast<Attachment*>(cache->recent(comm)) : nullptr;
 }
 
 // Collective, before the first call. If it returns false, the host keeps all calls on `comm`.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "icc/mpi/host.h"
 #include "icc/mpi/host_failure.h"
 
 namespace icc::mpi {
@@ -34,15 +35,17 @@ void mark(MPI_Comm comm) {
 
 }  // namespace
 
-CommCache::CommCache(void (*on_delete)(void*)) : on_delete_(on_delete) {
+CommCache::CommCache(void (*on_delete)(void*))
+    : on_delete_(on_delete), is_threaded_(is_threaded()) {
   check(PMPI_Comm_create_keyval(copy_attribute, delete_attribute, &key_, this));
 }
 
 CommCache::Value& CommCache::operator[](MPI_Comm comm) {
   if (comm == MPI_COMM_WORLD) return world_;
-  if (comm == MPI_COMM_SELF) return self_;
-  if (Entry* const dying = find_dying(comm)) return dying->value;
-  return attribute_of(comm)->value;
+  if (Entry* const dying = comm != MPI_COMM_SELF ? find_dying(comm) : nullptr) return dying->value;
+  Value& value = comm == MPI_COMM_SELF ? self_ : attribute_of(comm)->value;
+  if (!is_threaded_) recent_[slot_of(comm)] = {comm, &value};
+  return value;
 }
 
 void CommCache::precede_attribute(MPI_Comm comm) {
@@ -129,6 +132,7 @@ int CommCache::copy_attribute(MPI_Comm /*comm*/, int /*key*/, void* /*cache*/, v
 int CommCache::delete_attribute(MPI_Comm comm, int /*key*/, void* attribute, void* cache) {
   auto& self = *static_cast<CommCache*>(cache);
   const EntryPtr entry = *std::unique_ptr<EntryPtr>(static_cast<EntryPtr*>(attribute));
+  if (!self.is_threaded_) self.recent_[slot_of(comm)] = {};
   if (self.on_delete_ != nullptr && entry->value != nullptr) self.on_delete_(entry->value.get());
   {
     const std::scoped_lock lock(self.mutex_);

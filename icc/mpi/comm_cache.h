@@ -7,7 +7,10 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <atomic>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -24,6 +27,13 @@ class CommCache {
   explicit CommCache(void (*on_delete)(void* value) = nullptr);
 
   Value& operator[](MPI_Comm comm);  // Null until the caller sets it.
+
+  // The value without asking the host, if that was looked up lately. Otherwise null, as it always
+  // is with threads.
+  void* recent(MPI_Comm comm) const {
+    const Recent& slot = recent_[slot_of(comm)];
+    return slot.comm == comm && slot.value != nullptr ? slot.value->get() : nullptr;
+  }
 
   // Before the program sets an attribute. Ours is then there already, on this communicator and its
   // duplicates, when a callback is the first to look it up. Setting it at that point would upset
@@ -43,6 +53,16 @@ class CommCache {
   };
   using EntryPtr = std::shared_ptr<Entry>;
 
+  struct Recent {
+    MPI_Comm comm = MPI_COMM_NULL;
+    const Value* value = nullptr;
+  };
+
+  static constexpr int kRecentBits = 8;
+  static std::size_t slot_of(MPI_Comm comm) {
+    return std::hash<MPI_Comm>{}(comm)*std::uint64_t{0x9e3779b97f4a7c15} >> (64 - kRecentBits);
+  }
+
   static int copy_attribute(MPI_Comm comm, int key, void* cache, void* attribute, void* copy,
                             int* is_copied);
   static int delete_attribute(MPI_Comm comm, int key, void* attribute, void* cache);
@@ -54,6 +74,8 @@ class CommCache {
 
   void (*on_delete_)(void*);
   int key_ = MPI_KEYVAL_INVALID;
+  bool is_threaded_;
+  std::array<Recent, 1 << kRecentBits> recent_{};
   Value world_;
   Value self_;
 

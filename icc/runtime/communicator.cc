@@ -105,6 +105,32 @@ std::unique_ptr<Communicator> Communicator::adopt(World& world, MPI_Comm comm) {
   return adopted;
 }
 
+std::unique_ptr<Communicator> Communicator::connect_child(MPI_Comm comm, MPI_Comm made,
+                                                          bool is_duplicate) {
+  ContextIds tags;
+  try {
+    tags = exchange_context_ids(
+        world_, members_.ranks, {},
+        [&](std::span<const std::int64_t> own) { return allgather(own); },
+        [&](std::span<std::uint64_t> values) { sum(values); });
+  } catch (const Failure&) {
+    return nullptr;  // Some rank has given up on this one, which need not spoil the child.
+  }
+  if (made == MPI_COMM_NULL) return nullptr;
+
+  MemberList members = members_;
+  if (!is_duplicate) {
+    std::vector<int> ranks = mpi::translate_ranks(made, comm);
+    std::vector<int> ids(ranks.size());
+    std::ranges::transform(ranks, ids.begin(), [&](int rank) { return tags.ids[rank]; });
+    for (int& rank : ranks) rank = members_.ranks[rank];
+    members = list_members(std::move(ranks), world_.rank());
+    tags.ids = std::move(ids);
+  }
+  if (std::ranges::count(tags.ids, ContextId::kNone) > 0) return nullptr;
+  return std::make_unique<Communicator>(world_, std::move(members), std::move(tags.own), tags.ids);
+}
+
 // Tags are about to be used again, which is safe if every message has been received. Waiting for
 // one another here also bounds how far a rank runs ahead.
 void Communicator::end_epoch() {

@@ -48,6 +48,10 @@ class Communicator {
 
   static std::unique_ptr<Communicator> adopt(World& world, MPI_Comm comm);  // Both.
 
+  // Collective, just after the host has made `made` from `comm`, which is this one's. Null if
+  // `made` is, and on all of its members if they must connect later after all.
+  std::unique_ptr<Communicator> connect_child(MPI_Comm comm, MPI_Comm made, bool is_duplicate);
+
   // A call that has failed halfway may have to wait for other ranks before it returns. This is told
   // of the failure first, and may end the job.
   void on_failure(std::function<void(Collective, const std::exception_ptr&)> observer) {

@@ -75,6 +75,7 @@ class Arrival {
 
 std::vector<std::int64_t> allgather_over(World& world, const MemberList& members, MPI_Comm comm,
                                          std::span<const std::int64_t> own) {
+  if (members.size() == 1) return {own.begin(), own.end()};
   std::vector<std::int64_t> all(own.size() * members.size());
   const int bytes = static_cast<int>(own.size_bytes());
   std::optional<Arrival> arrival;
@@ -101,6 +102,7 @@ ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
     own.insert(own.end(), extras.begin(), extras.end());
     const std::vector<std::int64_t> all = allgather(own);
     std::int64_t most_due = 0;
+    tags.ids.reserve(ranks.size());
     for (auto row = all.begin(); row != all.end(); row += std::ssize(own)) {
       tags.ids.push_back(static_cast<int>(row[0]));
       most_due = std::max(most_due, row[1]);

@@ -80,11 +80,8 @@ TEST(Memory, AFailedAllocationIsAnErrorAndNeverAWrongAnswerLater) {
   testing::internal::CaptureStderr();
   int failures = 0;
   for (int after = 0; failures == after / 9; after += 9) {
-    // Unlike adopt(), this cannot time out on a busy machine.
-    ContextId own = world->engine().tags().reserve();
-    const std::vector<int> ids = host_allgather(own.index(), MPI_COMM_WORLD);
-    const auto comm = std::make_unique<Communicator>(*world, world->communicator().members(),
-                                                     std::move(own), ids);
+    const auto cold = world_with({{"ICC_TIMEOUT", "0.05"}, {"ICC_ALGORITHM", "pipelined"}});
+    Communicator* const comm = &cold->communicator();  // It has no plans yet.
     bool failed = false;
     for (const auto* input : {&first, &second}) {
       try {
