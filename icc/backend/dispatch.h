@@ -1,4 +1,5 @@
-// Sends a call to the engine or to the host.
+// Sends a call to the engine or to the host. It is all inlined into each entry point, where the
+// collective is a constant and most of its tests vanish.
 #pragma once
 
 #include <mpi.h>
@@ -23,11 +24,13 @@ template <typename FillIn>
 
 // Returns the reason, if there is one, to leave the call to the host after all.
 template <typename Build>
-std::optional<Reason> run_on(Attachment& attachment, MPI_Comm comm, Collective collective,
-                             Build& build, const HostOperator* op) {
+[[gnu::always_inline]] inline std::optional<Reason> run_on(Attachment& attachment, MPI_Comm comm,
+                                                           Collective collective, Build build,
+                                                           const HostOperator* op) {
   Communicator& communicator = *attachment.communicator;
   CallStorage& storage = attachment.storage;
-  const auto fill_in = [&](Call& call) {
+  const auto fill_in =
+      [&communicator, &storage, build, op ](Call & call) __attribute__((always_inline)) {
     build(CallBuilder(communicator, call, MpiArguments{communicator, storage, op}));
   };
   const bool is_taken = op == nullptr || op->is_taken();
@@ -45,7 +48,7 @@ std::optional<Reason> run_on(Attachment& attachment, MPI_Comm comm, Collective c
 
 template <typename Build, typename... Operation>
 [[gnu::always_inline]] inline std::optional<Reason> run_with(Attachment& attachment, MPI_Comm comm,
-                                                             Collective collective, Build& build,
+                                                             Collective collective, Build build,
                                                              Operation... operation) {
   struct Ending {
     ~Ending() { storage.end_call(); }
@@ -63,7 +66,8 @@ template <typename Build, typename... Operation>
 // build(CallBuilder) is for the engine, and host() makes the same call through PMPI. A reduction
 // passes its operator and its type too.
 template <typename Build, typename Host, typename... Operation>
-int dispatch(Collective collective, MPI_Comm comm, Build build, Host host, Operation... operation) {
+[[gnu::always_inline]] inline int dispatch(Collective collective, MPI_Comm comm, Build build,
+                                           Host host, Operation... operation) {
   Diagnosis diagnosis;
   try {
     Attachment* const at_hand = attachment_at_hand(comm);
@@ -90,10 +94,12 @@ inline constexpr Collective alltoallw = alltoallv;  // NOLINT(readability-identi
 }  // namespace icc::core
 
 // Makes a row of the table a member of Collectives. `operation` is `(, op, type)` or `()`.
-#define ICC_BODY(host, name, parameters, arguments, operation, ...)                           \
-  [] parameters {                                                                             \
-    return dispatch(                                                                          \
-        name, comm,                                                                           \
-        [&](CallBuilder<MpiArguments> call) { call.build(name __VA_OPT__(, ) __VA_ARGS__); }, \
-        [&] { return host arguments; } ICC_LIST operation);                                   \
-  },
+#define ICC_BODY(host, name, parameters, arguments, operation, ...)                          \
+  [] parameters __attribute__((always_inline)) {                                             \
+    return dispatch(                                                                         \
+        name, comm,                                                                          \
+        [=](CallBuilder<MpiArguments> call)                                                  \
+            __attribute__((always_inline)) { call.build(name __VA_OPT__(, ) __VA_ARGS__); }, \
+        [=] { return host arguments; } ICC_LIST operation);                                  \
+  }                                                                                          \
+  ,

@@ -19,7 +19,9 @@ void copy_long(std::byte* to, const std::byte* from, std::int64_t bytes, bool by
 inline void copy_bytes(std::byte* to, const std::byte* from, std::int64_t bytes,
                        bool bypass_cache = false) {
   constexpr std::int64_t kLong = 2048;
-  if (bytes >= kLong) {
+  if (bytes == sizeof(double)) {  // The commonest message of all.
+    std::memmove(to, from, sizeof(double));
+  } else if (bytes >= kLong) {
     copy_long(to, from, bytes, bypass_cache);
   } else if (bytes > 0) {
     std::memmove(to, from, bytes);

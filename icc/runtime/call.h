@@ -6,6 +6,7 @@
 #include <span>
 
 #include "icc/base/memory.h"
+#include "icc/ops/copy.h"
 #include "icc/ops/reduction.h"
 #include "icc/schedule/shape.h"
 
@@ -33,6 +34,17 @@ struct Call {
       return;
     if ((family_of(shape.collective) == Collective::scatter) == if_scatter)
       std::memmove(own_block.to, own_block.from, shape.bytes);
+  }
+
+  // With one rank, a collective that has an input and a result copies the one to the other.
+  [[gnu::always_inline]] void copy_alone() const {
+    if (shape.in_place || shape.collective == Collective::bcast ||
+        shape.collective == Collective::exscan)
+      return;
+    const Range from = shape.input_blocks.empty() ? Range{0, shape.bytes} : shape.input_blocks[0];
+    const std::int64_t to = shape.output_blocks.empty() ? 0 : shape.output_blocks[0].offset;
+    copy_bytes(displaced(output.base, to), displaced(input.base, from.offset), from.length,
+               from.length >= kTooLongForCache);
   }
 
   bool is_packed() const { return input.packer == nullptr && output.packer == nullptr; }

@@ -13,7 +13,7 @@ namespace icc::core {
 
 class Checksum {
  public:
-  void add(const CachedPlan& plan, const Shape& shape) {
+  [[gnu::always_inline]] void add(const CachedPlan& plan, const Shape& shape) {
     if (plan.cuts_blocks) history_ = scramble(history_, shape.element_size);
     if (has_uneven_blocks(shape.collective)) return add_uneven(plan, shape);
     history_ = scramble(history_, plan.fingerprint + shape.bytes);

@@ -27,18 +27,6 @@ Call sum_of(std::span<std::uint64_t> values) {
           .reduction = *builtin_reduction(Element::uint64, Operator::sum)};
 }
 
-// With one rank, every collective that has an input and a result copies the one to the other.
-void copy_alone(const Call& call) {
-  const Shape& shape = call.shape;
-  if (shape.in_place || shape.collective == Collective::bcast ||
-      shape.collective == Collective::exscan)
-    return;
-  const Range from = shape.input_blocks.empty() ? Range{0, shape.bytes} : shape.input_blocks[0];
-  const std::int64_t to = shape.output_blocks.empty() ? 0 : shape.output_blocks[0].offset;
-  copy_bytes(displaced(call.output.base, to), displaced(call.input.base, from.offset), from.length,
-             from.length >= kTooLongForCache);
-}
-
 }  // namespace
 
 Communicator::Communicator(World& world, MemberList members)
@@ -181,6 +169,12 @@ bool Communicator::is_refusal(const std::exception_ptr& failure) {
   }
 }
 
+void Communicator::count_unless_refused() {
+  if (is_refusal(std::current_exception())) return;
+  next_number();
+  checksum_.add_unmade_call();
+}
+
 void Communicator::throw_broken() {
   throw Failure(
       Code::mismatch,
@@ -212,7 +206,7 @@ void Communicator::log_choice(const CachedPlan& plan, const Shape& shape,
 }
 
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
-  if (size() == 1 && call.is_packed()) return copy_alone(call);
+  if (size() == 1 && call.is_packed()) return call.copy_alone();
   const bool is_beside_pending_calls = backlog_.is_busy();
   Execution* execution = nullptr;
   try {

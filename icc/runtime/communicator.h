@@ -75,7 +75,7 @@ class Communicator {
 
   // The same by MPI's custom, where a call whose arguments are refused was never made.
   template <typename Describe>
-  void run_unless_refused(Collective collective, Describe describe) {
+  [[gnu::always_inline]] void run_unless_refused(Collective collective, Describe describe) {
     if (is_broken()) throw_broken();
     verify(collective, describe);
     Call call;
@@ -83,12 +83,10 @@ class Communicator {
     PlanRef plan;
     try {
       describe(call);
+      if (only_copies_ && call.is_packed()) return call.copy_alone();
       plan = plan_for(call, Caller::user);
     } catch (...) {
-      if (!is_refusal(std::current_exception())) {
-        next_number();
-        checksum_.add_unmade_call();
-      }
+      count_unless_refused();
       throw;
     }
     make(*plan, call, next_number(), Caller::user);
@@ -105,7 +103,7 @@ class Communicator {
 
   // Under ICC_VERIFY, compares the call across the ranks without making it.
   template <typename Describe>
-  void verify(Collective collective, Describe describe) {
+  [[gnu::always_inline]] void verify(Collective collective, Describe describe) {
     if (verifies_) [[unlikely]]
       verify_now(collective, describe);
   }
@@ -201,7 +199,8 @@ class Communicator {
     make(*plan, call, number, caller);
   }
 
-  void make(const CachedPlan& plan, const Call& call, int number, Caller caller) {
+  [[gnu::always_inline]] void make(const CachedPlan& plan, const Call& call, int number,
+                                   Caller caller) {
     checksum_.add(plan, call.shape);
     call.begin();
     if (world_.settings().stats && caller == Caller::user) {
@@ -217,7 +216,7 @@ class Communicator {
   void start_verification(Operation& guarded, Collective collective, const Describer& describe);
   int number_without_waiting();
 
-  int next_number() {
+  [[gnu::always_inline]] int next_number() {
     if (backlog_.is_busy()) [[unlikely]]
       backlog_.wait_for_checks();
     if (is_broken()) throw_broken();
@@ -231,13 +230,14 @@ class Communicator {
   std::uint64_t share_of_checksum() const;
   Call compare_histories(std::uint64_t& checksum) const;
   static void check_histories(std::uint64_t checksum);
+  [[gnu::cold]] void count_unless_refused();  // Inside a catch block.
   static bool is_refusal(const std::exception_ptr& failure);
   [[noreturn]] static void throw_broken();
 
   [[noreturn]] void refuse_root(std::int64_t root) const;
   [[noreturn]] static void refuse_element(std::int64_t bytes);
 
-  void check(const Shape& shape) const {
+  [[gnu::always_inline]] void check(const Shape& shape) const {
     constexpr std::int64_t kMaxElementBytes = 1 << 30;
     checked_root(shape.root);
     if (has_equal_blocks(shape.collective)) bytes_of(size(), shape.bytes);
@@ -272,8 +272,8 @@ class Communicator {
     return route;
   }
 
-  void start(Execution& execution, const CachedPlan& plan, const Call& call, int number,
-             Execution::Mode mode) const {
+  [[gnu::always_inline]] void start(Execution& execution, const CachedPlan& plan, const Call& call,
+                                    int number, Execution::Mode mode) const {
     execution.route() = route_of(number);
     execution.set_operands(call.input, call.output, call.reduction);
     execution.start(plan, plan.fast_limits, call.shape, mode);
@@ -307,6 +307,8 @@ class Communicator {
   Backlog backlog_{*this};
 
   bool verifies_ = world_.settings().verify;
+  // With one rank and nobody watching, a call needs no plan.
+  bool only_copies_ = size() == 1 && !world_.settings().stats && !world_.settings().log;
   Labels* wanted_labels_ = nullptr;
   Labels labels_;
   std::optional<Collective> verifying_;  // For the report of a time-out.

@@ -73,8 +73,8 @@ class PlanCache {
   std::shared_ptr<Group> group_of(const MemberList& members);
 
   // `route` is any of the group's. `bytes` is shared_bytes(shape).
-  PlanRef find(Group& group, const Shape& shape, std::int64_t bytes, std::int64_t threshold,
-               const Route& route) {
+  [[gnu::always_inline]] PlanRef find(Group& group, const Shape& shape, std::int64_t bytes,
+                                      std::int64_t threshold, const Route& route) {
     const std::scoped_lock lock(mutex_);
     if (const Group::Plans* const plans = look_up(group, shape, bytes, threshold)) [[likely]] {
       if (const PlanRef& plan = plans->by_form[form_of(shape)]) [[likely]]
@@ -97,8 +97,8 @@ class PlanCache {
     return 2 * shape.root + (shape.in_place ? 1 : 0);
   }
 
-  Group::Plans* look_up(const Group& group, const Shape& shape, std::int64_t bytes,
-                        std::int64_t threshold) const {
+  [[gnu::always_inline]] Group::Plans* look_up(const Group& group, const Shape& shape,
+                                               std::int64_t bytes, std::int64_t threshold) const {
     const auto& classes = group.choices_[static_cast<int>(shape.collective)];
     const std::size_t index = SizeClass::index_of(bytes);
     if (index >= classes.size()) return nullptr;

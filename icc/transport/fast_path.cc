@@ -53,7 +53,7 @@ FastLimits FastLimits::of(const CallPlan& plan, const Shape& shape, const Route&
   return step.piece_count == 0 ? Piece{} : binding_.bind(lane().pieces[step.first_piece]);
 }
 
-void FastPath::copy(const Step& step) const {
+[[gnu::noinline]] void FastPath::copy(const Step& step) const {
   for (const Piece& unbound : lane().pieces_of(step)) {
     const Piece piece = binding_.bind(unbound);
     if (piece.length == 0) continue;
@@ -93,25 +93,30 @@ void FastPath::copy(const Step& step) const {
       [&](const Packet& packet) { operands_.deliver(step, piece, packet.body.data()); });
 }
 
+[[gnu::noinline]] void FastPath::run_epilogue() {
+  epilogue_.clear();
+  binding_.bind(*schedule_->epilogue, 0, epilogue_);
+  for (const Piece& piece : epilogue_.pieces) operands_.copy(epilogue_.steps.front(), piece);
+}
+
 void FastPath::finish() {
-  if (schedule_->epilogue) [[unlikely]] {
-    epilogue_.clear();
-    binding_.bind(*schedule_->epilogue, 0, epilogue_);
-    for (const Piece& piece : epilogue_.pieces) operands_.copy(epilogue_.steps.front(), piece);
-  }
+  if (schedule_->epilogue) run_epilogue();
   schedule_ = nullptr;
 }
 
 // It starts all of a round's steps, and then ends them in the order in which they trail.
-bool FastPath::advance() {
-  const int first_round = round_;
-  const int first_half = half_;
-  for (const int rounds = lane().rounds(); round_ < rounds; ++round_, half_ = 0) {
+[[gnu::flatten]] bool FastPath::advance() {
+  for (bool moved = false; round_ < lane().rounds(); ++round_, half_ = 0, moved = true) {
     const std::span<const Step> steps = lane().round(round_);
-    const int count = static_cast<int>(steps.size());
-    while (half_ < count && try_start(steps[half_])) ++half_;
-    while (half_ >= count && half_ < 2 * count && try_end(steps[half_ - count])) ++half_;
-    if (half_ < 2 * count) return round_ != first_round || half_ != first_half;
+    const std::size_t count = steps.size();
+    std::size_t half = half_;
+    while (half < count && try_start(steps[half])) ++half;
+    while (half >= count && half < 2 * count && try_end(steps[half - count])) ++half;
+    if (half < 2 * count) {
+      moved |= static_cast<int>(half) != half_;
+      half_ = static_cast<int>(half);
+      return moved;
+    }
   }
   finish();
   return true;

@@ -30,6 +30,7 @@ class FastPath {
 
   void start(const Schedule& schedule) {
     schedule_ = &schedule;
+    lane_ = schedule.lanes.data();
     round_ = half_ = 0;
   }
 
@@ -46,7 +47,7 @@ class FastPath {
  private:
   class HostRound;
 
-  const Lane& lane() const { return schedule_->lanes.front(); }
+  const Lane& lane() const { return *lane_; }
   Piece message_of(const Step& step) const;
 
   // One half of a packet's or a copy's step, unless it would have to wait.
@@ -54,12 +55,14 @@ class FastPath {
   bool try_end(const Step& step) const;
 
   void copy(const Step& step) const;
+  void run_epilogue();
   void finish();
 
   const Route& route_;
   const Binding& binding_;
   Operands& operands_;
   const Schedule* schedule_ = nullptr;
+  const Lane* lane_ = nullptr;
   int round_ = 0;
   int half_ = 0;  // Counts the starts of the round's steps, and then their ends.
   Arena bounce_;

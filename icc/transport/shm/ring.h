@@ -90,24 +90,22 @@ class RingReader : RingBuffer {
   // Gives the oldest packet with this tag to use(Packet), if there is one.
   template <typename Use>
   bool take(int tag, Use use) {
-    if (!unexpected_.empty()) {
+    if (!unexpected_.empty()) [[unlikely]] {
       if (const std::optional<Packet> packet = unexpected_.take(tag)) {
         use(*packet);
         return true;
       }
     }
-    while (has_packet()) {
-      if (header().tag == tag) {
-        try {
-          use(next_packet());
-        } catch (...) {
-          pass();
-          throw;
-        }
+    for (; has_packet(); queue_unexpected()) {
+      if (header().tag != tag) continue;
+      try {
+        use(next_packet());
+      } catch (...) {
         pass();
-        return true;
+        throw;
       }
-      queue_unexpected();
+      pass();
+      return true;
     }
     return false;
   }
@@ -138,7 +136,7 @@ class RingReader : RingBuffer {
     read_position().store(position_, std::memory_order_release);
   }
 
-  void queue_unexpected() {
+  [[gnu::noinline]] void queue_unexpected() {
     unexpected_.put(next_packet());
     pass();
   }

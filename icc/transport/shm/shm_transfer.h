@@ -23,15 +23,17 @@ void check_length(const Packet& packet, std::int64_t expected, Node& node,
 // Gives the packet of a step with so many bytes to use(Packet), if it has come. That runs under the
 // node's lock, unless it would call the program's own operator.
 template <typename Use>
-bool take_packet(Node& node, const Envelope& envelope, const Step& step, std::int64_t bytes,
-                 Operands& operands, Use use) {
+[[gnu::always_inline]] inline bool take_packet(Node& node, const Envelope& envelope,
+                                               const Step& step, std::int64_t bytes,
+                                               Operands& operands, Use use) {
   const bool calls_program = operands.reduction.calls_program && step.action == Action::reduce &&
                              bytes <= node.eager_limit();
   std::byte* const copy = calls_program ? operands.packet.reserve(node.eager_limit()) : nullptr;
   std::unique_lock lock(node.mutex());
   const bool has_come =
       node.reader(envelope.local_rank).take(envelope.tag, [&](const Packet& packet) {
-        check_length(packet, bytes, node, envelope);
+        if (packet.is_rendezvous || std::ssize(packet.body) != bytes)
+          check_length(packet, bytes, node, envelope);
         if (copy == nullptr) return use(packet);
         std::ranges::copy(packet.body, copy);
       });
