@@ -49,6 +49,11 @@ class Aliasing {
     return send_.address == receive_.address && send_.address != MPI_BOTTOM;
   }
 
+  // An alltoallw has no type on either side.
+  bool have_one_type() const {
+    return send_.type == nullptr || send_.type->handle == receive_.type->handle;
+  }
+
   // Open MPI refuses a reduce, and an allreduce of more than one element.
   void run_reduction_in_place() {
     const Shape& shape = call_.shape;
@@ -65,7 +70,7 @@ class Aliasing {
     if (!kHostRefusesAll && send_.hull == send_.own) return false;
     if (send_.type == nullptr) return storage_.mixed_blocks[0] == storage_.mixed_blocks[1];
     const bool lie_alike =
-        call_.is_packed() ? call_.input.base == call_.output.base : send_.type == receive_.type;
+        call_.is_packed() ? call_.input.base == call_.output.base : have_one_type();
     return lie_alike && std::ranges::equal(call_.shape.input_blocks, call_.shape.output_blocks);
   }
 
@@ -78,18 +83,17 @@ class Aliasing {
       return displaced(static_cast<const std::byte*>(buffer.address),
                        buffer.own.offset / buffer.type->size * buffer.type->extent);
     };
-    return send_.type == receive_.type && start_of(send_) == start_of(receive_);
+    return have_one_type() && start_of(send_) == start_of(receive_);
   }
 
   // Different types at one address mostly avoid each other, which is legal. But they may not.
   bool may_interleave() const {
-    return !call_.is_packed() && have_one_address() && send_.type != receive_.type;
+    return !call_.is_packed() && have_one_address() && !have_one_type();
   }
 
   // Only where it is certain. One type at one address has the same packed offsets on both sides.
   bool blocks_overlap() {
-    const bool lie_alike =
-        have_one_address() && send_.type != nullptr && send_.type == receive_.type;
+    const bool lie_alike = have_one_address() && send_.type != nullptr && have_one_type();
     if (receive_.hull.length == 0 || !(call_.is_packed() || lie_alike)) return false;
     const auto or_hull = [](std::span<const Range> blocks, const HostBuffer& buffer) {
       return blocks.empty() ? std::span(&buffer.hull, 1) : blocks;

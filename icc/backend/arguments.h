@@ -44,9 +44,7 @@ struct MpiArguments {
 
   const HostType& resolve(MPI_Datatype type) const {
     if (const HostType* named = find_named(type)) return *named;
-    const HostType& unnamed = unnamed_datatype(type);
-    if (comm.engine().is_threaded()) storage.hold(type);
-    return unnamed;
+    return storage.resolve(type, comm.engine().is_threaded());
   }
 
   void set_operator(Call& call, Labels* labels) const {

@@ -5,17 +5,20 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "icc/backend/mixed_blocks.h"
 #include "icc/base/range.h"
+#include "icc/mpi/types/datatype.h"
 
 namespace icc::core {
 
 class CallStorage {
  public:
-  // Keeps a derived type and its handle alive until the call ends, whichever thread frees it.
-  void hold(MPI_Datatype type);
+  // For a type that is not named. The result lasts until the call ends, and with threads so does
+  // the handle, whichever thread frees it. Throws as host_type_of does.
+  const HostType& resolve(MPI_Datatype type, bool has_threads);
 
   // Lasts until the call ends.
   std::byte* allocate_copy(std::int64_t bytes) {
@@ -25,7 +28,7 @@ class CallStorage {
 
   void end_call() noexcept {
     own_bytes_sent = own_bytes_received = 0;
-    if (!held_.empty() || !copy_.empty()) [[unlikely]]
+    if (latest_ != nullptr || !copy_.empty()) [[unlikely]]
       release();
   }
 
@@ -37,14 +40,15 @@ class CallStorage {
   std::int64_t own_bytes_received = 0;
 
  private:
-  struct Hold {
-    MPI_Datatype type;
-    MPI_Datatype holder;
-  };
+  static constexpr std::size_t kMostStoredTypes = 32;
 
+  TypeStorage* spare_storage();
   void release() noexcept;
 
-  std::vector<Hold> held_;
+  const HostType* latest_ = nullptr;  // The type that this call resolved last.
+  std::vector<std::unique_ptr<TypeStorage>> types_;
+  std::size_t types_in_use_ = 0;
+  std::vector<MPI_Datatype> holders_;
   std::vector<std::byte> copy_;
 };
 

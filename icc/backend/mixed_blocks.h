@@ -33,7 +33,9 @@ class MixedBlocks : public Packer {
     const HostType* type;
     std::int64_t displacement;
 
-    bool operator==(const Block&) const = default;
+    bool operator==(const Block& other) const {
+      return type->handle == other.type->handle && displacement == other.displacement;
+    }
   };
 
   template <typename Visit>

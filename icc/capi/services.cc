@@ -45,8 +45,9 @@ void iCC_detail_combine(icc::detail::Operator op, iCC_g_Datatype type, const voi
 
 constinit NamedTable* const iCC_detail_named_types = &named_table;
 
-const HostType* iCC_detail_decode(const void* type, std::exception_ptr* failure) try {
-  return &decoded_datatype(*static_cast<const MPI_Datatype*>(type));
+const HostType* iCC_detail_decode(const void* type, TypeStorage* storage,
+                                  std::exception_ptr* failure) try {
+  return &decoded_datatype(*static_cast<const MPI_Datatype*>(type), storage);
 } catch (...) {
   *failure = std::current_exception();
   return nullptr;

@@ -1,5 +1,6 @@
 // Checks each transfer, and hands it to the way that the region has.
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <mutex>
 #include <shared_mutex>
@@ -145,8 +146,8 @@ bool try_fast_path(gmr_t* handle, const void* local, const void* remote, std::in
 using Reading = std::shared_lock<SliceLock>;
 using Writing = std::lock_guard<SliceLock>;
 
-[[gnu::noinline]] const HostType& unnamed_type(MPI_Datatype type) {
-  if (type != MPI_DATATYPE_NULL) return decoded_datatype(type);
+[[gnu::noinline]] const HostType& unnamed_type(MPI_Datatype type, TypeStorage& storage) {
+  if (type != MPI_DATATYPE_NULL) return decoded_datatype(type, &storage);
   throw UsageError(MPI_ERR_TYPE, "a datatype is null; pass one such as MPI_DOUBLE");
 }
 
@@ -160,9 +161,9 @@ struct Data {
   int count;
   MPI_Datatype type;
 
-  Operand operand() const {
+  Operand operand(TypeStorage& storage) const {
     const HostType* const named = find_named(type);
-    const HostType& decoded = named != nullptr ? *named : unnamed_type(type);
+    const HostType& decoded = named != nullptr ? *named : unnamed_type(type, storage);
     std::int64_t bytes = 0;
     if (count < 0 || __builtin_mul_overflow(count, decoded.size, &bytes)) refuse_count(count);
     return {static_cast<std::byte*>(buffer), count, decoded};
@@ -171,15 +172,17 @@ struct Data {
 
 int get(const char* function, gmr_t* handle, Data remote, Data local, int proc) {
   return on_region(function, handle, [&](RegionState& region) {
-    const Operand result = local.operand();
-    perform(region, {nullptr, &result, remote.operand(), MPI_NO_OP}, proc);
+    std::array<TypeStorage, 2> types;
+    const Operand result = local.operand(types[0]);
+    perform(region, {nullptr, &result, remote.operand(types[1]), MPI_NO_OP}, proc);
   });
 }
 
 int update(const char* function, gmr_t* handle, Data local, Data remote, MPI_Op op, int proc) {
   return on_region(function, handle, [&](RegionState& region) {
-    const Operand source = local.operand();
-    perform(region, {&source, nullptr, remote.operand(), op}, proc);
+    std::array<TypeStorage, 2> types;
+    const Operand source = local.operand(types[0]);
+    perform(region, {&source, nullptr, remote.operand(types[1]), op}, proc);
   });
 }
 
@@ -187,9 +190,10 @@ int get_and_update(const char* function, gmr_t* handle, Data local, Data out, Da
                    MPI_Op op, int proc) {
   if (op == MPI_NO_OP) return get(function, handle, remote, out, proc);
   return on_region(function, handle, [&](RegionState& region) {
-    const Operand source = local.operand();
-    const Operand result = out.operand();
-    perform(region, {&source, &result, remote.operand(), op}, proc);
+    std::array<TypeStorage, 3> types;
+    const Operand source = local.operand(types[0]);
+    const Operand result = out.operand(types[1]);
+    perform(region, {&source, &result, remote.operand(types[2]), op}, proc);
   });
 }
 

@@ -10,6 +10,7 @@ icc_library(
         "exact_sum.cc",
         "kernels_portable.cc",
         "logical.cc",
+        "operand_memory.cc",
         "user.cc",
     ],
     hdrs = [
@@ -18,11 +19,15 @@ icc_library(
         "exact_sum.h",
         "logical.h",
         "names.h",
+        "operand_memory.h",
         "reduction.h",
         "user.h",
     ],
     visibility = ["//:__subpackages__"],
-    deps = [":vector_kernels"] + select({
+    deps = [
+        ":vector_kernels",
+        "//icc/base",
+    ] + select({
         "@platforms//cpu:x86_64": [
             ":avx2",
             ":avx512",

@@ -4,7 +4,9 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
-#include <vector>
+#include <new>
+
+#include "icc/ops/operand_memory.h"
 
 namespace icc::core {
 namespace {
@@ -45,11 +47,12 @@ void user_kernel(const std::byte* left, const std::byte* right, std::byte* out, 
   Chunk in;
   Chunk inout;
   Staging staging{&in, &inout};
-  std::vector<Chunk> large;
+  OperandMemory large;
   if (user.element_size > kChunkBytes) {
-    const std::int64_t chunks = (user.element_size + kChunkBytes - 1) / kChunkBytes;
-    large.resize(2 * chunks);
-    staging = {large.data(), large.data() + chunks};
+    const std::int64_t each = (user.element_size / kMaxAlignment + 1) * kMaxAlignment;
+    std::byte* const memory = large.reserve(2 * each);
+    if (memory == nullptr) throw std::bad_alloc();
+    staging = {memory, memory + each};
   }
   const std::int64_t step = std::max<std::int64_t>(kChunkBytes / user.element_size, 1);
   for (std::int64_t done = 0; done < count; done += step) {
@@ -59,10 +62,68 @@ void user_kernel(const std::byte* left, const std::byte* right, std::byte* out, 
   }
 }
 
+// Some elements of one operand, either packed or in the operator's layout.
+struct Batch {
+  std::byte* address;
+  bool is_packed;
+};
+
+void copy_into_layout(const Packer& packer, Batch from, std::byte* to, std::int64_t bytes) {
+  if (from.is_packed) return packer.unpack(to, 0, bytes, from.address);
+  if (from.address == to) return;
+  Chunk chunk;
+  for (std::int64_t done = 0; done < bytes; done += kChunkBytes) {
+    const std::int64_t length = std::min(kChunkBytes, bytes - done);
+    packer.pack(from.address, done, length, chunk.bytes.data());
+    packer.unpack(to, done, length, chunk.bytes.data());
+  }
+}
+
+void reduce_batch(const UserOperator& user, Batch left, Batch right, Batch out,
+                  std::int64_t count) {
+  const OperandLayout& layout = *user.layout;
+  const Packer& packer = *layout.packer;
+  const std::int64_t bytes = count * user.element_size;
+  const bool can_stay = !left.is_packed && (out.is_packed || out.address != left.address);
+  std::byte* const in = can_stay ? left.address : layout.in;
+  std::byte* const inout = out.is_packed ? layout.inout : out.address;
+  copy_into_layout(packer, left, in, bytes);
+  copy_into_layout(packer, right, inout, bytes);
+  user.function(in, inout, count, user.context);
+  if (out.is_packed) packer.pack(inout, 0, bytes, out.address);
+}
+
+void reduce_batches(const UserOperator& user, const ElementsAt& left, const ElementsAt& right,
+                    const ElementsAt& out, std::int64_t count) {
+  const OperandLayout& layout = *user.layout;
+  for (std::int64_t done = 0; done < count; done += layout.batch) {
+    const auto batch_of = [&](const ElementsAt& all) -> Batch {
+      const std::int64_t offset = all.offset + done * user.element_size;
+      if (all.memory.packer == nullptr) return {displaced(all.memory.base, offset), true};
+      return {displaced(all.memory.base, offset / user.element_size * layout.extent), false};
+    };
+    reduce_batch(user, batch_of(left), batch_of(right), batch_of(out),
+                 std::min(layout.batch, count - done));
+  }
+}
+
+void layout_kernel(const std::byte* left, const std::byte* right, std::byte* out,
+                   std::int64_t count, const void* context) {
+  reduce_batches(*static_cast<const UserOperator*>(context), {left}, {right}, {out}, count);
+}
+
 }  // namespace
 
+bool reduce_in_layout(const Reduction& reduction, ElementsAt left, ElementsAt right, ElementsAt out,
+                      std::int64_t bytes) {
+  if (reduction.kernel != layout_kernel) return false;
+  const auto& user = *static_cast<const UserOperator*>(reduction.context);
+  reduce_batches(user, left, right, out, bytes / user.element_size);
+  return true;
+}
+
 Reduction user_reduction(const UserOperator& user) {
-  return {.kernel = user_kernel,
+  return {.kernel = user.layout != nullptr ? layout_kernel : user_kernel,
           .context = &user,
           .element_size = user.element_size,
           .commutative = user.commutative,

@@ -16,15 +16,16 @@ namespace icc::bridged {
 using core::displaced;
 using core::Family;
 using core::HostType;
+using core::TypeStorage;
 
 // These do what their namesakes in datatype.h do.
 inline const HostType* find_named(MPI_Datatype type) {
   return iCC_detail_named_types->slot_for(type).datatype;
 }
 
-inline const HostType& decoded_datatype(MPI_Datatype type) {
+inline const HostType& decoded_datatype(MPI_Datatype type, TypeStorage* storage = nullptr) {
   std::exception_ptr failure;
-  const HostType* const decoded = iCC_detail_decode(&type, &failure);
+  const HostType* const decoded = iCC_detail_decode(&type, storage, &failure);
   if (decoded == nullptr) std::rethrow_exception(failure);
   return *decoded;
 }

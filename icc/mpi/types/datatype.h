@@ -9,8 +9,10 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 
 #include "icc/base/memory.h"
+#include "icc/base/range.h"
 #include "icc/base/type_signature.h"
 #include "icc/mpi/types/number.h"
 #include "icc/mpi/types/type_map.h"
@@ -19,6 +21,7 @@
 namespace icc::core {
 
 class HostType;
+struct TypeStorage;
 
 // All that a constructor needs to know of the types that it builds on.
 struct DecodedType {
@@ -28,6 +31,7 @@ struct DecodedType {
 
   TypeMap map;  // Of one element.
   MPI_Aint extent = 0;
+  MPI_Aint lower_bound = 0;
   const HostType* element = nullptr;  // The one predefined type that it is made of, if any.
   bool is_disjoint = true;            // False if it may name a byte twice.
   bool has_marks = false;             // Or would have, were a count in it not 0.
@@ -38,7 +42,10 @@ class HostType final : public Packer, public DecodedType {
  public:
   explicit HostType(MPI_Datatype type, const Meaning* named = nullptr);
 
-  MPI_Datatype handle;
+  // Null unless the type is a few short constructors on named types, and fits.
+  static const HostType* decode_into(TypeStorage& storage, MPI_Datatype type);
+
+  MPI_Datatype handle;    // Tells types apart, which an address does not.
   std::int64_t size = 0;  // Of one element, packed.
 
   // Whether an array of the type is its own packed form, starting `first_byte` from its address.
@@ -51,6 +58,14 @@ class HostType final : public Packer, public DecodedType {
     return displaced(static_cast<const std::byte*>(address), first_byte);
   }
 
+  // For just the packed bytes `used`. The padding after an element is no gap if it is the only one.
+  Memory memory_at(const void* address, Range used) const {
+    if (is_packed) return memory_at(address);
+    const bool is_one_run =
+        used.offset >= 0 && used.end() <= size && map.is_run() && map.displacement == 0;
+    return {address, is_one_run ? nullptr : this};
+  }
+
   void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
             std::byte* packed) const override {
     pack_type_map(array_, base, offset, length, packed);
@@ -60,7 +75,6 @@ class HostType final : public Packer, public DecodedType {
     unpack_type_map(array_, base, offset, length, packed);
   }
 
-  MPI_Aint lower_bound = 0;
   MPI_Aint true_lower_bound = 0;
   MPI_Aint true_extent = 0;
   Meaning meaning;       // Nothing for a derived type.
@@ -76,9 +90,31 @@ class HostType final : public Packer, public DecodedType {
   mutable Signature signature;
 
  private:
+  HostType(MPI_Datatype type, std::span<std::byte> room) : handle(type), lists_(room) {}
+
+  void complete();
+
   PartLists lists_;
   TypeMap array_;
 };
+
+// Room for one type for the length of one call. What it holds owns nothing, and is never destroyed.
+struct TypeStorage {
+  bool holds(const HostType& type) const { return static_cast<const void*>(&type) == this; }
+
+  alignas(HostType) std::array<std::byte, sizeof(HostType)> object;
+  alignas(TypeMap) std::array<std::byte, 2816> lists;
+};
+
+inline std::uint64_t bits_of(int handle) { return handle; }
+inline std::uint64_t bits_of(const void* handle) {
+  return reinterpret_cast<std::uintptr_t>(handle);
+}
+
+// Fibonacci hashing, to an index of `bits` bits.
+inline std::size_t index_for(std::uint64_t key, int bits) {
+  return (key * 0x9e3779b97f4a7c15) >> (64 - bits);
+}
 
 // The named types, hashed with linear probing. It is written once, on first need.
 class NamedTable {
@@ -90,7 +126,7 @@ class NamedTable {
 
   // The handle's slot, or the empty one where it would go.
   Slot& slot_for(MPI_Datatype handle) {
-    std::size_t index = (bits_of(handle) * kGoldenRatio) >> (64 - kIndexBits);
+    std::size_t index = index_for(bits_of(handle), kIndexBits);
     while (slots_[index].handle != handle && slots_[index].datatype != nullptr) {
       index = (index + 1) % slots_.size();
     }
@@ -99,12 +135,6 @@ class NamedTable {
 
  private:
   static constexpr int kIndexBits = 9;
-  static constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-
-  static std::uint64_t bits_of(int handle) { return handle; }
-  static std::uint64_t bits_of(const void* handle) {
-    return reinterpret_cast<std::uintptr_t>(handle);
-  }
 
   std::array<Slot, 1 << kIndexBits> slots_{};
 };
@@ -116,10 +146,15 @@ inline const HostType* find_named(MPI_Datatype type) { return named_table.slot_f
 
 // Decodes the type on first use, and keeps the result on one of its attributes. It needs only MPI,
 // and takes an uncommitted type.
-const HostType& decoded_datatype(MPI_Datatype type);
+//
+// Programs often make a type for one call, and setting and deleting an attribute would cost more
+// than that call. So a simple type that has none is mostly decoded into `storage`, if there is one,
+// and lasts until that is used again. Now and then it gets its attribute all the same, so that a
+// long-lived type ends up with one.
+const HostType& decoded_datatype(MPI_Datatype type, TypeStorage* storage = nullptr);
 
 // The same, after open_datatypes. Throws as host_type_of does.
-const HostType& unnamed_datatype(MPI_Datatype type);
+const HostType& unnamed_datatype(MPI_Datatype type, TypeStorage* storage = nullptr);
 
 // `quiet` is a communicator that returns its errors and is never freed.
 void open_datatypes(MPI_Comm quiet);

@@ -1,9 +1,9 @@
 #include "icc/mpi/types/decode.h"
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "icc/base/failure.h"
@@ -13,11 +13,13 @@
 namespace icc::core {
 namespace {
 
-using Numbers = std::vector<std::int64_t>;
+// Bounds the recursion and the time that decode_short takes.
+constexpr int kMostShortConstructors = 8;
 
+using Numbers = std::span<const std::int64_t>;
 using Parts = std::span<const DecodedType* const>;
 
-TypeMap subarray(const Numbers& numbers, DecodedType item, PartLists& lists) {
+TypeMap subarray(Numbers numbers, DecodedType item, PartLists& lists) {
   const std::int64_t dimensions = numbers[0];
   const std::int64_t* sizes = &numbers[1];
   const std::int64_t* lengths = sizes + dimensions;
@@ -25,8 +27,8 @@ TypeMap subarray(const Numbers& numbers, DecodedType item, PartLists& lists) {
   const bool c_order = starts[dimensions] == MPI_ORDER_C;
   for (std::int64_t i = 0; i < dimensions; ++i) {
     const std::int64_t axis = c_order ? dimensions - 1 - i : i;
-    item = {shifted(item.block(lengths[axis], lists), starts[axis] * item.extent),
-            sizes[axis] * item.extent};
+    item.map = shifted(item.block(lengths[axis], lists), starts[axis] * item.extent);
+    item.extent *= sizes[axis];
   }
   return item.map;
 }
@@ -39,14 +41,14 @@ TypeMap dealt(const DecodedType& item, std::int64_t size, std::int64_t block,
   const std::int64_t period = processes * block;
   const std::int64_t whole = (size - first + period - block) / period;
   const std::int64_t rest = first + whole * period;
-  TypeMapList list(2);
+  TypeMapList list(2, lists);
   list.append(shifted(repeated(item.block(block, lists), whole, period * item.extent, lists),
                       first * item.extent));
   if (rest < size) list.append(shifted(item.block(size - rest, lists), rest * item.extent));
-  return std::move(list).finish(lists);
+  return list.finish();
 }
 
-TypeMap distributed_array(const Numbers& numbers, DecodedType item, PartLists& lists) {
+TypeMap distributed_array(Numbers numbers, DecodedType item, PartLists& lists) {
   const std::int64_t rank = numbers[1];
   const std::int64_t dimensions = numbers[2];
   const std::int64_t* sizes = &numbers[3];
@@ -71,28 +73,37 @@ TypeMap distributed_array(const Numbers& numbers, DecodedType item, PartLists& l
 }
 
 // For the constructors that list their blocks.
-TypeMap joined_blocks(const mpi::TypeConstructor& constructor, Parts parts, PartLists& lists) {
-  const int combiner = constructor.combiner;
-  const Numbers& numbers = constructor.numbers;
+TypeMap joined_blocks(int combiner, Numbers numbers, Parts parts, PartLists& lists) {
   const bool is_struct = combiner == MPI_COMBINER_STRUCT;
   const bool lengths_differ =
       is_struct || combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_HINDEXED;
   const bool counts_elements =
       combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
   const std::int64_t* const places = numbers.data() + 1 + (lengths_differ ? numbers[0] : 1);
-  TypeMapList list(numbers[0]);
+  const DecodedType& item = *parts[0];
+  const bool is_one_type = std::ranges::count(parts, &item) == std::ssize(parts);
+  const bool blocks_are_runs =
+      item.map.size() == item.extent || (!lengths_differ && numbers[1] == 1);
+  if (is_one_type && item.map.is_run() && !item.has_marks && blocks_are_runs) {
+    const RunBlocks blocks{.displacements = {places, places + numbers[0]},
+                           .displacement_unit = counts_elements ? item.extent : 1,
+                           .lengths = numbers.data() + 1,
+                           .lengths_differ = lengths_differ,
+                           .item_size = item.map.size()};
+    return shifted(joined_runs(blocks, lists), item.map.displacement);
+  }
+  TypeMapList list(numbers[0], lists);
   for (std::int64_t block = 0; block < numbers[0]; ++block) {
     const DecodedType& part = *parts[is_struct ? block : 0];
     list.append(shifted(part.block(numbers[lengths_differ ? 1 + block : 1], lists),
                         counts_elements ? places[block] * part.extent : places[block]));
   }
-  return std::move(list).finish(lists);
+  return list.finish();
 }
 
-TypeMap derived_type_map(const mpi::TypeConstructor& constructor, Parts parts, PartLists& lists) {
-  const Numbers& numbers = constructor.numbers;
+TypeMap derived_type_map(int combiner, Numbers numbers, Parts parts, PartLists& lists) {
   const DecodedType& item = *parts[0];
-  switch (constructor.combiner) {
+  switch (combiner) {
     case MPI_COMBINER_VECTOR:
       return repeated(item.block(numbers[1], lists), numbers[0], numbers[2] * item.extent, lists);
     case MPI_COMBINER_HVECTOR:
@@ -111,60 +122,80 @@ TypeMap derived_type_map(const mpi::TypeConstructor& constructor, Parts parts, P
     case MPI_COMBINER_INDEXED_BLOCK:
     case MPI_COMBINER_HINDEXED_BLOCK:
     case MPI_COMBINER_STRUCT:
-      return joined_blocks(constructor, parts, lists);
+      return joined_blocks(combiner, numbers, parts, lists);
     default:
       throw Failure(Code::datatype_null, "a datatype has the unknown combiner " +
-                                             std::to_string(constructor.combiner) +
+                                             std::to_string(combiner) +
                                              "; build it with a constructor of MPI 3 or later");
   }
 }
 
-DecodedType decode(const mpi::TypeConstructor& constructor, Parts parts, PartLists& lists) {
-  if (constructor.is_predefined) return decoded_datatype(constructor.handle);
-  DecodedType type;
-  MPI_Aint lower_bound = 0;
-  mpi::check(PMPI_Type_get_extent(constructor.handle, &lower_bound, &type.extent));
-  if (parts.empty()) return type;
-  type.map = derived_type_map(constructor, parts, lists);
+// Of a derived type.
+void decode(MPI_Datatype handle, int combiner, Numbers numbers, Parts parts, PartLists& lists,
+            DecodedType& type) {
+  mpi::check(PMPI_Type_get_extent(handle, &type.lower_bound, &type.extent));
+  if (parts.empty()) return;
+  type.map = derived_type_map(combiner, numbers, parts, lists);
   type.element = parts[0]->element;
   for (const DecodedType* part : parts) {
     if (part->element != type.element) type.element = nullptr;
     type.has_marks |= part->has_marks;
   }
-  const int combiner = constructor.combiner;
   const bool is_section = combiner == MPI_COMBINER_SUBARRAY || combiner == MPI_COMBINER_DARRAY;
   type.is_disjoint = type.map.is_run() || (is_section && parts[0]->map.is_run() &&
                                            parts[0]->map.size() <= parts[0]->extent);
   for (int mark = 1; mark <= kMarks && combiner == MPI_COMBINER_HVECTOR; ++mark) {
-    if (constructor.numbers[0] != 1 || constructor.numbers[2] != marking_stride(mark)) continue;
+    if (numbers[0] != 1 || numbers[2] != marking_stride(mark)) continue;
     type.map.mark = mark;
     type.has_marks = true;
   }
-  return type;
+}
+
+// `budget` is how many more constructors it may read.
+bool decode_within(int& budget, MPI_Datatype handle, PartLists& lists, DecodedType& type) {
+  if (--budget < 0) return false;
+  const mpi::ShortConstructor constructor(handle);
+  if (constructor.parts.empty()) return false;
+  std::array<const DecodedType*, mpi::ShortConstructor::kMostParts> parts;
+  std::size_t count = 0;
+  for (MPI_Datatype part : constructor.parts) {
+    parts[count] = find_named(part);
+    if (parts[count] == nullptr) {
+      DecodedType* const derived = std::construct_at(lists.allocate<DecodedType>(1));
+      if (!decode_within(budget, part, lists, *derived)) return false;
+      parts[count] = derived;
+    }
+    ++count;
+  }
+  decode(handle, constructor.combiner, constructor.numbers, {parts.data(), count}, lists, type);
+  return true;
 }
 
 }  // namespace
 
+bool decode_short(MPI_Datatype type, PartLists& lists, DecodedType& decoded) {
+  int budget = kMostShortConstructors;
+  return decode_within(budget, type, lists, decoded);
+}
+
 DecodedType decode_derived(MPI_Datatype type, PartLists& lists) {
-  // ARMCI makes a type of this kind for every strided call, so it is spared the graph.
-  if (const mpi::TypeConstructor constructor(type); constructor.parts.size() == 1) {
-    if (const DecodedType* named = find_named(constructor.parts[0]))
-      return decode(constructor, std::array{named}, lists);
-  }
-  return mpi::fold_type<DecodedType>(type,
-                                     [&](const mpi::TypeConstructor& constructor, Parts parts) {
-                                       return decode(constructor, parts, lists);
-                                     });
+  return mpi::fold_type<DecodedType>(
+      type, [&](const mpi::TypeConstructor& node, Parts parts) -> DecodedType {
+        if (node.is_predefined) return decoded_datatype(node.handle);
+        DecodedType decoded;
+        decode(node.handle, node.combiner, node.numbers, parts, lists, decoded);
+        return decoded;
+      });
 }
 
 TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists& lists) {
   const std::int64_t size = mpi::size_of(type);
   // SimGrid counts a pair's padding as data.
   if (!meaning.is_pair() || size != meaning.value.size + meaning.index.size) return run_of(size);
-  TypeMapList list(2);
+  TypeMapList list(2, lists);
   list.append(run_of(meaning.value.size));
   list.append(shifted(run_of(meaning.index.size), meaning.aligned_index_offset()));
-  return std::move(list).finish(lists);
+  return list.finish();
 }
 
 Meaning meaning_of_unnamed(MPI_Datatype type) {

@@ -11,6 +11,10 @@ namespace icc::core {
 DecodedType decode_derived(MPI_Datatype type, PartLists& lists);
 TypeMap predefined_type_map(MPI_Datatype type, const Meaning& meaning, PartLists& lists);
 
+// The same without allocating, unless `lists` must. False, with `decoded` unspecified, unless the
+// type is a few short constructors on named types.
+bool decode_short(MPI_Datatype type, PartLists& lists, DecodedType& decoded);
+
 // Of a predefined type that is not one of named_types().
 Meaning meaning_of_unnamed(MPI_Datatype type);
 

@@ -1,5 +1,6 @@
 #include "icc/mpi/types/kernels.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -111,27 +112,43 @@ std::optional<Element> element_of(Number number) {
   }
 }
 
+// Copies an index of `bytes`, and the commonest size without a call.
+void move_index(std::byte* to, const std::byte* from, int bytes) {
+  if (bytes == sizeof(int)) {
+    store(to, load<int>(from));
+  } else {
+    std::memmove(to, from, bytes);
+  }
+}
+
+void store_lower_index(Number index, const std::byte* left, const std::byte* right,
+                       std::byte* out) {
+  if (index.family == Family::c_signed && index.size == sizeof(int))
+    return store(out, std::min(load<int>(left), load<int>(right)));
+  builtin_reduction(*element_of(index), Operator::min)->kernel(left, right, out, 1, nullptr);
+}
+
 // The context is the pair's HostType.
 template <typename Value, Operator kOp>
 void location_kernel(const std::byte* left, const std::byte* right, std::byte* out,
                      std::int64_t count, const void* context) {
   const auto& pair = *static_cast<const HostType*>(context);
   const Number index = pair.meaning.index;
-  const bool is_padded = pair.size != pair.meaning.value.size + index.size;
+  const std::int64_t size = pair.size;
+  const bool is_padded = size != pair.meaning.value.size + index.size;
   const std::int64_t index_offset = is_padded ? pair.meaning.aligned_index_offset() : sizeof(Value);
-  const Kernel lower_index = builtin_reduction(*element_of(index), Operator::min)->kernel;
-  for (std::int64_t at = 0; at < count * pair.size; at += pair.size) {
+  for (std::int64_t at = 0; at < count * size; at += size) {
     const auto first = load<Value>(left + at);
     const auto second = load<Value>(right + at);
     const std::int64_t index_at = at + index_offset;
-    if (Extreme<kOp>::beats(first, second)) {
-      std::memmove(out + index_at, left + index_at, index.size);
-    } else if (Extreme<kOp>::beats(second, first)) {
-      std::memmove(out + index_at, right + index_at, index.size);
+    const bool left_wins = Extreme<kOp>::beats(first, second);
+    if (left_wins == Extreme<kOp>::beats(second, first)) {
+      store_lower_index(index, left + index_at, right + index_at, out + index_at);
+      store(out + at, Extreme<kOp>{}(first, second));
     } else {
-      lower_index(left + index_at, right + index_at, out + index_at, 1, nullptr);
+      move_index(out + index_at, (left_wins ? left : right) + index_at, index.size);
+      store(out + at, left_wins ? first : second);
     }
-    store(out + at, Extreme<kOp>{}(first, second));
   }
 }
 

@@ -11,6 +11,7 @@
 
 #include "icc/mpi/types/datatype.h"
 #include "icc/mpi/types/operator_hold.h"
+#include "icc/mpi/types/reduction_table.h"
 #include "icc/mpi/types/workspace.h"
 #include "icc/ops/reduction.h"
 #include "icc/ops/user.h"
@@ -21,42 +22,64 @@ namespace icc::core {
 class HostOperator {
  public:
   // With threads, another may free the operator meanwhile.
-  HostOperator(MPI_Op op, MPI_Datatype type, bool has_threads = false) noexcept;
+  HostOperator(MPI_Op op, MPI_Datatype type, bool has_threads = false) noexcept
+      : op_(op), listed_(reduction_table.slot_for(op, type).reduction) {
+    if (listed_ == nullptr) [[unlikely]]
+      std::construct_at(&unlisted_, op, type, has_threads);
+  }
+  ~HostOperator() {
+    if (listed_ == nullptr) [[unlikely]]
+      std::destroy_at(&unlisted_);
+  }
   HostOperator(const HostOperator&) = delete;
   HostOperator& operator=(const HostOperator&) = delete;
 
   // False for a predefined operator that the standard does not define for the type.
-  bool is_taken() const { return reduction_.kernel != nullptr || failure_; }
+  bool is_taken() const { return listed_ != nullptr || unlisted_.is_taken(); }
 
   // Only if taken. Throws Code::op_null, Code::datatype_null or Code::malloc.
-  Reduction reduction() const {
-    if (failure_) std::rethrow_exception(failure_);
-    return reduction_;
+  const Reduction& reduction() const {
+    return listed_ != nullptr ? *listed_ : unlisted_.reduction();
   }
 
   std::string_view label() const;  // For ICC_VERIFY.
 
  private:
-  struct Operands {
-    explicit Operands(const HostType& type) : in(type), inout(type) {}
+  // What the table of reductions lacks: users' operators, unnamed types and mistakes.
+  class Unlisted {
+   public:
+    Unlisted(MPI_Op op, MPI_Datatype type, bool has_threads) noexcept;
+    ~Unlisted();
+    Unlisted(const Unlisted&) = delete;
+    Unlisted& operator=(const Unlisted&) = delete;
 
-    Workspace in;
-    Workspace inout;
+    bool is_taken() const { return reduction_.kernel != nullptr || failure_; }
+    bool commutes() const { return reduction_.commutative; }
+    const Reduction& reduction() const {
+      if (failure_) std::rethrow_exception(failure_);
+      return reduction_;
+    }
+
+   private:
+    void choose(bool has_threads);
+    void use_host(const HostType& type, bool commutative);
+    static void call_host(const void* in, void* inout, std::int64_t count, const void* context);
+
+    MPI_Op op_;
+    MPI_Datatype type_;
+    Reduction reduction_;
+    UserOperator user_;
+    std::optional<Workspace> workspace_;  // Empty if packed elements have the type's own layout.
+    std::optional<OperatorHold> hold_;
+    std::exception_ptr failure_;
+    TypeStorage storage_;
   };
 
-  void choose(bool has_threads);
-  void use_host(bool commutative);
-  void call_host(const void* in, void* inout, std::int64_t count) const;
-  static void reduce_packed(const void* in, void* inout, std::int64_t count, const void* context);
-
   MPI_Op op_;
-  MPI_Datatype type_;
-  const HostType* datatype_ = nullptr;
-  Reduction reduction_;
-  UserOperator user_;
-  std::unique_ptr<Operands> operands_;  // Null if packed elements have the type's own layout.
-  std::optional<OperatorHold> hold_;
-  std::exception_ptr failure_;
+  const Reduction* listed_;
+  union {
+    Unlisted unlisted_;  // Alive just if `listed_` is null.
+  };
 };
 
 }  // namespace icc::core

@@ -1,5 +1,6 @@
 #include "icc/mpi/types/type_constructor.h"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "icc/mpi/host_failure.h"
@@ -39,6 +40,8 @@ struct TypeEnvelope {
            is_value_index();
   }
 
+  std::int64_t numbers() const { return std::int64_t{integers} + addresses + large_counts; }
+
   using Count = std::conditional_t<MPI_VERSION >= 4, MPI_Count, int>;
   Count integers = 0;
   Count addresses = 0;
@@ -47,38 +50,52 @@ struct TypeEnvelope {
   int combiner = MPI_COMBINER_NAMED;
 };
 
+// Each array has room for what the envelope counts.
 struct Contents {
-  Contents(MPI_Datatype type, TypeEnvelope sizes)
-      : integers(sizes.integers),
-        addresses(sizes.addresses),
-        large_counts(sizes.large_counts),
-        parts(sizes.parts) {
+  // Returns whether the caller owns the parts.
+  bool read(MPI_Datatype type, TypeEnvelope sizes) const {
 #ifdef ICC_BORROWS_PARTS
     constexpr int kValues = 1;  // As against their counts.
-    are_borrowed = ompi_datatype_get_args != nullptr;
-    if (are_borrowed) {
-      check(ompi_datatype_get_args(type, kValues, &sizes.integers, integers.data(),
-                                   &sizes.addresses, addresses.data(), &sizes.parts, parts.data(),
-                                   &sizes.combiner));
-      return;
+    if (ompi_datatype_get_args != nullptr) {
+      check(ompi_datatype_get_args(type, kValues, &sizes.integers, integers, &sizes.addresses,
+                                   addresses, &sizes.parts, parts, &sizes.combiner));
+      return false;
     }
 #endif
 #if MPI_VERSION >= 4
     check(PMPI_Type_get_contents_c(type, sizes.integers, sizes.addresses, sizes.large_counts,
-                                   sizes.parts, integers.data(), addresses.data(),
-                                   large_counts.data(), parts.data()));
+                                   sizes.parts, integers, addresses, large_counts, parts));
 #else
-    check(PMPI_Type_get_contents(type, sizes.integers, sizes.addresses, sizes.parts,
-                                 integers.data(), addresses.data(), parts.data()));
+    check(PMPI_Type_get_contents(type, sizes.integers, sizes.addresses, sizes.parts, integers,
+                                 addresses, parts));
 #endif
+    return true;
   }
 
-  std::vector<int> integers;
-  std::vector<MPI_Aint> addresses;
-  std::vector<MPI_Count> large_counts;
-  std::vector<MPI_Datatype> parts;
-  bool are_borrowed = false;
+  // Puts them in the order in which the constructor takes them.
+  void merge_numbers(const TypeEnvelope& sizes, std::int64_t* numbers) const {
+    // Only the two array constructors take plain integers ahead of their large counts.
+    const int combiner = sizes.large_counts > 0 ? sizes.combiner : MPI_COMBINER_NAMED;
+    const int ahead = combiner == MPI_COMBINER_SUBARRAY ? 1
+                      : combiner == MPI_COMBINER_DARRAY ? 3
+                                                        : 0;
+    numbers = std::copy_n(integers, ahead, numbers);
+    numbers = std::copy_n(large_counts, sizes.large_counts, numbers);
+    numbers = std::copy_n(integers + ahead, sizes.integers - ahead, numbers);
+    std::copy_n(addresses, sizes.addresses, numbers);
+  }
+
+  int* integers;
+  MPI_Aint* addresses;
+  MPI_Count* large_counts;
+  MPI_Datatype* parts;
 };
+
+void free_parts(std::span<MPI_Datatype> parts) {
+  for (MPI_Datatype& part : parts) {
+    if (!TypeEnvelope(part).is_predefined()) PMPI_Type_free(&part);
+  }
+}
 
 }  // namespace
 
@@ -94,25 +111,38 @@ TypeConstructor::TypeConstructor(MPI_Datatype type) : handle(type) {
   const TypeEnvelope sizes(type);
   combiner = sizes.combiner;
   is_predefined = sizes.is_predefined();
-  if (sizes.is_value_index()) value_and_index = Contents(type, sizes).parts;
-  if (is_predefined) return;
-  numbers.reserve(sizes.integers + sizes.addresses + sizes.large_counts);
-  Contents contents(type, sizes);
-  parts = std::move(contents.parts);
-  owns_parts_ = !contents.are_borrowed;
-  numbers.assign(contents.integers.begin(), contents.integers.end());
-  numbers.insert(numbers.end(), contents.addresses.begin(), contents.addresses.end());
-  // Only the two array constructors take plain integers ahead of their large counts.
-  const int ahead = combiner == MPI_COMBINER_SUBARRAY ? 1 : combiner == MPI_COMBINER_DARRAY ? 3 : 0;
-  numbers.insert(numbers.begin() + ahead, contents.large_counts.begin(),
-                 contents.large_counts.end());
+  if (is_predefined && !sizes.is_value_index()) return;
+  std::vector<int> integers(sizes.integers);
+  std::vector<MPI_Aint> addresses(sizes.addresses);
+  std::vector<MPI_Count> large_counts(sizes.large_counts);
+  std::vector<MPI_Datatype>& handles = is_predefined ? value_and_index : parts;
+  handles.resize(sizes.parts);
+  numbers.resize(sizes.numbers());
+  const Contents contents{integers.data(), addresses.data(), large_counts.data(), handles.data()};
+  owns_parts_ = contents.read(type, sizes);
+  contents.merge_numbers(sizes, numbers.data());
 }
 
 TypeConstructor::~TypeConstructor() {
-  if (!owns_parts_) return;
-  for (MPI_Datatype& part : parts) {
-    if (!mpi::is_predefined(part)) PMPI_Type_free(&part);
-  }
+  if (owns_parts_) free_parts(parts);
+}
+
+ShortConstructor::ShortConstructor(MPI_Datatype type) {
+  const TypeEnvelope sizes(type);
+  if (sizes.is_predefined() || sizes.parts > kMostParts || sizes.numbers() > kMostNumbers) return;
+  std::array<int, kMostNumbers> integers;
+  std::array<MPI_Aint, kMostNumbers> addresses;
+  std::array<MPI_Count, kMostNumbers> large_counts;
+  const Contents contents{integers.data(), addresses.data(), large_counts.data(), parts_.data()};
+  owns_parts_ = contents.read(type, sizes);
+  contents.merge_numbers(sizes, numbers_.data());
+  combiner = sizes.combiner;
+  numbers = std::span(numbers_).first(sizes.numbers());
+  parts = std::span(parts_).first(sizes.parts);
+}
+
+ShortConstructor::~ShortConstructor() {
+  if (owns_parts_) free_parts(parts);
 }
 
 }  // namespace icc::mpi

@@ -3,7 +3,9 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace icc::mpi {
@@ -28,6 +30,27 @@ class TypeConstructor {
 
  private:
   bool owns_parts_ = false;
+};
+
+// The same without allocating, for a derived type whose constructor has few arguments.
+class ShortConstructor {
+ public:
+  static constexpr int kMostNumbers = 129;  // An indexed type of 64 blocks.
+  static constexpr int kMostParts = 8;
+
+  explicit ShortConstructor(MPI_Datatype type);  // Any other type has no parts.
+  ~ShortConstructor();
+  ShortConstructor(const ShortConstructor&) = delete;
+  ShortConstructor& operator=(const ShortConstructor&) = delete;
+
+  int combiner = MPI_COMBINER_NAMED;
+  std::span<const std::int64_t> numbers;
+  std::span<MPI_Datatype> parts;
+
+ private:
+  bool owns_parts_ = false;
+  std::array<std::int64_t, kMostNumbers> numbers_;
+  std::array<MPI_Datatype, kMostParts> parts_;
 };
 
 }  // namespace icc::mpi

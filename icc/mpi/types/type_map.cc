@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
+#include <memory>
+#include <span>
 
 #include "icc/base/memory.h"
 #include "icc/base/range.h"
@@ -14,12 +15,38 @@ namespace {
 // Maps up to this deep are walked by recursion, which is quicker and allocates nothing.
 constexpr int kDeepestRecursion = 16;
 
-TypeMap list_of(std::vector<TypeMap> parts, std::int64_t size, PartLists& lists) {
-  const int depth = std::ranges::max(parts, {}, &TypeMap::depth).depth + 1;
+// A list of at least this many runs of unequal lengths is cut into equal pieces, if that takes only
+// a few for each run. Copying those has no branch for the processor to mispredict.
+constexpr std::int64_t kFewestRunsToCut = 16;
+constexpr std::int64_t kMostPiecesPerRun = 5;
+constexpr std::int64_t kLongestPiece = 32;
+
+TypeMap list_of(const PartList& parts, std::int64_t size, PartLists& lists) {
+  int depth = 0;
+  for (const TypeMap& part : parts.maps) depth = std::max(depth, part.depth);
   return {.stride = size,
           .unit_size = size,
-          .parts = &lists.emplace_front(std::move(parts)),
-          .depth = depth};
+          .parts = std::construct_at(lists.allocate<PartList>(1), parts),
+          .depth = depth + 1};
+}
+
+// Calls visit(run), having merged the blocks that touch and left out the empty ones.
+template <typename Visit>
+void for_each_merged(const RunBlocks blocks, Visit visit) {
+  Range run{0, 0};
+  const std::int64_t* length = blocks.lengths;
+  for (const std::int64_t displacement : blocks.displacements) {
+    const Range block{displacement * blocks.displacement_unit, *length * blocks.item_size};
+    length += blocks.lengths_differ ? 1 : 0;
+    if (block.length == 0) continue;
+    if (block.offset == run.end()) {
+      run.length += block.length;
+      continue;
+    }
+    if (run.length != 0) visit(run);
+    run = block;
+  }
+  if (run.length != 0) visit(run);
 }
 
 // Rounds down, as an offset may be negative.
@@ -30,7 +57,8 @@ std::int64_t unit_at(const TypeMap& map, std::int64_t offset) {
 // Calls visit(part, range of the part, bytes before that) for a range of one unit of a list.
 template <typename Visit>
 void for_each_part(const TypeMap& map, Range range, Visit visit) {
-  auto part = std::ranges::upper_bound(*map.parts, range.offset, {}, &TypeMap::packed_start) - 1;
+  auto part =
+      std::ranges::upper_bound(map.parts->maps, range.offset, {}, &TypeMap::packed_start) - 1;
   for (std::int64_t done = 0; done < range.length; ++part) {
     const std::int64_t skipped = range.offset + done - part->packed_start;
     const std::int64_t bytes = std::min(range.length - done, part->size() - skipped);
@@ -54,42 +82,104 @@ void copy_run(std::byte* spread, const std::byte* packed, std::int64_t bytes) {
   copy_bytes(spread, packed, bytes, bytes >= kTooLongForCache);
 }
 
-// Copies runs of kWidth to 2 * kWidth bytes with one or two moves each, and no call.
+// Copies kWidth to 2 * kWidth bytes with two moves, and no call.
 template <int kWidth, typename Spread, typename Packed>
-void move_short_runs(Spread* at, std::int64_t stride, std::int64_t size, std::int64_t count,
-                     Packed* packed) {
-  const std::int64_t tail = size - kWidth;
-  if (tail == 0) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      copy(displaced(at, i * stride), packed + i * kWidth, kWidth);
-    }
-    return;
+void copy_ends(Spread* spread, Packed* packed, std::int64_t bytes) {
+  copy(spread, packed, kWidth);
+  copy(displaced(spread, bytes - kWidth), packed + bytes - kWidth, kWidth);
+}
+
+template <typename Spread, typename Packed>
+[[gnu::always_inline]] inline void move_run(Spread* spread, Packed* packed, std::int64_t bytes) {
+  if (bytes > 64) return copy_run(spread, packed, bytes);
+  if (bytes > 32) return copy_ends<32>(spread, packed, bytes);
+  if (bytes > 16) return copy_ends<16>(spread, packed, bytes);
+  if (bytes >= 8) return copy_ends<8>(spread, packed, bytes);
+  if (bytes >= 4) return copy_ends<4>(spread, packed, bytes);
+  if (bytes >= 2) return copy_ends<2>(spread, packed, bytes);
+  copy(spread, packed, 1);
+}
+
+template <int kWidth, typename Place, typename Packed>
+void move_short_runs(Place place, std::int64_t size, std::int64_t count, Packed* packed) {
+  if (size == kWidth) {
+    for (std::int64_t i = 0; i < count; ++i) copy(place(i), packed + i * kWidth, kWidth);
+  } else {
+    for (std::int64_t i = 0; i < count; ++i) copy_ends<kWidth>(place(i), packed + i * size, size);
   }
-  for (std::int64_t i = 0; i < count; ++i) {
-    copy(displaced(at, i * stride), packed + i * size, kWidth);
-    copy(displaced(at, i * stride + tail), packed + i * size + tail, kWidth);
-  }
+}
+
+// Moves runs of one size, where place(i) is the address of each.
+template <typename Place, typename Packed>
+[[gnu::always_inline]] inline void move_equal_runs(Place place, std::int64_t size,
+                                                   std::int64_t count, Packed* packed) {
+  if (size < 2) return move_short_runs<1>(place, size, count, packed);
+  if (size < 4) return move_short_runs<2>(place, size, count, packed);
+  if (size < 8) return move_short_runs<4>(place, size, count, packed);
+  if (size < 16) return move_short_runs<8>(place, size, count, packed);
+  if (size < 32) return move_short_runs<16>(place, size, count, packed);
+  if (size < 64) return move_short_runs<32>(place, size, count, packed);
+  if (size <= 128) return move_short_runs<64>(place, size, count, packed);
+  for (std::int64_t i = 0; i < count; ++i) copy_run(place(i), packed + i * size, size);
 }
 
 template <typename Spread, typename Packed>
 [[gnu::always_inline]] inline void move_runs(Spread* at, std::int64_t stride, std::int64_t size,
                                              std::int64_t count, Packed* packed) {
-  if (size < 2) return move_short_runs<1>(at, stride, size, count, packed);
-  if (size < 4) return move_short_runs<2>(at, stride, size, count, packed);
-  if (size < 8) return move_short_runs<4>(at, stride, size, count, packed);
-  if (size < 16) return move_short_runs<8>(at, stride, size, count, packed);
-  if (size < 32) return move_short_runs<16>(at, stride, size, count, packed);
-  if (size <= 64) return move_short_runs<32>(at, stride, size, count, packed);
-  for (std::int64_t i = 0; i < count; ++i)
-    copy_run(displaced(at, i * stride), packed + i * size, size);
+  move_equal_runs([=](std::int64_t i) { return displaced(at, i * stride); }, size, count, packed);
+}
+
+// Moves the runs [first, end) of a list that has no maps.
+template <typename Spread, typename Packed>
+[[gnu::always_inline]] inline void move_listed_runs(const PartList& list, Spread* at,
+                                                    std::int64_t first, std::int64_t end,
+                                                    Packed* packed) {
+  const std::int64_t* const places = list.run_displacements.data() + first;
+  const auto place = [=](std::int64_t i) { return displaced(at, places[i]); };
+  if (list.run_length != 0) return move_equal_runs(place, list.run_length, end - first, packed);
+  const std::int64_t* const starts = list.packed_starts + first;
+  for (std::int64_t i = 0; i < end - first; ++i) {
+    const std::int64_t bytes = starts[i + 1] - starts[i];
+    move_run(place(i), packed, bytes);
+    packed += bytes;
+  }
+}
+
+// The run that holds a packed byte, or the number of runs if that is the end.
+std::int64_t run_at(const PartList& list, std::int64_t offset) {
+  if (list.run_length != 0) return offset / list.run_length;
+  const std::span ends(list.packed_starts + 1, list.run_displacements.size());
+  return std::ranges::upper_bound(ends, offset) - ends.begin();
+}
+
+template <typename Spread, typename Packed>
+void move_within_listed_runs(const PartList& list, Spread* at, Range range, Packed* packed) {
+  std::int64_t first = run_at(list, range.offset);
+  const std::int64_t last = run_at(list, range.end());
+  if (const std::int64_t skipped = range.offset - list.packed_start(first); skipped != 0) {
+    const std::int64_t head = std::min(range.length, list.packed_start(first + 1) - range.offset);
+    copy_run(displaced(at, list.run_displacements[first] + skipped), packed, head);
+    if (first++ == last) return;
+  }
+  move_listed_runs(list, at, first, last, packed + (list.packed_start(first) - range.offset));
+  if (const std::int64_t tail = range.end() - list.packed_start(last); tail != 0)
+    copy_run(displaced(at, list.run_displacements[last]), packed + range.length - tail, tail);
 }
 
 // Moves whole units, of which the first is at `at`.
 template <typename Spread, typename Packed>
 void move_units(const TypeMap& map, Spread* at, std::int64_t count, Packed* packed) {
   if (map.parts == nullptr) return move_runs(at, map.stride, map.unit_size, count, packed);
+  const PartList list = *map.parts;
+  if (list.maps.empty()) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      move_listed_runs(list, displaced(at, i * map.stride), 0, std::ssize(list.run_displacements),
+                       packed + i * map.unit_size);
+    }
+    return;
+  }
   for (std::int64_t i = 0; i < count; ++i) {
-    for (const TypeMap& part : *map.parts) {
+    for (const TypeMap& part : list.maps) {
       Spread* first = displaced(at, i * map.stride + part.displacement);
       if (part.parts == nullptr) {
         move_runs(first, part.stride, part.unit_size, part.count, packed);
@@ -110,6 +200,8 @@ template <typename Spread, typename Packed>
 void move_within_unit(const TypeMap& map, Spread* at, std::int64_t offset, std::int64_t length,
                       Packed* packed) {
   if (map.parts == nullptr) return copy(displaced(at, offset), packed, length);
+  if (map.parts->maps.empty())
+    return move_within_listed_runs(*map.parts, at, {offset, length}, packed);
   for_each_part(map, {offset, length}, [&](const TypeMap& part, Range range, std::int64_t before) {
     if (range.length == part.size()) {
       move_units(part, displaced(at, part.displacement), part.count, packed + before);
@@ -134,7 +226,7 @@ void move_range(const TypeMap& map, Spread* base, std::int64_t offset, std::int6
     length -= head;
   }
   const std::int64_t whole = length / unit;
-  move_units(map, at, whole, packed);
+  if (whole != 0) move_units(map, at, whole, packed);
   if (const std::int64_t tail = length % unit; tail != 0) {
     move_within_unit(map, displaced(at, whole * map.stride), 0, tail, packed + whole * unit);
   }
@@ -175,6 +267,10 @@ void move_at_any_depth(const TypeMap& map, Spread* base, Range range, Packed* pa
 
 }  // namespace
 
+std::byte* PartLists::allocate_on_heap(std::size_t bytes) {
+  return heap_.emplace_front(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
+}
+
 TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists& lists) {
   if (count == 0 || map.size() == 0) return {};
   if (count == 1) return map;
@@ -187,16 +283,73 @@ TypeMap repeated(TypeMap map, std::int64_t count, std::int64_t stride, PartLists
     return map;
   }
   map.packed_start = 0;
-  if (map.count > 1) map = list_of({map}, map.size(), lists);
+  if (map.count > 1) {
+    const TypeMap* const only = std::construct_at(lists.allocate<TypeMap>(1), map);
+    map = list_of({.maps = {only, 1}}, map.size(), lists);
+  }
   map.count = count;
   map.stride = stride;
   return map;
 }
 
-TypeMap TypeMapList::finish(PartLists& lists) && {
-  if (parts_.empty()) return {};
-  if (parts_.size() == 1) return parts_.front();
-  return list_of(std::move(parts_), size_, lists);
+void TypeMapList::append(TypeMap map) {
+  if (map.size() == 0) return;
+  map.packed_start = size_;
+  size_ += map.size();
+  if (count_ > 0 && parts_[count_ - 1].is_run() && map.is_run()) {
+    TypeMap& last = parts_[count_ - 1];
+    if (last.displacement + last.unit_size == map.displacement && last.mark == map.mark) {
+      last.unit_size += map.unit_size;
+      last.stride = last.unit_size;
+      return;
+    }
+  }
+  std::construct_at(parts_ + count_++, map);
+}
+
+TypeMap TypeMapList::finish() const {
+  if (count_ == 0) return {};
+  if (count_ == 1) return parts_[0];
+  return list_of({.maps = {parts_, count_}}, size_, lists_);
+}
+
+TypeMap joined_runs(const RunBlocks& blocks, PartLists& lists) {
+  std::int64_t runs = 0;
+  std::int64_t size = 0;
+  std::int64_t bits_in_any = 0;  // Of the lengths.
+  std::int64_t bits_in_all = -1;
+  Range last{0, 0};
+  for_each_merged(blocks, [&](Range run) {
+    ++runs;
+    size += run.length;
+    bits_in_any |= run.length;
+    bits_in_all &= run.length;
+    last = run;
+  });
+  if (runs == 0) return {};
+  if (runs == 1) return shifted(run_of(size), last.offset);
+
+  const bool are_equal = bits_in_any == bits_in_all;
+  const std::int64_t piece =
+      are_equal ? last.length : std::min(bits_in_any & -bits_in_any, kLongestPiece);
+  if (are_equal || (runs >= kFewestRunsToCut && size / piece <= kMostPiecesPerRun * runs)) {
+    auto* const places = lists.allocate<std::int64_t>(size / piece);
+    std::int64_t* next = places;
+    for_each_merged(blocks, [&](Range run) {
+      for (std::int64_t at = run.offset; at < run.end(); at += piece) *next++ = at;
+    });
+    return list_of({.run_displacements = {places, next}, .run_length = piece}, size, lists);
+  }
+  auto* const places = lists.allocate<std::int64_t>(2 * runs + 1);
+  std::int64_t* const starts = places + runs;
+  std::int64_t index = 0;
+  starts[0] = 0;
+  for_each_merged(blocks, [&](Range run) {
+    places[index] = run.offset;
+    starts[index + 1] = starts[index] + run.length;
+    ++index;
+  });
+  return list_of({.run_displacements = {places, starts}, .packed_starts = starts}, size, lists);
 }
 
 void pack_type_map(const TypeMap& map, const std::byte* base, std::int64_t offset,

@@ -1,34 +1,22 @@
-// A temporary array in a datatype's own layout, as a user's operator expects its operands.
+// Two temporary arrays in a datatype's own layout, as a user's operator expects its operands.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <vector>
-
 #include "icc/mpi/types/datatype.h"
+#include "icc/ops/operand_memory.h"
+#include "icc/ops/user.h"
 
 namespace icc::core {
 
 class Workspace {
  public:
-  // Throws Code::malloc if the address space cannot hold one element.
+  // Throws Code::malloc if the address space cannot hold two elements.
   explicit Workspace(const HostType& type);
-  ~Workspace();
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
 
-  // In elements; at least one.
-  std::int64_t capacity() const { return capacity_; }
-
-  // The address to give MPI, aligned for any type. It may lie far outside the storage.
-  std::byte* base() const { return base_; }
+  const OperandLayout& layout() const { return layout_; }
 
  private:
-  std::vector<std::byte> small_;
-  void* mapping_ = nullptr;
-  std::int64_t bytes_ = 0;
-  std::int64_t capacity_ = 1;
-  std::byte* base_ = nullptr;
+  OperandMemory memory_;
+  OperandLayout layout_;
 };
 
 }  // namespace icc::core
