@@ -10,6 +10,7 @@
 #include "icc/backend/arguments.h"
 #include "icc/backend/body.h"
 #include "icc/backend/errors.h"
+#include "icc/backend/one_rank.h"
 #include "icc/backend/state.h"
 
 namespace icc::core {
@@ -94,12 +95,22 @@ inline constexpr Collective alltoallw = alltoallv;  // NOLINT(readability-identi
 }  // namespace icc::core
 
 // Makes a row of the table a member of Collectives. `operation` is `(, op, type)` or `()`.
-#define ICC_BODY(host, name, parameters, arguments, operation, ...)                          \
-  [] parameters __attribute__((always_inline)) {                                             \
-    return dispatch(                                                                         \
-        name, comm,                                                                          \
-        [=](CallBuilder<MpiArguments> call)                                                  \
-            __attribute__((always_inline)) { call.build(name __VA_OPT__(, ) __VA_ARGS__); }, \
-        [=] { return host arguments; } ICC_LIST operation);                                  \
-  }                                                                                          \
-  ,
+#define ICC_BUILD(name, ...)                            \
+  [=](auto call) __attribute__((always_inline)) {       \
+    return call.build(name __VA_OPT__(, ) __VA_ARGS__); \
+  }
+#define ICC_BODY(host, name, parameters, arguments, operation, ...)                     \
+  [] {                                                                                  \
+    struct Form {                                                                       \
+      static int call parameters {                                                      \
+        if (is_made_on_one_rank(comm, ICC_BUILD(name, __VA_ARGS__) ICC_LIST operation)) \
+          return MPI_SUCCESS;                                                           \
+        return call_in_full arguments;                                                  \
+      }                                                                                 \
+      [[gnu::noinline]] static int call_in_full parameters {                            \
+        return dispatch(name, comm, ICC_BUILD(name, __VA_ARGS__),                       \
+                        [=] { return host arguments; } ICC_LIST operation);             \
+      }                                                                                 \
+    };                                                                                  \
+    return Form::call;                                                                  \
+  }(),

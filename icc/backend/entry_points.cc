@@ -2,6 +2,8 @@
 #include <dlfcn.h>
 #include <mpi.h>
 
+#include <atomic>
+
 #include "icc/backend/body.h"
 #include "icc/backend/host_check.h"
 #include "icc/mpi/host.h"
@@ -16,14 +18,32 @@ using icc::mpi::kSimulated;
 
 namespace {
 
+constinit std::atomic<const Body*> chosen_body = nullptr;
+
 const Body& body() {
   static const Body kChosen = [] {
     Body chosen = own_body();
     if (iCC_detail_drop_in != nullptr) iCC_detail_drop_in(&chosen, sizeof chosen);
     return chosen;
   }();
+  if (chosen_body.load(std::memory_order_relaxed) == nullptr) chosen_body = &kChosen;
   return kChosen;
 }
+
+// Calls one of the body's collectives. A warm call only jumps there, and saves no register.
+template <auto kForms, auto kCall>
+struct Forward {
+  template <typename... Arguments>
+  [[gnu::always_inline]] static int call(Arguments... arguments) {
+    const Body* const chosen = chosen_body.load(std::memory_order_acquire);
+    return chosen != nullptr ? (chosen->*kForms.*kCall)(arguments...) : first_call(arguments...);
+  }
+
+  template <typename... Arguments>
+  [[gnu::cold, gnu::noinline]] static int first_call(Arguments... arguments) {
+    return (body().*kForms.*kCall)(arguments...);
+  }
+};
 
 // Before the program can pass a handle of another MPI to anything.
 __attribute__((constructor)) void check_host_on_loading() { stop_under_wrong_host(); }
@@ -106,10 +126,14 @@ ICC_ENTRY_POINT MPI_Op_free(MPI_Op* op) {
   return body().free_operator(op, kNext);
 }
 
-#define ICC_INT_FORM(Name, name, NAME, parameters, arguments, ...) \
-  ICC_ENTRY_POINT MPI_##Name parameters { return body().int_forms.name arguments; }
-#define ICC_LARGE_FORM(Name, name, NAME, parameters, arguments, ...) \
-  ICC_ENTRY_POINT MPI_##Name##_c parameters { return body().large_forms.name arguments; }
+#define ICC_INT_FORM(Name, name, NAME, parameters, arguments, ...)        \
+  ICC_ENTRY_POINT MPI_##Name parameters {                                 \
+    return Forward<&Body::int_forms, &Collectives::name>::call arguments; \
+  }
+#define ICC_LARGE_FORM(Name, name, NAME, parameters, arguments, ...)        \
+  ICC_ENTRY_POINT MPI_##Name##_c parameters {                               \
+    return Forward<&Body::large_forms, &Collectives::name>::call arguments; \
+  }
 
 namespace icc::core::int_form {
 ICC_INT_FORMS(ICC_INT_FORM, ICC_INT_FORM)

@@ -94,7 +94,9 @@ bool takes_gpu_buffers(const Settings& switches, MPI_Comm everyone) {
 
 // A job that is about to end need not wait until the failed call's buffers are free.
 void attach_communicator(Attachment& attachment, Communicator& communicator, MPI_Comm comm) {
+  const Settings& settings = communicator.world().settings();
   attachment.communicator = &communicator;
+  attachment.only_copies = communicator.size() == 1 && !settings.stats && !settings.log;
   communicator.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
     if (ends_the_job_on_error(comm)) diagnose(comm, name_of(collective), failure).raise();
   });

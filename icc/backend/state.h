@@ -16,7 +16,8 @@ namespace icc::core {
 // What hangs on one of the program's communicators.
 struct Attachment {
   Communicator* communicator = nullptr;
-  Reason reason{};  // Why there is none.
+  Reason reason{};           // Why there is none.
+  bool only_copies = false;  // It has one rank, and nothing watches its calls.
   std::unique_ptr<Communicator> owned_communicator;
   CallStorage storage;
 };

@@ -22,7 +22,11 @@ struct Call {
 
   // Old programs gather from, and scatter to, somewhere inside the buffer of all blocks. Such a
   // call runs in place, and the caller's own block moves before a gather, or after a scatter.
-  struct {
+  struct OwnBlockMove {
+    // Were this a constant, GCC would clear a whole Call by a slow string instruction.
+    OwnBlockMove() {}  // NOLINT(modernize-use-equals-default)
+    OwnBlockMove(void* destination, const void* source) : to(destination), from(source) {}
+
     void* to = nullptr;
     const void* from = nullptr;
   } own_block{};

@@ -83,7 +83,6 @@ class Communicator {
     PlanRef plan;
     try {
       describe(call);
-      if (only_copies_ && call.is_packed()) return call.copy_alone();
       plan = plan_for(call, Caller::user);
     } catch (...) {
       count_unless_refused();
@@ -186,7 +185,7 @@ class Communicator {
   template <typename Describe>
   void run(Collective collective, Describe describe, Caller caller) {
     const int number = next_number();
-    Call call;  // With braces, GCC clears it by a slow string instruction.
+    Call call;
     call.shape.collective = collective;
     PlanRef plan;
     try {
@@ -307,8 +306,6 @@ class Communicator {
   Backlog backlog_{*this};
 
   bool verifies_ = world_.settings().verify;
-  // With one rank and nobody watching, a call needs no plan.
-  bool only_copies_ = size() == 1 && !world_.settings().stats && !world_.settings().log;
   Labels* wanted_labels_ = nullptr;
   Labels labels_;
   std::optional<Collective> verifying_;  // For the report of a time-out.

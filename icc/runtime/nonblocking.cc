@@ -15,8 +15,8 @@ void Communicator::start(Operation& operation, Collective collective, const Desc
 }
 
 void Communicator::prepare(Operation& operation, Collective collective, const Describer& describe) {
-  static constinit const Call kBlank;
-  operation.call = kBlank;
+  const Call blank;
+  operation.call = blank;
   operation.call.shape.collective = collective;
   describe(operation.call);
   operation.plan = plan_for(operation.call, Caller::user);
