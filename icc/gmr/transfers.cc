@@ -147,7 +147,7 @@ using Reading = std::shared_lock<SliceLock>;
 using Writing = std::lock_guard<SliceLock>;
 
 [[gnu::noinline]] const HostType& unnamed_type(MPI_Datatype type, TypeStorage& storage) {
-  if (type != MPI_DATATYPE_NULL) return decoded_datatype(type, &storage);
+  if (type != MPI_DATATYPE_NULL) return bridged::decoded_datatype(type, &storage);
   throw UsageError(MPI_ERR_TYPE, "a datatype is null; pass one such as MPI_DOUBLE");
 }
 

@@ -1,4 +1,5 @@
 // Overlapping buffers are refused where the host refuses them, and otherwise give the right result.
+#include <array>
 #include <numeric>
 
 #include "tests/backend/fixture.h"
@@ -57,6 +58,21 @@ TEST_F(Aliasing, EveryAllToAllOfOneBufferIsRefused) {
   }
   MPI_Type_free(&gappy);
   expect_sum(comm);
+}
+
+// A short-lived type is mostly decoded without an attribute, and the verdict must not show when.
+TEST_F(Aliasing, ShortLivedTypesAreToldApartByTheirHandles) {
+  for (int round = 0; round < 130; ++round) {
+    std::array<MPI_Datatype, 2> twins{};
+    for (MPI_Datatype& type : twins) {
+      MPI_Type_vector(2, 1, 3, MPI_INT, &type);
+      MPI_Type_commit(&type);
+    }
+    const bool is_one_type = round % 2 == 0;
+    const int code = MPI_Alltoall(b, 1, twins[0], b, 1, twins[is_one_type ? 0 : 1], comm);
+    EXPECT_EQ(class_of_error(code), is_one_type ? MPI_ERR_BUFFER : MPI_SUCCESS);
+    for (MPI_Datatype& type : twins) MPI_Type_free(&type);
+  }
 }
 
 TEST_F(Aliasing, AGatherIntoTheSendBufferFollowsTheHost) {

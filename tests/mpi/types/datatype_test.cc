@@ -44,7 +44,8 @@ MPI_Datatype committed(MPI_Datatype type) {
 }
 
 // Three elements are moved in random pieces. The middle one is at offset zero.
-void compare_with_host(MPI_Datatype handle, test::RandomTypes& random) {
+void compare_with_host(MPI_Datatype handle, test::RandomTypes& random,
+                       TypeStorage* storage = nullptr) {
   MPI_Aint lower = 0;
   MPI_Aint extent = 0;
   MPI_Aint span = 0;
@@ -52,7 +53,8 @@ void compare_with_host(MPI_Datatype handle, test::RandomTypes& random) {
   MPI_Type_size(handle, &size);
   MPI_Type_get_extent(handle, &lower, &extent);
   MPI_Type_get_true_extent(handle, &lower, &span);
-  const HostType& type = host_type_of(handle);
+  const HostType& type =
+      storage != nullptr ? decoded_datatype(handle, storage) : host_type_of(handle);
   ASSERT_EQ(type.size, size);
   const MPI_Aint origin = std::abs(extent) - lower + 64;
   Bytes source(span + 2 * std::abs(extent) + 128);
@@ -96,6 +98,59 @@ TEST(HostType, RandomTypesMoveLikeTheHosts) {
     test::RandomTypes random(seed);
     compare_with_host(random.make(static_cast<int>(seed % 4)), random);
   }
+}
+
+TEST(HostType, RandomTypesInReusedStorageMoveLikeTheHosts) {
+  TypeStorage storage;
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    SCOPED_TRACE(seed);
+    test::RandomTypes random(seed);
+    compare_with_host(random.make(static_cast<int>(seed % 4)), random, &storage);
+  }
+}
+
+TEST(HostType, RandomListsMoveLikeTheHosts) {
+  TypeStorage storage;
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    SCOPED_TRACE(seed);
+    test::RandomTypes random(seed);
+    const int longest = std::array{1, 3, 20}[seed % 3];
+    const int least_gap = random.between(0, 1);
+    std::vector<int> lengths(random.between(1, 100), longest);
+    std::vector<int> places;
+    int end = -7;
+    for (int& length : lengths) {
+      if (seed % 2 == 0 && !places.empty()) length = random.between(0, longest);
+      places.push_back(end + random.between(least_gap, 2));
+      end = places.back() + length;
+    }
+    MPI_Datatype handle = MPI_DATATYPE_NULL;
+    if (seed % 2 == 0) {
+      MPI_Type_indexed(std::ssize(places), lengths.data(), places.data(), random.make(0), &handle);
+    } else {
+      MPI_Type_create_indexed_block(std::ssize(places), longest, places.data(), random.make(0),
+                                    &handle);
+    }
+    compare_with_host(committed(handle), random, &storage);
+    MPI_Type_free(&handle);
+  }
+}
+
+TEST(HostType, OnlyATypeThatLastsGetsAnAttribute) {
+  TypeStorage storage;
+  MPI_Datatype handle = MPI_DATATYPE_NULL;
+  int stored = 0;
+  for (int call = 0; call < 200; ++call) {
+    MPI_Type_vector(2 + call, 2, 5, MPI_INT, &handle);
+    EXPECT_THROW(unnamed_datatype(handle, &storage), Failure);
+    stored += storage.holds(unnamed_datatype(committed(handle), &storage)) ? 1 : 0;
+    MPI_Type_free(&handle);
+  }
+  EXPECT_GE(stored, 198);
+  MPI_Type_vector(2, 2, 5, MPI_INT, &handle);
+  for (int call = 0; call < 200; ++call) unnamed_datatype(committed(handle), &storage);
+  EXPECT_FALSE(storage.holds(unnamed_datatype(handle, &storage)));
+  MPI_Type_free(&handle);
 }
 
 TEST(HostType, NegativeExtentRunsBackwards) {
