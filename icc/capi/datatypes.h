@@ -15,7 +15,7 @@ namespace icc::core {
 inline constexpr iCC_g_DATATYPE_NAME kUnnamed{};
 
 struct Datatype : datatype_struct {
-  static Memory memory_at(const void* address) { return address; }
+  static Memory memory_at(const void* address, Range /*used*/) { return address; }
 
   Element element;
   const char* name;

@@ -82,7 +82,7 @@ class CallBuilder {
 
   template <typename Handle>
   [[gnu::always_inline]] View finish(Side side, Handle type, const View& view) {
-    const Memory memory = call_.buffer(side) = view.type->memory_at(view.address);
+    const Memory memory = call_.buffer(side) = view.type->memory_at(view.address, view.hull);
     if (view.hull.length > 0 && memory.base == nullptr && memory.packer == nullptr)
       refuse_null_buffer(side);
     label(side, type);

@@ -32,7 +32,7 @@ class Operands {
   // Stores what has arrived for a piece of a step, or reduces with it.
   void deliver(const Step& step, const Piece& piece, const std::byte* theirs) {
     if (step.action == Action::receive) return store(step, piece.to, piece.length, theirs);
-    if (!is_packed()) return combine_through_staging(step, piece, theirs);
+    if (!is_packed()) return combine_with_gaps(step, piece, theirs);
     combine(step, packed_address(piece.from), theirs, packed_address(piece.to), piece.length);
   }
 
@@ -66,7 +66,7 @@ class Operands {
     reduction(step.peer_is_left ? theirs : own, step.peer_is_left ? own : theirs, out, bytes);
   }
 
-  void combine_through_staging(const Step& step, const Piece& piece, const std::byte* theirs);
+  void combine_with_gaps(const Step& step, const Piece& piece, const std::byte* theirs);
   void copy_from_packer(const Piece& piece);
 
   template <typename Change>

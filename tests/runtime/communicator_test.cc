@@ -60,6 +60,79 @@ TEST(Communicator, AWarmCallAllocatesNothing) {
   EXPECT_EQ(test::allocations(), when_warm);
 }
 
+std::int64_t all_plans_built(World& world) {
+  std::int64_t plans = 0;
+  for (const Collective collective : all_collectives())
+    plans += world.plans().plans_built(collective);
+  return plans;
+}
+
+TEST(Communicator, NewLengthsAndCountsShareAFewPlans) {
+  const auto world = world_with({});
+  for (const Collective collective : all_collectives()) {
+    for (unsigned seed = 0; seed < 100; ++seed) {
+      const Scenario scenario{
+          .collective = collective, .ranks = world->size(), .count = 700 + seed, .seed = seed};
+      ASSERT_EQ(run_and_compare(world->communicator(), scenario), "") << describe(scenario);
+    }
+    EXPECT_GE(world->plans().plans_built(collective), 1);
+    EXPECT_LE(world->plans().plans_built(collective), has_uneven_blocks(collective) ? 8 : 2)
+        << name_of(collective);
+  }
+}
+
+TEST(Communicator, ANewLengthOfAKnownClassAllocatesNothing) {
+  const auto world = world_with({});
+  std::vector<std::int64_t> values(4096);
+  const auto run = [&](std::size_t count) {
+    for (int root = 0; root < world->size(); ++root)
+      bcast(world->communicator(), {values.data(), count}, root);
+  };
+  for (int call = 0; call < 300; ++call) run(values.size());
+  const std::int64_t when_warm = test::allocations();
+  for (std::size_t count = 3600; count < values.size(); count += 7) run(count);
+  EXPECT_EQ(test::allocations(), when_warm);
+}
+
+TEST(Communicator, OneOfAKnownGroupStartsWarm) {
+  const auto world = world_with({});
+  sum_over(world->communicator(), 1);
+  const std::int64_t built = all_plans_built(*world);
+  for (int turn = 0; turn < 3; ++turn) {
+    const auto child =
+        world->communicator().connect_child(MPI_COMM_WORLD, MPI_COMM_WORLD, turn == 0);
+    ASSERT_NE(child, nullptr);
+    EXPECT_EQ(sum_over(*child, turn), turn * world->size());
+  }
+  EXPECT_EQ(all_plans_built(*world), built);
+}
+
+TEST(Communicator, TheCacheIsBoundedAndAPlanInUseOutlivesIt) {
+  const auto world = world_with({});
+  std::int64_t value = world->rank() == 0 ? 7 : 0;
+  Operation pending;
+  world->communicator().start(pending, Collective::bcast, [&](Call& call) {
+    call.shape.bytes = sizeof value;
+    call.output = &value;
+  });
+
+  // Each threshold is a choice of its own.
+  PlanCache& plans = world->plans();
+  const auto group = plans.group_of(world->communicator().members());
+  const std::vector<Address> addresses(world->size(), {0, kOnAnotherNode, 0});
+  int times_emptied = 0;
+  for (std::int64_t call = 0; times_emptied < 2; ++call) {
+    const std::int64_t before = plans.bytes_held();
+    const Shape shape{.collective = Collective::scan, .bytes = std::int64_t{1} << call % 40};
+    plans.find(*group, shape, shape.bytes, call, {MPI_COMM_NULL, nullptr, addresses, 0, 0, 0});
+    ASSERT_LE(plans.bytes_held(), plans.most_bytes() + (64 << 10));
+    times_emptied += plans.bytes_held() < before ? 1 : 0;
+  }
+  world->communicator().backlog().wait(pending);
+  EXPECT_EQ(value, 7);
+  EXPECT_EQ(sum_over(world->communicator(), 1), world->size());
+}
+
 TEST(Communicator, PlansThatDifferOnlyInCountsAreNotConfused) {
   const auto world = world_with({});
   for (unsigned seed = 0; seed < 200; ++seed) {
