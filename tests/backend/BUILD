@@ -36,6 +36,7 @@ mpi_test(
     srcs = [
         "aliasing_test.cc",
         "callbacks_test.cc",
+        "constructors_test.cc",
         "fixture.h",
         "invisibility_test.cc",
         "mistakes_test.cc",

@@ -30,9 +30,10 @@ inline void sleep_ms(int milliseconds) {
   std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
 }
 
+// Behind the drop-in's back, so that the first collective has to connect it.
 inline MPI_Comm duplicate_world() {
   MPI_Comm comm = MPI_COMM_NULL;
-  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  PMPI_Comm_dup(MPI_COMM_WORLD, &comm);
   return comm;
 }
 

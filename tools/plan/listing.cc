@@ -34,7 +34,12 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
     return "the cheapest short algorithm runs up to the threshold of " +
            bench::format_rounded_size(unforced.threshold) + " (ICC_THRESHOLD)";
   }
-  return "it has the lowest predicted time";
+  const SizeClass lengths = choose(shape, call.grid(), unforced).lengths;
+  if (lengths.longest == shared_bytes(shape, call.ranks()))
+    return "it has the lowest predicted time";
+  return "it has the lowest predicted time at " + std::to_string(lengths.longest) +
+         " B, and all lengths from " + std::to_string(lengths.shortest) +
+         " B to that share a choice";
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ program client
 #ifdef BINDING_mpif_h
   include 'mpif.h'
 #endif
-  HANDLE(MPI_Comm) :: world, copy
+  HANDLE(MPI_Comm) :: world, copy, grid, row
+  HANDLE(MPI_Group) :: group
   HANDLE(MPI_Request) :: request
   HANDLE(MPI_Datatype) :: absolute
   HANDLE(MPI_Datatype), allocatable :: types(:), no_types(:)
@@ -102,6 +103,23 @@ program client
   call MPI_Alltoallw(MPI_IN_PLACE, ones, places, no_types, got, ones, 4 * places, types, world STATUS)
   call check('alltoallw in place', all(got == places + 1))
 
+  call MPI_Comm_split(world, 0, -rank, copy, ierror)
+  call check_member('comm_split', copy, p - 1 - rank)
+  call MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, -rank, MPI_INFO_NULL, copy, ierror)
+  call check_member('comm_split_type', copy, p - 1 - rank)
+  call MPI_Comm_dup_with_info(world, MPI_INFO_NULL, copy, ierror)
+  call check_member('comm_dup_with_info', copy, rank)
+  call MPI_Comm_group(world, group, ierror)
+  call MPI_Comm_create(world, group, copy, ierror)
+  call MPI_Group_free(group, ierror)
+  call check_member('comm_create', copy, rank)
+  call MPI_Cart_create(world, 2, [1, p], [.false., .true.], .false., grid, ierror)
+  call MPI_Cart_shift(grid, 1, 1, i, provided, ierror)
+  call check('cart_create', provided == mod(rank + 1, p))
+  call MPI_Cart_sub(grid, [.false., .true.], row, ierror)
+  call check_member('cart_sub', row, rank)
+  call MPI_Comm_free(grid, ierror)
+
   call MPI_Comm_dup(world, copy, ierror)
   call MPI_Comm_free(copy, ierror)
   call check('comm_free', copy == MPI_COMM_NULL)
@@ -118,6 +136,16 @@ program client
 #endif
 
 contains
+
+  subroutine check_member(what, comm, expected)
+    character(*), intent(in) :: what
+    HANDLE(MPI_Comm), intent(inout) :: comm
+    integer, intent(in) :: expected
+    integer :: position
+    call MPI_Comm_rank(comm, position, ierror)
+    call check(what, position == expected)
+    call MPI_Comm_free(comm, ierror)
+  end subroutine
 
   subroutine check(what, holds)
     character(*), intent(in) :: what
