@@ -38,6 +38,7 @@ icc_library(
     ],
     deps = [
         ":cases",
+        "//benchmarks/patterns",
         "//tools/harness:alternate",
         "//tools/harness:launch",
         "//tools/harness:report",

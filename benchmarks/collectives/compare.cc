@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <utility>
 
 #include "benchmarks/collectives/measure.h"
+#include "benchmarks/patterns/cells.h"
 #include "tools/harness/launch.h"
 #include "tools/harness/report/formats.h"
 #include "tools/harness/report/output_file.h"
@@ -27,6 +29,10 @@ struct Workload {
   std::vector<Item> items;
   std::vector<std::string> notes;
   Columns columns;
+
+  std::int64_t largest() const {
+    return items.empty() ? 0 : std::ranges::max(items, {}, &Item::bytes).bytes;
+  }
 };
 
 void check_collective(const std::string& name) {
@@ -43,7 +49,7 @@ std::string collectives_help() {
   };
   return "Collectives by default:\n " + names(Inclusion::by_default) + "\nOn request:\n " +
          names(Inclusion::on_request) + "\nBy name only, not in all:\n " +
-         names(Inclusion::by_name);
+         names(Inclusion::by_name) + "\n" + patterns_help();
 }
 
 std::vector<const Case*> chosen_cases(const Options& options) {
@@ -70,6 +76,7 @@ Workload choose_workload(const Options& options, const MpiJob& job) {
         "there are more ranks than cores, so times mostly show how each side waits.\n"
         "      Slow cells get fewer rounds.");
   }
+  if (options.collectives.empty() && !options.patterns.empty()) return workload;
   std::vector<std::int64_t> sizes = options.sizes;
   if (sizes.empty()) {
     sizes.assign(kDefaultSizes.begin(), kDefaultSizes.end());
@@ -116,24 +123,46 @@ void for_each_file(const Options& options, const MpiJob& job, int failure_status
   });
 }
 
-void compare(const Options& options, const MpiJob& job) {
-  const Workload workload = choose_workload(options, job);
-  for_each_file(options, job, kExitUsage,
-                [](const std::string& path, auto /*format*/) { require_writable(path); });
-  const std::int64_t largest = std::ranges::max(workload.items, {}, &Workload::Item::bytes).bytes;
-  job.require_memory(2 * largest);
-  Buffers buffers(largest);
-
-  Report report{job.describe(), {}};
-  if (job.leads()) {
-    print_setup(report.setup);
-    print_heading(workload.notes, workload.columns);
-  }
+void measure_repeated_calls(const MpiJob& job, const Workload& workload, std::size_t total,
+                            Report& report) {
+  if (job.leads()) print_heading(workload.notes, workload.columns);
+  Buffers buffers(workload.largest());
   for (const auto& [measured, bytes] : workload.items) {
     report.results.push_back(measure(job, *measured, bytes, buffers));
-    if (job.leads()) print_latest_row(report, workload.items.size());
+    if (job.leads()) print_latest_row(report, total);
   }
+}
+
+void measure_patterns(const MpiJob& job, const std::vector<PatternCell>& cells, std::size_t total,
+                      Report& report) {
+  const PatternGroup* group = nullptr;
+  for (const PatternCell& cell : cells) {
+    if (std::exchange(group, cell.group) != cell.group && job.leads()) {
+      print_pattern_heading(std::string(group->title), group->varies);
+    }
+    report.results.push_back(measure_pattern(job, cell));
+    if (job.leads()) print_latest_row(report, total);
+  }
+}
+
+void compare(const Options& options, const MpiJob& job) {
+  const Workload workload = choose_workload(options, job);
+  const std::vector<PatternCell> patterns = choose_pattern_cells(options, job);
+  for_each_file(options, job, kExitUsage,
+                [](const std::string& path, auto /*format*/) { require_writable(path); });
+  job.require_memory(2 * workload.largest());
+
+  Report report{job.describe(), {}};
+  const std::size_t total = workload.items.size() + patterns.size();
+  if (job.leads()) print_setup(report.setup);
+  if (!workload.items.empty()) {
+    measure_repeated_calls(job, workload, total, report);
+  } else if (job.leads()) {
+    print_notes(workload.notes);
+  }
+  measure_patterns(job, patterns, total, report);
   if (job.leads()) {
+    if (!patterns.empty()) print_groups(report);
     print_summary(report);
     std::puts("Every result was checked and is correct.");
     std::fflush(stdout);
@@ -152,6 +181,7 @@ int main(int argc, char** argv) {
                       "Launches its own ranks, unless started by mpiexec.",
        .chooses_cells = true,
        .check_collective = icc::bench::check_collective,
-       .collectives_help = icc::bench::collectives_help()},
+       .collectives_help = icc::bench::collectives_help(),
+       .check_pattern = icc::bench::check_pattern_name},
       icc::bench::compare, argc, argv);
 }

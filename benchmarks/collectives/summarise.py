@@ -1,7 +1,8 @@
 #!/usr/bin/python3
-"""Plots a two-rank run of icc-bench, and sets its long vectors beside the limit that memcpy sets."""
+"""Plots a two-rank run of icc-bench, and prints it in Markdown, with the limit that memcpy sets."""
 
 import argparse
+import csv
 import ctypes
 import json
 import os
@@ -26,6 +27,67 @@ SHARE_WRITTEN = {
     "scatter": 0.5,
     "alltoall": 1.0,
 }
+
+
+def read_run(path: Path) -> tuple[dict[str, Any], list[Result]]:
+    """The set-up and the results, from JSON or CSV."""
+    text = path.read_text()
+    if text.startswith("format_version,"):
+        words = {"host_mpi", "cpu", "topology", "forced_algorithm"}
+        words |= {"collective", "algorithm", "group"}
+        rows = [
+            {
+                key: cell if key in words else json.loads(cell)
+                for key, cell in row.items()
+            }
+            for row in csv.DictReader(text.splitlines())
+        ]
+        run = rows[0] | {"setup": rows[0], "results": rows}
+    else:
+        run = json.loads(text)
+    if run["format_version"] not in (1, 2):
+        raise ValueError(f"version {run['format_version']} needs a newer summarise")
+    return run["setup"], [{"group": "repeated"} | each for each in run["results"]]
+
+
+def size(length: int) -> str:
+    for shift, unit in (30, "GiB"), (20, "MiB"), (10, "KiB"):
+        if length and length % (1 << shift) == 0:
+            return f"{length >> shift} {unit}"
+    return f"{length} B"
+
+
+def figure_of(result: Result, field: str) -> str:
+    """A time or a ratio, with its spread if the file has one."""
+    name = field.removesuffix("_seconds")
+    value = result[field]
+    text = f"{value:.2f}x" if name == field else f"{value * 1e6:.{2 + (value < 1e-6)}f}"
+    spread = result.get(f"{name}_spread")
+    return text if spread is None or result["rounds"] < 2 else f"{text} ±{spread:.0%}"
+
+
+def print_group(group: str, results: list[Result]) -> None:
+    columns = {
+        "host_seconds": "Host (µs)",
+        "icc_seconds": "iCC (µs)",
+        "speedup": "Speed-up",
+    }
+    if results[0].get("repeated_seconds"):
+        columns |= {
+            "repeated_seconds": "Repeated (µs)",
+            "over_repeated": "iCC / repeated",
+        }
+    print(f"Group: {group}\n\n| Call | Size | {' | '.join(columns.values())} |")
+    print("|---" * (2 + len(columns)) + "|")
+    for result in results:
+        figures = " | ".join(figure_of(result, field) for field in columns)
+        print(f"| {result['collective']} | {size(result['bytes'])} | {figures} |")
+    mean = statistics.geometric_mean(result["speedup"] for result in results)
+    worst = min(results, key=lambda result: result["speedup"])
+    print(
+        f"\nGeometric mean speed-up: {mean:.2f}x. Worst cell: {figure_of(worst, 'speedup')}"
+        f" ({worst['collective']}, {size(worst['bytes'])}).\n"
+    )
 
 
 def memcpy_seconds(length: int) -> float:
@@ -75,20 +137,26 @@ def plot(results: list[Result], host: str, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", help="the file that icc-bench --json wrote")
+    parser.add_argument("results", help="the file that icc-bench --json or --csv wrote")
     parser.add_argument("plot", help="the picture to write")
     flags = parser.parse_args()
-    directory = Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."))
+    started_in = os.environ.get("BUILD_WORKING_DIRECTORY", ".")
+    directory = Path(os.environ.get("BAZELW_CALLER_DIRECTORY", started_in))
     try:
-        run = json.loads((directory / flags.results).read_text())
-        if run["setup"]["ranks"] != 2:
+        setup, results = read_run(directory / flags.results)
+        if setup["ranks"] != 2:
             parser.error("the limits hold for two ranks; run icc-bench with --ranks 2")
-        plot(run["results"], run["setup"]["host_mpi"], directory / flags.plot)
-    except (OSError, ValueError, KeyError) as error:
+        groups: dict[str, list[Result]] = {}
+        for result in results:
+            groups.setdefault(result["group"], []).append(result)
+        plot(groups.get("repeated", results), setup["host_mpi"], directory / flags.plot)
+    except (OSError, ValueError, LookupError, TypeError) as error:
         parser.error(
-            f"{error!r}; name icc-bench's JSON file and a writable .png, .svg or .pdf"
+            f"{error!r}; name a file of icc-bench's and a writable .png, .svg or .pdf"
         )
-    print_limits(run["results"])
+    for group, members in groups.items():
+        print_group(group, members)
+    print_limits(results)
 
 
 if __name__ == "__main__":

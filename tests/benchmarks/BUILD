@@ -2,5 +2,8 @@
 filegroup(
     name = "fixtures",
     srcs = glob(["fixtures/*"]),
-    visibility = ["//tests/benchmarks/collectives:__pkg__"],
+    visibility = [
+        "//tests/benchmarks/collectives:__pkg__",
+        "//tests/release:__pkg__",
+    ],
 )

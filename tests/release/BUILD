@@ -25,6 +25,16 @@ sh_test(
     },
 )
 
+sh_test(
+    name = "result_files_test",
+    size = "small",
+    srcs = ["result_files_test.py"],
+    data = [
+        "//benchmarks:summarise",
+        "//tests/benchmarks:fixtures",
+    ],
+)
+
 released_labels(
     name = "labels",
     others = [

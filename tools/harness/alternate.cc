@@ -12,7 +12,6 @@ namespace {
 constexpr double kSecondsPerTurn = 0.004;
 constexpr double kMostCalls = 2000;
 constexpr double kMostRounds = 7;
-constexpr const char* kBaselineCounter = "baseline_seconds";
 
 // Cells that would take longer get fewer rounds.
 double seconds_per_cell(const MpiJob& job) { return job.oversubscribed() ? 0.5 : 5; }
@@ -20,6 +19,7 @@ double seconds_per_cell(const MpiJob& job) { return job.oversubscribed() ? 0.5 :
 struct Sides {
   const Turn& icc;
   const Turn& baseline;
+  const Turn& repeated;
 };
 
 struct Repetitions {
@@ -51,30 +51,19 @@ Repetitions choose_repetitions(const MpiJob& job, const Sides& sides) {
   return rough.calls == 1 ? rough : estimate_repetitions(job, sides, rough.calls);
 }
 
-// One repetition. The benchmark's time is iCC's; the baseline's travels as a counter.
-void run_round(benchmark::State& state, const Sides& sides, int calls) {
+// One repetition.
+void run_round(benchmark::State& state, const Sides& sides, int calls, Samples& samples) {
   while (state.KeepRunningBatch(calls)) {
-    state.SetIterationTime(sides.icc(calls) * calls);
-    state.counters[kBaselineCounter] = sides.baseline(calls);
+    samples.icc.push_back(sides.icc(calls));
+    state.SetIterationTime(samples.icc.back() * calls);
+    samples.host.push_back(sides.baseline(calls));
+    if (sides.repeated) samples.repeated.push_back(sides.repeated(calls));
   }
 }
 
-class MedianReporter : public benchmark::BenchmarkReporter {
- public:
-  explicit MedianReporter(Result& result) : result_(result) {}
-
+struct SilentReporter : benchmark::BenchmarkReporter {
   bool ReportContext(const Context& /*context*/) override { return true; }
-
-  void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) {
-      if (run.aggregate_name != "median" && run.repetitions > 1) continue;
-      result_.icc_seconds = run.GetAdjustedRealTime();
-      result_.host_seconds = run.counters.at(kBaselineCounter);
-    }
-  }
-
- private:
-  Result& result_;
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
 
 }  // namespace
@@ -86,21 +75,26 @@ Result cell_named(const std::string& name, std::int64_t bytes) {
   return cell;
 }
 
-Result alternate(const MpiJob& job, Result cell, const Turn& icc, const Turn& baseline) {
-  const Sides sides{icc, baseline};
+Result alternate(const MpiJob& job, Result cell, const Turn& icc, const Turn& baseline,
+                 const Turn& repeated) {
+  const Sides sides{icc, baseline, repeated};
   const Repetitions repetitions = choose_repetitions(job, sides);
   cell.calls = repetitions.calls;
   cell.rounds = repetitions.rounds;
+  cell.samples = {};
   benchmark::RegisterBenchmark(
       cell.collective.c_str(),
-      [&](benchmark::State& state) { run_round(state, sides, repetitions.calls); })
+      [&](benchmark::State& state) { run_round(state, sides, repetitions.calls, cell.samples); })
       ->Iterations(repetitions.calls)
       ->Repetitions(repetitions.rounds)
       ->UseManualTime()
       ->Unit(benchmark::kSecond);
-  MedianReporter reporter(cell);
+  SilentReporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter, "all");
   benchmark::ClearRegisteredBenchmarks();
+  cell.icc_seconds = quantile(cell.samples.icc, 0.5);
+  cell.host_seconds = quantile(cell.samples.host, 0.5);
+  if (repeated) cell.repeated_seconds = quantile(cell.samples.repeated, 0.5);
   return cell;
 }
 

@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -45,9 +46,12 @@ void print(const Program& program, const EarlyExit& early_exit) {
 
 // `bazel run` starts a program in its runfiles, where no user's relative path makes sense.
 void return_to_users_directory() {
-  constexpr const char* kVariable = "BUILD_WORKING_DIRECTORY";
-  if (const char* directory = std::getenv(kVariable)) std::filesystem::current_path(directory);
-  unsetenv(kVariable);
+  // The first is set if bazelw was called from outside the workspace. The ranks inherit neither.
+  constexpr std::array kVariables{"BAZELW_CALLER_DIRECTORY", "BUILD_WORKING_DIRECTORY"};
+  if (const char* directory = first_set({kVariables[0], kVariables[1]})) {
+    std::filesystem::current_path(directory);
+  }
+  for (const char* variable : kVariables) unsetenv(variable);
 }
 
 // Open MPI otherwise refuses root, and more ranks than cores. The user's own values win.
@@ -121,7 +125,8 @@ std::optional<EarlyExit> run_body(Body body, const Options& options, const MpiJo
 
 int run_as_rank(const Program& program, Body body, const CommandLine& line) {
   export_settings(line.options);
-  MPI_Init(nullptr, nullptr);
+  // A linked drop-in's MPI_Init would end the job at a bad setting, with a status of its own.
+  PMPI_Init(nullptr, nullptr);
   const MpiJob job;
   const std::optional<EarlyExit> early_exit =
       line.early_exit ? line.early_exit : run_body(body, line.options, job);

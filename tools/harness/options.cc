@@ -66,6 +66,7 @@ void choose_cells(const Program& program, const Flags& flags, Options& options) 
   if (program.check_collective != nullptr) {
     std::ranges::for_each(options.collectives, program.check_collective);
   }
+  for (const std::string& name : options.patterns) program.check_pattern(name);
   for (const std::string& text : flags.sizes) {
     const std::int64_t bytes = parse_size(text);
     if (bytes == 0 || bytes % kElementBytes != 0 || bytes > kLargestSize) {
@@ -114,6 +115,10 @@ void declare(const Program& program, CLI::App& app, Flags& flags, Options& optio
   if (!program.chooses_cells) return;
   add(app, "--collectives", "A,B,...", options.collectives, "Names from the lists below, or all")
       ->delimiter(',');
+  if (program.check_pattern != nullptr) {
+    add(app, "--patterns", "A,B,...", options.patterns, "Patterns or their groups, or all")
+        ->delimiter(',');
+  }
   add(app, "--sizes", "A,B,...", flags.sizes,
       "Bytes of the whole vector (default: 64,1k,16k,256k,4MiB,64MiB)")
       ->delimiter(',');

@@ -23,6 +23,7 @@ struct Program {
   // end of the help, which lists the good ones.
   void (*check_collective)(const std::string& name) = nullptr;
   std::string collectives_help = {};
+  void (*check_pattern)(const std::string& name) = nullptr;  // Likewise, if it takes --patterns.
 };
 
 // What was not given is empty.
@@ -37,6 +38,7 @@ struct Options {
   std::string csv_path;
   std::string tuning_path = "icc.tuning";
   bool quick = false;
+  std::vector<std::string> patterns;
 };
 
 // Instead of a run: the help, or what is wrong with the command line.

@@ -1,6 +1,6 @@
 load("//bazel:rules.bzl", "icc_binary")
 
-# icc-bench over a faulty allreduce and exact sum, to show that its checks can fail.
+# icc-bench over a faulty allreduce, exact sum and gatherv, to show that its checks can fail.
 icc_binary(
     name = "faulty_bench",
     testonly = True,
@@ -8,6 +8,7 @@ icc_binary(
     linkopts = [
         "-Wl,--wrap=iCC_g_Allreduce",
         "-Wl,--wrap=iCC_g_Exact_sum",
+        "-Wl,--wrap=MPI_Gatherv",
     ],
     deps = [
         "//benchmarks/collectives:compare_main",

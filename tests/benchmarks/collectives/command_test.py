@@ -77,12 +77,14 @@ class CommandTest(unittest.TestCase):
         copy = Path(shutil.copy(BENCH, self.directory))
         table = self.succeeded(self.launch(copy, "--sizes 1k"))
         rows = re.findall(
-            r"^ +\d/8 +(\w+) +1 KiB +\S.* [\d.]+ +[\d.]+ +[\d.]+x$", table, re.MULTILINE
+            r"^ +\d/8 +(\w+) +1 KiB +\S.* [\d.]+ ±\S+ +[\d.]+ ±\S+ +[\d.]+x ±\S+ *$",
+            table,
+            re.MULTILINE,
         )
         self.assertEqual(rows, DEFAULT.split())
         self.assertRegex(table, r"Host MPI: +\S.*\nCPU: +\S.*\nRanks: +2\n")
         self.assertRegex(
-            table, r"Geometric mean speed-up: [\d.]+x\nWorst cell: [\d.]+x"
+            table, r"Geometric mean speed-up: [\d.]+x ±\S+ *\nWorst cell: [\d.]+x ±"
         )
 
     def test_every_collective_on_a_mesh_with_uneven_blocks(self) -> None:
@@ -183,6 +185,42 @@ class CommandTest(unittest.TestCase):
         self.succeeded(run)
         self.assertEqual(sorted(self.directory.rglob("*")), [home, home / "out.csv"])
 
+    def test_paths_are_relative_to_where_bazelw_was_called(self) -> None:
+        home = self.directory / "home"
+        home.mkdir()
+        run = self.launch(
+            BENCH,
+            f"{ONE_CELL} --csv out.csv",
+            BAZELW_CALLER_DIRECTORY=str(home),
+            BUILD_WORKING_DIRECTORY=str(self.directory),
+        )
+        self.succeeded(run)
+        self.assertEqual(sorted(self.directory.rglob("*")), [home, home / "out.csv"])
+
+    def test_patterns_are_summarised_by_group(self) -> None:
+        report = self.report("--collectives bcast --patterns all --sizes 200")
+        self.assertEqual(report["format_version"], 2)
+        groups = ["repeated", "changing", "datatypes", "communicators", "short"]
+        self.assertEqual(list(report["groups"]), groups)
+        for group, summary in report["groups"].items():
+            speedups = [r["speedup"] for r in report["results"] if r["group"] == group]
+            mean = statistics.geometric_mean(speedups)
+            self.assertAlmostEqual(summary["geometric_mean_speedup"], mean)
+            self.assertEqual(summary["worst"]["speedup"], min(speedups))
+        for result in report["results"]:
+            self.assertEqual(result["over_repeated"] > 0, result["group"] == "changing")
+
+    def test_patterns_reach_the_drop_in(self) -> None:
+        run = self.launch(BENCH, "--patterns new_scatterv --sizes 64", ICC_STATS="1")
+        self.assertRegex(self.succeeded(run), r"1/1 +new_scatterv")
+        self.assertRegex(run.stderr, r"scatterv +[1-9]")
+
+    def test_a_wrong_result_of_a_pattern_fails_the_run(self) -> None:
+        run = self.launch(FAULTY, "--patterns new_gatherv --sizes 2k --json out.json")
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("iCC's new_gatherv of 2 KiB is wrong on rank 0", run.stderr)
+        self.assertEqual(list(self.directory.iterdir()), [])
+
     def test_help_lists_flags_and_collectives(self) -> None:
         text = self.succeeded(self.launch(BENCH, "--help"))
         for part in ["--ranks N", "--mesh RxC", "--json FILE", DEFAULT, ON_REQUEST]:
@@ -195,6 +233,8 @@ class CommandTest(unittest.TestCase):
             "--mesh 2": "write ROWSxCOLUMNS",
             "--mesh 2x2 --ranks 3": "mesh:2x2 has 4 ranks but --ranks is 3",
             "--collectives bcast,nope": "'nope' is not a collective; choose from bcast, reduce",
+            "--patterns nope": "'nope' is not a pattern",
+            "--patterns maxloc --sizes 2G": "a pattern's size is at most 1 GiB",
             "--sizes 4q": "such as 64, 4k or 1MiB",
             "--sizes 12": "a multiple of 8 from 8 to 8 GiB",
             "--sizes 9G": "a multiple of 8 from 8 to 8 GiB",

@@ -1,5 +1,7 @@
 // Stands between icc-bench and iCC: after the first call, rank 1 gets two elements swapped.
-// Its exact sums are off in the last place.
+// Its exact sums are off in the last place. From the third on, gathervs end in a wrong element.
+#include <mpi.h>
+
 #include <cmath>
 #include <utility>
 
@@ -24,6 +26,15 @@ extern "C" long __wrap_iCC_g_Exact_sum(void* values, long count, iCC_g_Datatype 
   const long code = __real_iCC_g_Exact_sum(values, count, type, result, comm);
   auto* total = static_cast<double*>(result);
   if (comm->source == 1) *total = std::nextafter(*total, 0.0);
+  return code;
+}
+
+extern "C" int __wrap_MPI_Gatherv(const void* send, int count, MPI_Datatype send_type, void* recv,
+                                  const int* counts, const int* starts, MPI_Datatype type, int root,
+                                  MPI_Comm comm) {
+  static int calls = 0;
+  const int code = PMPI_Gatherv(send, count, send_type, recv, counts, starts, type, root, comm);
+  if (++calls >= 3) static_cast<double*>(recv)[starts[1] + counts[1] - 1] += 1;
   return code;
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -17,6 +17,22 @@ TEST(Report, Summarises) {
   EXPECT_EQ(report.worst().collective, "reduce");
 }
 
+TEST(Report, SpreadIsHalfTheInterquartileRangeOverTheMedian) {
+  EXPECT_DOUBLE_EQ(spread({1000, 8, 10, 1, 14}), 0.3);
+  EXPECT_DOUBLE_EQ(spread({1, 3}), 0.25);
+  EXPECT_EQ(spread({5}), 0);
+}
+
+TEST(Report, NoiseThatBothSidesShareLeavesTheSpeedupSteady) {
+  Report report = two_cells();
+  report.results[0].samples = {{8, 16, 24}, {1, 2, 3}, {}};
+  report.results[0].rounds = 3;
+  report.results[1].samples = {{1, 4, 9}, {2, 2, 2}, {}};
+  EXPECT_EQ(report.results[0].speedup_spread(), 0);
+  EXPECT_DOUBLE_EQ(report.results[1].speedup_spread(), 0.5);
+  EXPECT_NEAR(report.geometric_mean_spread(), 0.25, 1e-12);  // Of 2, 4 and 6.
+}
+
 TEST(Csv, QuotesCommasAndQuotes) {
   EXPECT_THAT(
       to_csv(two_cells()),

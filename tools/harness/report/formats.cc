@@ -1,5 +1,6 @@
 #include "tools/harness/report/formats.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace icc::bench {
@@ -21,12 +22,32 @@ Json fields(const Result& result) {
           {"icc_seconds", result.icc_seconds},
           {"speedup", result.speedup()},
           {"calls", result.calls},
-          {"rounds", result.rounds}};
+          {"rounds", result.rounds},
+          {"group", result.group},
+          {"host_spread", spread(result.samples.host)},
+          {"icc_spread", spread(result.samples.icc)},
+          {"speedup_spread", result.speedup_spread()},
+          {"repeated_seconds", result.repeated_seconds},
+          {"repeated_spread", spread(result.samples.repeated)},
+          {"over_repeated", result.over_repeated()},
+          {"over_repeated_spread", result.over_repeated_spread()}};
 }
 
-Json csv_row(const Setup& setup, const Result& result) {
-  Json row = {{"format_version", kFormatVersion}};
-  row.update(fields(setup));
+Json summary(const Report& report) {
+  return {{"geometric_mean_speedup", report.geometric_mean_speedup()},
+          {"geometric_mean_spread", report.geometric_mean_spread()},
+          {"worst", fields(report.worst())}};
+}
+
+int format_version(const Report& report) {
+  const auto is_pattern = [](const Result& result) { return result.group != kRepeatedGroup; };
+  return std::ranges::any_of(report.results, is_pattern) ? kFormatVersionWithPatterns
+                                                         : kFormatVersion;
+}
+
+Json csv_row(const Report& report, const Result& result) {
+  Json row = {{"format_version", format_version(report)}};
+  row.update(fields(report.setup));
   row.update(fields(result));
   return row;
 }
@@ -46,13 +67,12 @@ std::string csv_field(const Json& value) {
 std::string to_json(const Report& report) {
   Json results = Json::array();
   for (const Result& result : report.results) results.push_back(fields(result));
-  const Json document = {{"format", "icc-bench"},
-                         {"format_version", kFormatVersion},
-                         {"setup", fields(report.setup)},
-                         {"results", results},
-                         {"summary",
-                          {{"geometric_mean_speedup", report.geometric_mean_speedup()},
-                           {"worst", fields(report.worst())}}}};
+  Json groups = Json::object();
+  for (const Report& group : report.groups()) groups[group.results[0].group] = summary(group);
+  const Json document = {
+      {"format", "icc-bench"},         {"format_version", format_version(report)},
+      {"setup", fields(report.setup)}, {"results", results},
+      {"summary", summary(report)},    {"groups", groups}};
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -62,7 +82,7 @@ std::string to_csv(const Report& report) {
   for (const auto& column : columns.items()) text += column.key() + ',';
   text.back() = '\n';
   for (const Result& result : report.results) {
-    for (const Json& value : csv_row(report.setup, result)) text += csv_field(value) + ',';
+    for (const Json& value : csv_row(report, result)) text += csv_field(value) + ',';
     text.back() = '\n';
   }
   return text;

@@ -9,6 +9,8 @@ namespace icc::bench {
 
 // Within a version, fields are only ever added, and CSV columns only at the end.
 inline constexpr int kFormatVersion = 1;
+// A reader of version 1 would take patterns for repeated calls, so a report with any has this one.
+inline constexpr int kFormatVersionWithPatterns = 2;
 
 std::string to_json(const Report& report);
 std::string to_csv(const Report& report);

@@ -16,7 +16,26 @@ struct Setup {
   std::string forced_algorithm;  // ICC_ALGORITHM, or empty.
 };
 
-// One collective at one size.
+// The seconds of one call, in each round.
+struct Samples {
+  std::vector<double> host;
+  std::vector<double> icc;
+  std::vector<double> repeated;
+};
+
+// It interpolates between samples, of which there must be one.
+double quantile(std::vector<double> samples, double fraction);
+
+// Half the distance between the quartiles, as a share of the median. It is 0 without two samples.
+double spread(const std::vector<double>& samples);
+
+// That of each round's own ratio.
+double spread_of_ratios(std::vector<double> numerators, const std::vector<double>& denominators);
+
+// The group of the cells that are not patterns.
+inline constexpr const char* kRepeatedGroup = "repeated";
+
+// One collective or pattern at one size.
 struct Result {
   std::string collective;
   std::int64_t bytes = 0;
@@ -25,8 +44,15 @@ struct Result {
   double icc_seconds = 0;
   std::int64_t calls = 0;  // In each round.
   int rounds = 0;
+  std::string group = kRepeatedGroup;
+  double repeated_seconds = 0;  // iCC's time once a pattern's lengths are held fixed, or 0.
+  Samples samples = {};
 
   double speedup() const { return host_seconds / icc_seconds; }
+  double over_repeated() const { return repeated_seconds > 0 ? icc_seconds / repeated_seconds : 0; }
+
+  double speedup_spread() const;
+  double over_repeated_spread() const;
 };
 
 // The summaries need at least one result.
@@ -35,7 +61,11 @@ struct Report {
   std::vector<Result> results;
 
   double geometric_mean_speedup() const;
+  double geometric_mean_spread() const;  // Of the means of all first rounds, all second, and so on.
   const Result& worst() const;
+
+  // A report for each run of results of one group.
+  std::vector<Report> groups() const;
 };
 
 }  // namespace icc::bench
