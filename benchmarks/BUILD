@@ -27,11 +27,15 @@ exports_files(["back_to_back.c"])
     "summarise": "//benchmarks/collectives:summarise",
 }.items()]
 
-alias(
-    name = "armci",
-    actual = "//benchmarks/armci",
+# A plain build does not install what these need.
+[alias(
+    name = name,
+    actual = "//benchmarks/" + name,
     tags = ["manual"],
-)
+) for name in [
+    "applications",
+    "armci",
+]]
 
 # Unlike an alias, this also gives bazel-bin/benchmarks/NAME, to start under mpiexec.
 [sh_binary(

@@ -1,6 +1,7 @@
 load("//bazel:rules.bzl", "icc_library")
 
 package(default_visibility = [
+    "//benchmarks/applications:__pkg__",
     "//icc/backend:__subpackages__",
     "//icc/capi:__pkg__",
     "//tests:__subpackages__",
