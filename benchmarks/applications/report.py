@@ -75,7 +75,7 @@ def summary(results: list[Json], measure: str) -> Json:
         map(statistics.geometric_mean, zip(*(each[side] for each in figures)))
         for side in ("host_samples", "icc_samples")
     )
-    worst = min(results, key=lambda each: each[measure]["speedup"])
+    worst = min(results, key=lambda each: float(each[measure]["speedup"]))
     return {
         "geometric_mean_speedup": statistics.geometric_mean(
             f["speedup"] for f in figures

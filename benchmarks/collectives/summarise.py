@@ -42,7 +42,7 @@ def read_run(path: Path) -> tuple[dict[str, Any], list[Result]]:
             }
             for row in csv.DictReader(text.splitlines())
         ]
-        run = rows[0] | {"setup": rows[0], "results": rows}
+        run: dict[str, Any] = rows[0] | {"setup": rows[0], "results": rows}
     else:
         run = json.loads(text)
     if run["format_version"] not in (1, 2):
@@ -83,7 +83,7 @@ def print_group(group: str, results: list[Result]) -> None:
         figures = " | ".join(figure_of(result, field) for field in columns)
         print(f"| {result['collective']} | {size(result['bytes'])} | {figures} |")
     mean = statistics.geometric_mean(result["speedup"] for result in results)
-    worst = min(results, key=lambda result: result["speedup"])
+    worst = min(results, key=lambda result: float(result["speedup"]))
     print(
         f"\nGeometric mean speed-up: {mean:.2f}x. Worst cell: {figure_of(worst, 'speedup')}"
         f" ({worst['collective']}, {size(worst['bytes'])}).\n"

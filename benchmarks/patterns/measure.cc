@@ -46,13 +46,13 @@ class Series {
       pattern_.input[i] = inputs.at(job_.rank(), i);
       pattern_.output[i] = -1 - job_.rank();
     }
-    expected_ = pattern_.output;
-    pattern_.expect(next_, inputs, expected_);
+    expected = pattern_.output;
+    pattern_.expect(next_, inputs, expected);
     pattern_.call_for_check(mpi_, next_);
     ++next_.number;
     job_.require_equal(
         subject_, length, [&](int i) { return pattern_.output[i]; },
-        [&](int i) { return expected_[i]; });
+        [&](int i) { return expected[i]; });
   }
 
   const MpiJob& job_;
@@ -60,7 +60,7 @@ class Series {
   const EntryPoints& mpi_;
   Step next_;
   std::string subject_;
-  static inline std::vector<double> expected_;  // Shared, as it is as long as a buffer.
+  static inline std::vector<double> expected;  // Shared, as it is as long as a buffer.
 };
 
 }  // namespace
