@@ -6,6 +6,7 @@
 
 #include "iCC_group.h"
 #include "icc/base/memory.h"
+#include "icc/base/range.h"
 #include "icc/base/type_signature.h"
 #include "icc/ops/builtin.h"
 
