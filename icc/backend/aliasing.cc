@@ -62,6 +62,7 @@ class Aliasing {
       refuse();
     }
     call_.shape.in_place = true;
+    call_.output = call_.input;  // In a reduce-scatter that is the longer one.
   }
 
   // A rank's own block may stay where it is, unless it is all that there is.

@@ -60,7 +60,8 @@ class CallBuilder {
         in_place && family_of(collective) == Collective::reduce_scatter;
     if (reduces_blocks_in_place) send.address = receive.address;
     const View input = has_input || reduces_blocks_in_place ? take(Side::input, send) : View{};
-    if (reduces_blocks_in_place) call_.input = {};
+    // The buffer holds all the blocks, which may have gaps where the result alone has none.
+    if (reduces_blocks_in_place) call_.output = std::exchange(call_.input, {});
     call_.shape.bytes = has_output && !(has_input && flow == Flow::from_root) ? output.own.length
                                                                               : input.own.length;
     if (has_input && has_output) interface_.reconcile(call_, input, output);

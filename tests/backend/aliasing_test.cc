@@ -43,6 +43,24 @@ class Aliasing : public DropIn {
   Ints places = Ints(size);
 };
 
+TEST_F(Aliasing, AReduceScatterOfOnePaddedPairEachSeesTheGapsBetweenThem) {
+  struct Pair {
+    double value;
+    int index;
+  };
+  for (const bool says_in_place : {true, false}) {
+    if (!says_in_place && kIsMpich) continue;  // It refuses.
+    std::vector<Pair> pairs(size);
+    for (int block = 0; block < size; ++block)
+      pairs[block] = {block == rank ? 10.0 + block : 0, rank};
+    EXPECT_EQ(MPI_Reduce_scatter_block(says_in_place ? MPI_IN_PLACE : pairs.data(), pairs.data(), 1,
+                                       MPI_DOUBLE_INT, MPI_MAXLOC, comm),
+              MPI_SUCCESS);
+    EXPECT_EQ(pairs[0].value, 10.0 + rank);
+    EXPECT_EQ(pairs[0].index, rank);
+  }
+}
+
 TEST_F(Aliasing, EveryAllToAllOfOneBufferIsRefused) {
   expect_refused(MPI_Alltoall(b, kBlock, MPI_INT, b, kBlock, MPI_INT, comm));
   expect_refused(MPI_Alltoallv(b, counts.data(), places.data(), MPI_INT, b, counts.data(),
