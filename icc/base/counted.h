@@ -20,7 +20,7 @@ class Counted {
     std::swap(box_, other.box_);
     return *this;
   }
-  ~Counted() {
+  [[gnu::always_inline]] ~Counted() {
     if (box_ != nullptr && add(-1) == 0) destroy();
   }
 
@@ -35,7 +35,7 @@ class Counted {
     T value;
   };
 
-  long add(long owners) {
+  [[gnu::always_inline]] long add(long owners) {
     if (box_->is_threaded) [[unlikely]]
       return box_->owners += owners;
     owners += box_->owners.load(std::memory_order_relaxed);

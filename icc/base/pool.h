@@ -15,7 +15,7 @@ class Pool {
  public:
   explicit Pool(bool threaded) : mutex_(threaded) {}
 
-  T& borrow() {
+  [[gnu::always_inline]] T& borrow() {
     const std::scoped_lock lock(mutex_);
     if (idle_.empty()) return another();
     T& object = *idle_.back();

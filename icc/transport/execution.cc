@@ -96,7 +96,6 @@ bool Execution::advance_lanes() {
 
 void Execution::wait_for_end() {
   try {
-    if (way_ == Way::fast_with_host) return fast_path_.run_with_host(outstanding_);
     for (Waiter waiter(&route_); !finished();) {
       if (advance()) {
         waiter.reset();

@@ -58,6 +58,7 @@ class Execution {
 
   // To the end.
   void run() {
+    if (way_ == Way::fast_with_host) return fast_path_.run_with_host(outstanding_);
     if (way_ != Way::fast || !fast_path_.advance() || !fast_path_.finished()) wait_for_end();
   }
 

@@ -157,17 +157,23 @@ class FastPath::HostRound {
     return path_.bounce_.reserve(kMostSteps * kMostBytes) + index * kMostBytes;
   }
 
+  [[gnu::noinline]] void start_locally(const Step& step) const {
+    if (step.action == Action::copy) return path_.copy(step);
+    for (Waiter waiter(&route_); !path_.try_start(step);) waiter.idle();
+  }
+
+  [[gnu::noinline]] void end_locally(const Step& step) const {
+    for (Waiter waiter(&route_); !path_.try_end(step);) waiter.idle();
+  }
+
   void start(int index) {
     const Step& step = steps_[index];
     MPI_Request& request = requests_[index] = MPI_REQUEST_NULL;
-    if (!is_for_host(step)) {
-      for (Waiter waiter(&route_); !path_.try_start(step);) waiter.idle();
-      return;
-    }
+    if (!is_for_host(step)) return start_locally(step);
     const Piece piece = path_.message_of(step);
     if (piece.length == 0 && step.length > 0) return;
     const Envelope envelope = route_.envelope(step, 0);
-    const int bytes = static_cast<int>(piece.length);
+    const int bytes = lengths_[index] = static_cast<int>(piece.length);
     if (step.action == Action::send) {
       check_host(PMPI_Isend(path_.operands_.address(piece.from), bytes, MPI_BYTE, envelope.peer,
                             envelope.tag, envelope.comm, &request));
@@ -180,27 +186,26 @@ class FastPath::HostRound {
 
   void end(int index) {
     const Step& step = steps_[index];
-    if (!is_for_host(step)) {
-      for (Waiter waiter(&route_); !path_.try_end(step);) waiter.idle();
+    if (requests_[index] == MPI_REQUEST_NULL) {
+      if (receives(step) && !is_for_host(step)) end_locally(step);
       return;
     }
-    if (requests_[index] == MPI_REQUEST_NULL) return;
     if (step.action == Action::send) return host_wait(requests_[index], Waiter(&route_));
-    const Piece piece = path_.message_of(step);
     MPI_Status status;
     host_wait(requests_[index], Waiter(&route_), &status);
-    check_length(status, static_cast<int>(piece.length));
+    check_length(status, lengths_[index]);
     if (const std::byte* const landing = bounce(index))
-      path_.operands_.deliver(step, piece, landing);
+      path_.operands_.deliver(step, path_.message_of(step), landing);
   }
 
   FastPath& path_;
   const Route& route_;
   std::span<const Step> steps_;
   std::array<MPI_Request, kMostSteps> requests_;
+  std::array<int, kMostSteps> lengths_;
 };
 
-void FastPath::run_with_host(Outstanding& outstanding) {
+[[gnu::flatten]] void FastPath::run_with_host(Outstanding& outstanding) {
   for (; round_ < lane().rounds(); ++round_) HostRound(*this).run(outstanding);
   finish();
 }

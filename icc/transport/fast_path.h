@@ -39,7 +39,7 @@ class FastPath {
   bool advance();
   bool finished() const { return schedule_ == nullptr; }
 
-  // It blocks. If it fails, it leaves its messages in `outstanding`.
+  // It blocks, with no time limit. If it fails, it leaves its messages in `outstanding`.
   void run_with_host(Outstanding& outstanding);
 
   void describe(Stall& stall) const;
