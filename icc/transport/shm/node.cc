@@ -10,7 +10,7 @@ namespace {
 
 // For all of a rank's rings together, and for one.
 constexpr std::uint64_t kAllRingsBytes = 1 << 20;
-constexpr std::uint64_t kLongestRing = 32 << 10;
+constexpr std::uint64_t kLongestRing = 128 << 10;
 
 std::uint64_t random_secret() {
   std::random_device random;

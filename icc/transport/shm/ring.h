@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <algorithm>
 
 #include "icc/transport/shm/unexpected_queue.h"
 
@@ -18,7 +19,10 @@ inline constexpr std::int64_t kCacheLine = 64;
 // ring's end, so that none is ever cut in two.
 class RingBuffer {
  public:
-  static std::int64_t longest_body(std::int64_t capacity) { return capacity / 4; }
+  // A longer message gains more from a FIFO, whose two ends copy at once.
+  static std::int64_t longest_body(std::int64_t capacity) {
+    return std::min<std::int64_t>(capacity / 4, 8 << 10);
+  }
   static std::int64_t footprint(std::int64_t capacity) {
     return kCacheLine + capacity + longest_body(capacity) + kCacheLine;
   }
