@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace icc::core {
 
@@ -18,8 +19,12 @@ class OperandMemory {
   ~OperandMemory() {
     if (start_ != nullptr) release();
   }
-  OperandMemory(const OperandMemory&) = delete;
-  OperandMemory& operator=(const OperandMemory&) = delete;
+  OperandMemory(OperandMemory&& other) noexcept { *this = std::move(other); }
+  OperandMemory& operator=(OperandMemory&& other) noexcept {
+    std::swap(start_, other.start_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
 
   // At most once. The result starts a page and holds anything, or is null if there is no room.
   std::byte* reserve(std::int64_t bytes);

@@ -6,8 +6,6 @@
 #include <cstring>
 #include <new>
 
-#include "icc/ops/operand_memory.h"
-
 namespace icc::core {
 namespace {
 
@@ -66,6 +64,7 @@ void user_kernel(const std::byte* left, const std::byte* right, std::byte* out, 
 struct Batch {
   std::byte* address;
   bool is_packed;
+  bool is_spare = false;
 };
 
 void copy_into_layout(const Packer& packer, Batch from, std::byte* to, std::int64_t bytes) {
@@ -84,13 +83,15 @@ void reduce_batch(const UserOperator& user, Batch left, Batch right, Batch out,
   const OperandLayout& layout = *user.layout;
   const Packer& packer = *layout.packer;
   const std::int64_t bytes = count * user.element_size;
-  const bool can_stay = !left.is_packed && (out.is_packed || out.address != left.address);
-  std::byte* const in = can_stay ? left.address : layout.in;
-  std::byte* const inout = out.is_packed ? layout.inout : out.address;
+  std::byte* const in = left.is_packed ? layout.in : left.address;
+  std::byte* inout = out.address;
+  if (out.is_packed || out.address == left.address)
+    inout = right.is_spare ? right.address : layout.inout;
   copy_into_layout(packer, left, in, bytes);
   copy_into_layout(packer, right, inout, bytes);
   user.function(in, inout, count, user.context);
-  if (out.is_packed) packer.pack(inout, 0, bytes, out.address);
+  if (out.is_packed) return packer.pack(inout, 0, bytes, out.address);
+  copy_into_layout(packer, {inout, false}, out.address, bytes);
 }
 
 void reduce_batches(const UserOperator& user, const ElementsAt& left, const ElementsAt& right,
@@ -100,7 +101,8 @@ void reduce_batches(const UserOperator& user, const ElementsAt& left, const Elem
     const auto batch_of = [&](const ElementsAt& all) -> Batch {
       const std::int64_t offset = all.offset + done * user.element_size;
       if (all.memory.packer == nullptr) return {displaced(all.memory.base, offset), true};
-      return {displaced(all.memory.base, offset / user.element_size * layout.extent), false};
+      return {displaced(all.memory.base, offset / user.element_size * layout.extent), false,
+              all.is_spare};
     };
     reduce_batch(user, batch_of(left), batch_of(right), batch_of(out),
                  std::min(layout.batch, count - done));
@@ -114,12 +116,23 @@ void layout_kernel(const std::byte* left, const std::byte* right, std::byte* out
 
 }  // namespace
 
+bool has_layout(const Reduction& reduction) { return reduction.kernel == layout_kernel; }
+
 bool reduce_in_layout(const Reduction& reduction, ElementsAt left, ElementsAt right, ElementsAt out,
                       std::int64_t bytes) {
-  if (reduction.kernel != layout_kernel) return false;
+  if (!has_layout(reduction)) return false;
   const auto& user = *static_cast<const UserOperator*>(reduction.context);
   reduce_batches(user, left, right, out, bytes / user.element_size);
   return true;
+}
+
+Memory reserve_element(const Reduction& reduction, OperandMemory& memory) {
+  const OperandLayout packed{.array_bytes = reduction.element_size};
+  const OperandLayout& layout =
+      has_layout(reduction) ? *static_cast<const UserOperator*>(reduction.context)->layout : packed;
+  std::byte* const start = memory.reserve(layout.array_bytes);
+  if (start == nullptr) throw std::bad_alloc();
+  return {displaced(start, layout.array_base), layout.packer};
 }
 
 Reduction user_reduction(const UserOperator& user) {

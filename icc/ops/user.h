@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "icc/base/memory.h"
+#include "icc/ops/operand_memory.h"
 #include "icc/ops/reduction.h"
 
 namespace icc::core {
@@ -18,6 +19,10 @@ struct OperandLayout {
   std::int64_t batch = 1;
   std::byte* in = nullptr;
   std::byte* inout = nullptr;
+
+  // The memory that another such array takes, and where its base lies in that.
+  std::int64_t array_bytes = 0;
+  std::int64_t array_base = 0;
 };
 
 struct UserOperator {
@@ -39,7 +44,13 @@ Reduction user_reduction(const UserOperator&& user) = delete;
 struct ElementsAt {
   Memory memory;
   std::int64_t offset = 0;
+  bool is_spare = false;  // So they may be overwritten.
 };
+
+bool has_layout(const Reduction& reduction);
+
+// Room for one element, laid out as the reduction wants it. Throws std::bad_alloc.
+Memory reserve_element(const Reduction& reduction, OperandMemory& memory);
 
 // Sets out = left op right. It hands the function the operands with packers where they lie, which
 // spares packing them and unpacking them again. False, having done nothing, unless the reduction is

@@ -81,6 +81,7 @@ FastLimits FastLimits::of(const CallPlan& plan, const Shape& shape, const Route&
   }
   writer.post(envelope.tag, false, piece.length,
               [&](std::byte* body) { operands_.load(piece.from, piece.length, body); });
+  if (!step.exchanges) writer.prefetch();
   return true;
 }
 

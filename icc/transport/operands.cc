@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "icc/base/range.h"
-#include "icc/ops/user.h"
 
 namespace icc::core {
 namespace {
@@ -26,15 +25,15 @@ void Operands::stage(const Piece& piece, Change change) {
   }
 }
 
-void Operands::combine_with_gaps(const Step& step, const Piece& piece, const std::byte* theirs) {
+void Operands::combine_with_gaps(const Step& step, const Piece& piece, const ElementsAt& theirs) {
   const ElementsAt own{memory_of(piece.from), piece.from.offset};
-  const ElementsAt other{theirs};
-  if (reduce_in_layout(reduction, step.peer_is_left ? other : own, step.peer_is_left ? own : other,
-                       {memory_of(piece.to), piece.to.offset}, piece.length)) {
+  if (reduce_in_layout(reduction, step.peer_is_left ? theirs : own,
+                       step.peer_is_left ? own : theirs, {memory_of(piece.to), piece.to.offset},
+                       piece.length)) {
     return;
   }
   stage(piece, [&](std::byte* staged, Range bit) {
-    combine(step, staged, theirs + bit.offset, staged, bit.length);
+    combine(step, staged, theirs.memory.base + bit.offset, staged, bit.length);
   });
 }
 

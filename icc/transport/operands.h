@@ -9,6 +9,7 @@
 #include "icc/base/memory.h"
 #include "icc/ops/copy.h"
 #include "icc/ops/reduction.h"
+#include "icc/ops/user.h"
 #include "icc/schedule/schedule.h"
 
 namespace icc::core {
@@ -17,6 +18,8 @@ namespace icc::core {
 class Operands {
  public:
   bool is_packed() const { return buffers[0].packer == nullptr && buffers[1].packer == nullptr; }
+
+  const Memory& memory_of(Place place) const { return buffers[static_cast<int>(place.buffer)]; }
 
   // Null if the buffer has a packer.
   std::byte* address(Place place) const {
@@ -32,9 +35,12 @@ class Operands {
   // Stores what has arrived for a piece of a step, or reduces with it.
   void deliver(const Step& step, const Piece& piece, const std::byte* theirs) {
     if (step.action == Action::receive) return store(step, piece.to, piece.length, theirs);
-    if (!is_packed()) return combine_with_gaps(step, piece, theirs);
+    if (!is_packed()) return combine_with_gaps(step, piece, {theirs});
     combine(step, packed_address(piece.from), theirs, packed_address(piece.to), piece.length);
   }
+
+  // `theirs` is packed, unless the reduction has a layout.
+  void combine_with_gaps(const Step& step, const Piece& piece, const ElementsAt& theirs);
 
   void copy(const Step& step, const Piece& piece) {
     if (memory_of(piece.from).packer != nullptr) return copy_from_packer(piece);
@@ -47,7 +53,6 @@ class Operands {
   Arena packet;  // For one that the program's own operator is to reduce.
 
  private:
-  const Memory& memory_of(Place place) const { return buffers[static_cast<int>(place.buffer)]; }
   std::byte* packed_address(Place place) const {
     return displaced(memory_of(place).base, place.offset);
   }
@@ -66,7 +71,6 @@ class Operands {
     reduction(step.peer_is_left ? theirs : own, step.peer_is_left ? own : theirs, out, bytes);
   }
 
-  void combine_with_gaps(const Step& step, const Piece& piece, const std::byte* theirs);
   void copy_from_packer(const Piece& piece);
 
   template <typename Change>

@@ -29,6 +29,12 @@ std::byte* Payload::locate(Range part, Place Piece::*side) const {
   return operands_->address(piece.*side + (part.offset - piece.start));
 }
 
+Piece Payload::piece_of(Range part) const {
+  const Piece& piece = *piece_at(part.offset);
+  const std::int64_t skip = part.offset - piece.start;
+  return {0, part.length, piece.from + skip, piece.to + skip};
+}
+
 void Payload::read(Range part, std::byte* packed) const {
   for_each_piece(part, [&](const Piece& piece) {
     operands_->load(piece.from, piece.length, packed + piece.start);

@@ -45,7 +45,9 @@ Workspace::Workspace(const HostType& type) {
              .extent = extent,
              .batch = batch,
              .in = displaced(memory, base + kFirstOffset),
-             .inout = displaced(memory, base + each + kSecondOffset)};
+             .inout = displaced(memory, base + each + kSecondOffset),
+             .array_bytes = each,
+             .array_base = base + kFirstOffset};
 }
 
 }  // namespace icc::core

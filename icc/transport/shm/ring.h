@@ -3,11 +3,11 @@
 // so no call blocks another.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <algorithm>
 
 #include "icc/transport/shm/unexpected_queue.h"
 
@@ -81,6 +81,16 @@ class RingWriter : RingBuffer {
     next.is_rendezvous = is_rendezvous;
     next.stamp.store(stamp(), std::memory_order_release);
     position_ += size_for(length);
+  }
+
+  // Takes the next packet's cache line from the reader. A rank that sends one packet after another
+  // would otherwise wait for each line in turn.
+  void prefetch() const {
+#ifdef __x86_64__
+    asm volatile("prefetchw %0" : : "m"(header()));  // The builtin would ask only to read.
+#else
+    __builtin_prefetch(&header(), 1);
+#endif
   }
 
  private:

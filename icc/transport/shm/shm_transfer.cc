@@ -64,7 +64,7 @@ void ShmTransfer::prepare(const Payload& payload, const Envelope& envelope, Node
   state_ = State::unmatched;
   sending_ = payload.step().action == Action::send;
   bytes_ = payload.step().length;
-  done_ = other_end_ = 0;
+  done_ = streamed_ = other_end_ = 0;
 }
 
 bool ShmTransfer::advance(std::int64_t limit, bool idle) {
@@ -108,8 +108,7 @@ bool ShmTransfer::receive_packet(std::int64_t limit) {
 }
 
 RendezvousRequest ShmTransfer::request_rendezvous() {
-  const int index =
-      payload_.grain() > Fifo::kSlotBytes ? RendezvousRequest::kByHost : node_->take_fifo();
+  const int index = node_->take_fifo();
   if (index == RendezvousRequest::kByHost) {
     state_ = State::left_to_host;
     return {bytes_, index, 0};
@@ -180,31 +179,49 @@ bool ShmTransfer::copy(bool idle) {
 }
 
 bool ShmTransfer::stream(std::int64_t limit) {
-  const std::int64_t grain = payload_.grain();
+  const std::int64_t element = payload_.grain();
+  const bool cuts_elements = element > Fifo::kSlotBytes;
+  const bool reassembles = cuts_elements && payload_.step().action == Action::reduce;
+  const std::int64_t grain = cuts_elements ? 1 : element;
   const std::int64_t capacity = Fifo::kBytes / grain * grain;
   const std::int64_t slack = sending_ ? capacity : 0;
-  if (other_end_ + slack <= done_) {
+  if (other_end_ + slack <= streamed_) {
     other_end_ = (sending_ ? fifo_->consumed : fifo_->written).load(std::memory_order_acquire);
   }
   const std::int64_t most =
       std::max(grain, std::clamp(bytes_ / 4, kLeastSlotPart, Fifo::kSlotBytes) / grain * grain);
-  const std::int64_t slot = done_ % capacity;
-  const Range part{done_,
-                   std::min({limit - done_, other_end_ + slack - done_, capacity - slot, most})};
-  if (part.length <= 0) return false;
-  if (sending_) {
-    payload_.read(part, &fifo_->slots[slot]);
+  const std::int64_t end = std::min(reassembles ? done_ + element : limit, other_end_ + slack);
+  const std::int64_t slot = streamed_ % capacity;
+  const Range part{streamed_, std::min({end - streamed_, capacity - slot, most})};
+  if (part.length > 0) move_part(part, &fifo_->slots[slot], reassembles, limit);
+
+  if (!reassembles) {
+    done_ = cuts_elements ? streamed_ / element * element : streamed_;
+  } else if (streamed_ == done_ + element && streamed_ <= limit) {
+    reassembly_->reduce(payload_, std::exchange(done_, streamed_));
   } else {
-    payload_.deliver(part, &fifo_->slots[slot]);
+    return part.length > 0;
   }
-  done_ = part.end();
-  (sending_ ? fifo_->written : fifo_->consumed).store(done_, std::memory_order_release);
   if (done_ == bytes_) finish();
-  return true;
+  return reassembles || part.length > 0;
+}
+
+void ShmTransfer::move_part(Range part, std::byte* slots, bool reassembles, std::int64_t limit) {
+  if (sending_) {
+    payload_.read(part, slots);
+  } else if (reassembles) {
+    if (!reassembly_) reassembly_.emplace();
+    reassembly_->add(payload_, part, slots, limit);
+  } else {
+    payload_.deliver(part, slots);
+  }
+  streamed_ = part.end();
+  (sending_ ? fifo_->written : fifo_->consumed).store(streamed_, std::memory_order_release);
 }
 
 void ShmTransfer::finish() {
   if (fifo_ != nullptr) std::exchange(fifo_, nullptr)->leave();
+  reassembly_.reset();
   done_ = bytes_;
   state_ = State::finished;
 }
@@ -212,6 +229,7 @@ void ShmTransfer::finish() {
 // Claiming what is left keeps the other end out of this one's buffer, once the part that it may be
 // copying is settled.
 void ShmTransfer::abandon(Outstanding& outstanding) {
+  reassembly_.reset();
   if (fifo_ == nullptr) return;
   fifo_->copy_failed = true;
   fifo_->abandoned = true;

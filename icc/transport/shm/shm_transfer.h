@@ -8,11 +8,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 
 #include "icc/transport/outstanding.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
 #include "icc/transport/shm/node.h"
+#include "icc/transport/shm/reassembly.h"
 
 namespace icc::core {
 
@@ -77,6 +79,7 @@ class ShmTransfer {
   bool hear_answer();
   bool copy(bool idle);
   bool stream(std::int64_t limit);
+  void move_part(Range part, std::byte* slots, bool reassembles, std::int64_t limit);
   void finish();
 
   Payload payload_;
@@ -87,8 +90,10 @@ class ShmTransfer {
   bool sending_ = false;
   std::int64_t bytes_ = 0;
   std::int64_t done_ = 0;
+  std::int64_t streamed_ = 0;   // It may end inside an element, as done_ may not.
   std::int64_t other_end_ = 0;  // How far it was when last seen.
   std::uintptr_t remote_ = 0;   // Its buffer.
+  std::optional<Reassembly> reassembly_;
 };
 
 }  // namespace icc::core
