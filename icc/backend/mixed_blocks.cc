@@ -38,6 +38,15 @@ void MixedBlocks::for_each_part(Range range, Visit visit) const {
   }
 }
 
+Runs MixedBlocks::first_runs(std::int64_t offset, std::int64_t length) const {
+  const auto range = std::ranges::upper_bound(packed_, offset, {}, &Range::end);
+  const Block& block = blocks_[range - packed_.begin()];
+  Runs runs =
+      block.type->first_runs(offset - range->offset, std::min(length, range->end() - offset));
+  runs.displacement += block.displacement;
+  return runs;
+}
+
 void MixedBlocks::pack(const std::byte* base, std::int64_t offset, std::int64_t length,
                        std::byte* packed) const {
   for_each_part({offset, length}, [&](const Block& block, Range part, std::int64_t before) {

@@ -27,6 +27,7 @@ class MixedBlocks : public Packer {
             std::byte* packed) const override;
   void unpack(std::byte* base, std::int64_t offset, std::int64_t length,
               const std::byte* packed) const override;
+  Runs first_runs(std::int64_t offset, std::int64_t length) const override;
 
  private:
   struct Block {

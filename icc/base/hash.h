@@ -1,6 +1,7 @@
 // The hash behind the checksums by which ranks compare what they have done.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace icc::core {
@@ -15,6 +16,11 @@ constexpr std::uint64_t scramble(std::uint64_t hash, std::uint64_t value) {
 // A rank's share of a sum that is zero if all ranks have the same value.
 constexpr std::uint64_t share_of_common(std::uint64_t value, int rank, int ranks) {
   return rank == 0 ? value * (1 - ranks) : value;
+}
+
+// Fibonacci hashing, to an index of `bits` bits.
+inline std::size_t index_for(std::uint64_t key, int bits) {
+  return (key * 0x9e3779b97f4a7c15) >> (64 - bits);
 }
 
 }  // namespace icc::core

@@ -6,6 +6,14 @@
 
 namespace icc::core {
 
+// Runs of one length, `stride` apart.
+struct Runs {
+  std::int64_t displacement;
+  std::int64_t length;
+  std::int64_t stride = 0;
+  std::int64_t count = 1;
+};
+
 // How packed bytes lie in a buffer that has gaps or another order.
 class Packer {
  public:
@@ -16,6 +24,9 @@ class Packer {
                     std::byte* packed) const = 0;
   virtual void unpack(std::byte* base, std::int64_t offset, std::int64_t length,
                       const std::byte* packed) const = 0;
+
+  // Where some of the first of those bytes lie: at least one, and as many as it can tell quickly.
+  virtual Runs first_runs(std::int64_t offset, std::int64_t length) const = 0;
 };
 
 // Adds as integers, since MPI_BOTTOM makes a null base legal.

@@ -16,6 +16,8 @@
 #include <thread>
 #include <vector>
 
+#include "icc/base/hash.h"
+
 namespace icc::mpi {
 
 // It must last as long as MPI does. Making it and looking up throw HostFailure.
@@ -60,7 +62,7 @@ class CommCache {
 
   static constexpr int kRecentBits = 8;
   static std::size_t slot_of(MPI_Comm comm) {
-    return std::hash<MPI_Comm>{}(comm)*std::uint64_t{0x9e3779b97f4a7c15} >> (64 - kRecentBits);
+    return core::index_for(std::hash<MPI_Comm>{}(comm), kRecentBits);
   }
 
   static int copy_attribute(MPI_Comm comm, int key, void* cache, void* attribute, void* copy,

@@ -48,7 +48,8 @@ void copy_long(std::byte* to, const std::byte* from, std::int64_t bytes,
   std::int64_t done = 0;
 #ifdef __x86_64__
   static const bool has_avx2 = best_instruction_set() >= InstructionSet::avx2;
-  if (has_avx2) {
+  static const bool has_fast_string_moves = __builtin_cpu_is("intel");
+  if (has_avx2 && (bypass_cache || !has_fast_string_moves)) {
     done = -reinterpret_cast<std::intptr_t>(to) & (kLine - 1);
     std::memmove(to, from, done);
     done +=

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <new>
 
+#include "icc/ops/repack.h"
+
 namespace icc::core {
 namespace {
 
@@ -69,13 +71,7 @@ struct Batch {
 
 void copy_into_layout(const Packer& packer, Batch from, std::byte* to, std::int64_t bytes) {
   if (from.is_packed) return packer.unpack(to, 0, bytes, from.address);
-  if (from.address == to) return;
-  Chunk chunk;
-  for (std::int64_t done = 0; done < bytes; done += kChunkBytes) {
-    const std::int64_t length = std::min(kChunkBytes, bytes - done);
-    packer.pack(from.address, done, length, chunk.bytes.data());
-    packer.unpack(to, done, length, chunk.bytes.data());
-  }
+  if (from.address != to) repack({to, &packer}, 0, {from.address, &packer}, 0, bytes);
 }
 
 void reduce_batch(const UserOperator& user, Batch left, Batch right, Batch out,

@@ -48,6 +48,8 @@ void Binding::open_window() {
     cuts_[share] = Cut(shares_.edge(share + 1) - shares_.edge(share), plan_->parts, element);
   }
   longest_leaf_ = cuts_[0].edge(1);
+  has_whole_blocks_ = sizes_ == BlockSizes::uneven && plan_->parts == 1 &&
+                      plan_->schedule.scratch == 0 && window_.length == longest_block_;
 
   if (sizes_ != BlockSizes::uneven || plan_->schedule.scratch == 0) return;
   scratch_edges_.assign(plan_->ranks + 1, 0);
@@ -79,8 +81,7 @@ std::int64_t Binding::edge(Buffer buffer, int block, int part) const {
     const std::int64_t* const edges = &scratch_edges_[block % plan_->ranks];
     range = {block / plan_->ranks * scratch_edges_.back() + edges[0], edges[1] - edges[0]};
   } else {
-    const std::span<const Range> listed = listed_[static_cast<int>(buffer)];
-    range = clip(listed.empty() ? Range{0, own_bytes_} : listed[block]);
+    range = clip(block_at({buffer, block}));
   }
   return range.offset + Cut(range.length, plan_->parts, shape_->element_size).edge(part);
 }

@@ -40,6 +40,7 @@ class Binding {
   // These two are for leaves that lie together in memory, as those of one block always do.
   Range bytes_at(Place place, std::int64_t leaves) const {
     if (is_uniform_) return {place.offset * longest_leaf_, leaves * longest_leaf_};
+    if (has_whole_blocks_ && leaves == 1) return block_at(place);
     return bytes_in_general(place, leaves);
   }
 
@@ -70,6 +71,10 @@ class Binding {
 
   void start_in_general();
   void open_window();
+  Range block_at(Place place) const {
+    const std::span<const Range> listed = listed_[static_cast<int>(place.buffer)];
+    return listed.empty() ? Range{0, own_bytes_} : listed[place.offset];
+  }
   Range clip(Range block) const;
   std::int64_t edge(Buffer buffer, int block, int part) const;
   Range bytes_in_general(Place place, std::int64_t leaves) const;
@@ -84,6 +89,7 @@ class Binding {
   std::int64_t longest_leaf_ = 0;
 
   // These are set only if the leaves are not uniform.
+  bool has_whole_blocks_ = false;  // They are uneven, each is one leaf, and none is in scratch.
   BlockSizes sizes_ = BlockSizes::none;
   std::array<std::span<const Range>, 2> listed_;  // By Buffer.
   std::int64_t own_bytes_ = 0;                    // Of a block that is in no list.

@@ -73,9 +73,6 @@ class Operands {
 
   void copy_from_packer(const Piece& piece);
 
-  template <typename Change>
-  void stage(const Piece& piece, Change change);
-
   Arena staging_;  // For buffers with a packer.
 };
 

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <span>
 
+#include "icc/base/hash.h"
 #include "icc/base/memory.h"
 #include "icc/base/range.h"
 #include "icc/base/type_signature.h"
@@ -74,6 +75,9 @@ class HostType final : public Packer, public DecodedType {
               const std::byte* packed) const override {
     unpack_type_map(array_, base, offset, length, packed);
   }
+  Runs first_runs(std::int64_t offset, std::int64_t length) const override {
+    return first_runs_of(array_, {offset, length});
+  }
 
   MPI_Aint true_lower_bound = 0;
   MPI_Aint true_extent = 0;
@@ -109,11 +113,6 @@ struct TypeStorage {
 inline std::uint64_t bits_of(int handle) { return handle; }
 inline std::uint64_t bits_of(const void* handle) {
   return reinterpret_cast<std::uintptr_t>(handle);
-}
-
-// Fibonacci hashing, to an index of `bits` bits.
-inline std::size_t index_for(std::uint64_t key, int bits) {
-  return (key * 0x9e3779b97f4a7c15) >> (64 - bits);
 }
 
 // The named types, hashed with linear probing. It is written once, on first need.

@@ -5,8 +5,6 @@
 #include <memory>
 #include <span>
 
-#include "icc/base/memory.h"
-#include "icc/base/range.h"
 #include "icc/ops/copy.h"
 
 namespace icc::core {
@@ -350,6 +348,31 @@ TypeMap joined_runs(const RunBlocks& blocks, PartLists& lists) {
     ++index;
   });
   return list_of({.run_displacements = {places, starts}, .packed_starts = starts}, size, lists);
+}
+
+Runs first_runs_of(const TypeMap& whole, Range range) {
+  std::int64_t at = 0;
+  for (const TypeMap* map = &whole;;) {
+    at += map->displacement;
+    if (map->is_run()) return {at + range.offset, range.length};
+    const std::int64_t unit = unit_at(*map, range.offset);
+    at += unit * map->stride;
+    range.offset -= unit * map->unit_size;
+    if (map->parts == nullptr && range.offset == 0 && range.length >= map->unit_size)
+      return {at, map->unit_size, map->stride, range.length / map->unit_size};
+    range.length = std::min(range.length, map->unit_size - range.offset);
+    if (map->parts == nullptr) return {at + range.offset, range.length};
+
+    const PartList& list = *map->parts;
+    if (list.maps.empty()) {
+      const std::int64_t run = run_at(list, range.offset);
+      return {at + list.run_displacements[run] + range.offset - list.packed_start(run),
+              std::min(range.length, list.packed_start(run + 1) - range.offset)};
+    }
+    map = &*(std::ranges::upper_bound(list.maps, range.offset, {}, &TypeMap::packed_start) - 1);
+    range.offset -= map->packed_start;
+    range.length = std::min(range.length, map->size() - range.offset);
+  }
 }
 
 void pack_type_map(const TypeMap& map, const std::byte* base, std::int64_t offset,

@@ -8,6 +8,9 @@
 #include <span>
 #include <vector>
 
+#include "icc/base/memory.h"
+#include "icc/base/range.h"
+
 namespace icc::core {
 
 struct PartList;
@@ -152,5 +155,6 @@ void pack_type_map(const TypeMap& map, const std::byte* base, std::int64_t offse
                    std::int64_t length, std::byte* packed);
 void unpack_type_map(const TypeMap& map, std::byte* base, std::int64_t offset, std::int64_t length,
                      const std::byte* packed);
+Runs first_runs_of(const TypeMap& whole, Range range);
 
 }  // namespace icc::core

@@ -5,11 +5,11 @@
 // says that the host will carry the message, so a call never waits for another's memory.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <mutex>
 #include <optional>
 
+#include "icc/ops/copy.h"
 #include "icc/transport/outstanding.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
@@ -37,7 +37,7 @@ template <typename Use>
         if (packet.is_rendezvous || std::ssize(packet.body) != bytes)
           check_length(packet, bytes, node, envelope);
         if (copy == nullptr) return use(packet);
-        std::ranges::copy(packet.body, copy);
+        copy_bytes(copy, packet.body.data(), bytes);
       });
   lock.unlock();
   if (has_come && copy != nullptr) use({envelope.tag, false, {copy, copy + bytes}});

@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <utility>
 
+#include "icc/base/hash.h"
+
 namespace icc::core {
 
 UnexpectedQueue::Bin& UnexpectedQueue::bin_for(int tag) {
-  const std::uint64_t hash = static_cast<std::uint64_t>(tag) * 0x9e3779b97f4a7c15 >> 32;
-  return bins_[hash & (bins_.size() - 1)];
+  return bins_[index_for(tag, 32) & (bins_.size() - 1)];
 }
 
 void UnexpectedQueue::grow() {
