@@ -3,18 +3,30 @@ load("//bazel:rules.bzl", "icc_binary", "icc_library")
 package(default_visibility = ["//visibility:public"])
 
 icc_library(
+    name = "has_persistent",
+    hdrs = ["has_persistent.h"],
+    visibility = ["//icc/backend/fortran:__pkg__"],
+    deps = ["@icc_host_mpi//:mpi"],
+)
+
+icc_library(
     name = "body",
     srcs = glob(
         ["*.cc"],
         exclude = [
+            "counted_entry_points.cc",
             "entry_points.cc",
             "for_libicc.cc",
         ],
     ),
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["has_persistent.h"],
+    ),
     linkopts = ["-ldl"],
     visibility = ["//visibility:private"],
     deps = [
+        ":has_persistent",
         "//icc/base",
         "//icc/mpi",
         "//icc/mpi/types",
@@ -36,7 +48,10 @@ icc_library(
 
 icc_library(
     name = "backend",
-    srcs = ["entry_points.cc"],
+    srcs = [
+        "counted_entry_points.cc",
+        "entry_points.cc",
+    ],
     deps = [
         ":body",
         "//icc/backend/fortran",

@@ -5,28 +5,13 @@
 
 #include "icc/backend/aliasing.h"
 #include "icc/backend/call_storage.h"
+#include "icc/backend/typed_blocks.h"
 #include "icc/mpi/types/datatype.h"
 #include "icc/mpi/types/operator.h"
 #include "icc/mpi/types/signature.h"
 #include "icc/runtime/call_builder.h"
 
 namespace icc::core {
-
-// One side of an alltoallw.
-template <typename Count, typename Displacement>
-struct TypedBlocks {
-  const void* address;
-  const Count* counts;
-  const Displacement* displacements;
-  const MPI_Datatype* types;
-};
-
-template <typename Count, typename Displacement>
-TypedBlocks<Count, Displacement> typed_blocks(const void* address, const Count* counts,
-                                              const Displacement* displacements,
-                                              const MPI_Datatype* types) {
-  return {address, counts, displacements, types};
-}
 
 struct MpiArguments {
   using Type = HostType;

@@ -6,7 +6,12 @@
 
 #include <mpi.h>
 
+#include <cstdint>
+#include <optional>
+
+#include "icc/backend/host_calls.h"
 #include "icc/runtime/collective_table.h"
+#include "icc/schedule/traits.h"
 
 #define ICC_INT_FORMS(MOVEMENT, REDUCTION) \
   ICC_BARRIER(MOVEMENT) ICC_COUNTED_COLLECTIVES(MOVEMENT, REDUCTION) ICC_ALLTOALLW(MOVEMENT)
@@ -25,9 +30,14 @@ using SendBuffer = const void*;
 using ReceiveBuffer = void*;
 using TypeHandle = MPI_Datatype;
 using TypeHandles = const MPI_Datatype*;
+using WideDisplacements = const MPI_Aint*;
 using OpHandle = MPI_Op;
 using Rank = int;
 using CommHandle = MPI_Comm;
+
+// A row's name is its Collective.
+using enum Collective;
+inline constexpr Collective alltoallw = alltoallv;  // NOLINT(readability-identifier-naming)
 }  // namespace any_form
 
 #define ICC_POINTER(Name, name, NAME, parameters, ...) int(*name) parameters;
@@ -54,6 +64,16 @@ struct Collectives {
 extern const Collectives kCollectives;
 }  // namespace large_form
 
+// A call of a kind that the drop-in only counts.
+struct CountedCall {
+  const char* name;
+  Reason reason;
+  std::optional<std::int64_t> bytes;
+  double seconds;
+};
+
+enum class Counting : std::uint8_t { on, off, off_for_good };
+
 // The two libraries may be of different releases, and tell tables apart by their size alone.
 struct Body {
   int (*start)();
@@ -62,6 +82,8 @@ struct Body {
   int (*connect_child)(MPI_Comm comm, MPI_Comm made, bool is_duplicate);
   int (*free_communicator)(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
   int (*free_operator)(MPI_Op* op, int (*host_free)(MPI_Op*));
+  Counting (*counting)();
+  void (*count)(const CountedCall& call);
   int_form::Collectives int_forms;
   large_form::Collectives large_forms;
 };

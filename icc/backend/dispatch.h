@@ -5,12 +5,14 @@
 #include <mpi.h>
 
 #include <exception>
+#include <functional>
 #include <optional>
 
 #include "icc/backend/arguments.h"
 #include "icc/backend/body.h"
 #include "icc/backend/errors.h"
 #include "icc/backend/one_rank.h"
+#include "icc/backend/profiled_call.h"
 #include "icc/backend/state.h"
 
 namespace icc::core {
@@ -79,18 +81,24 @@ template <typename Build, typename Host, typename... Operation>
             ? run_with(*target.attachment, comm, collective, build, operation...)
             : target.reason;
     if (!reason) return MPI_SUCCESS;
-    note_host_call(collective, *reason, comm, backend_logs());
+    if (backend_logs()) log_host_call(collective, *reason, comm);
   } catch (...) {
     diagnosis = diagnose(comm, name_of(collective), std::current_exception());
   }
   return diagnosis.error_class == MPI_SUCCESS ? host() : diagnosis.raise();
 }
 
-// A row's name is its Collective.
-namespace any_form {
-using enum Collective;
-inline constexpr Collective alltoallw = alltoallv;  // NOLINT(readability-identifier-naming)
-}  // namespace any_form
+template <typename Build, typename Host, typename... Operation>
+[[gnu::always_inline]] inline int dispatch_with_profile(Collective collective, MPI_Comm comm,
+                                                        const CallSizes& sizes, Build build,
+                                                        Host host, Operation... operation) {
+  const auto copy = [=](const Attachment& attachment) {
+    return is_made_on_one_rank(attachment, build, operation...);
+  };
+  ProfiledCall call{collective, comm, sizes, std::ref(build), std::ref(copy), std::ref(host)};
+  if constexpr (sizeof...(operation) > 0) call.operation.emplace(operation...);
+  return make_and_count(call);
+}
 
 }  // namespace icc::core
 
@@ -99,18 +107,26 @@ inline constexpr Collective alltoallw = alltoallv;  // NOLINT(readability-identi
   [=](auto call) __attribute__((always_inline)) {       \
     return call.build(name __VA_OPT__(, ) __VA_ARGS__); \
   }
-#define ICC_BODY(host, name, parameters, arguments, operation, ...)                     \
-  [] {                                                                                  \
-    struct Form {                                                                       \
-      static int call parameters {                                                      \
-        if (is_made_on_one_rank(comm, ICC_BUILD(name, __VA_ARGS__) ICC_LIST operation)) \
-          return MPI_SUCCESS;                                                           \
-        return call_in_full arguments;                                                  \
-      }                                                                                 \
-      [[gnu::noinline]] static int call_in_full parameters {                            \
-        return dispatch(name, comm, ICC_BUILD(name, __VA_ARGS__),                       \
-                        [=] { return host arguments; } ICC_LIST operation);             \
-      }                                                                                 \
-    };                                                                                  \
-    return Form::call;                                                                  \
+#define ICC_BODY(host, name, parameters, arguments, operation, ...)                           \
+  [] {                                                                                        \
+    struct Form {                                                                             \
+      static int call parameters {                                                            \
+        if (const Attachment* const at_hand = attachment_at_hand(comm)) {                     \
+          if (is_made_on_one_rank(*at_hand, ICC_BUILD(name, __VA_ARGS__) ICC_LIST operation)) \
+            return MPI_SUCCESS;                                                               \
+        } else if (profiles.load(std::memory_order_relaxed)) {                                \
+          return call_with_profile arguments;                                                 \
+        }                                                                                     \
+        return call_in_full arguments;                                                        \
+      }                                                                                       \
+      [[gnu::noinline]] static int call_in_full parameters {                                  \
+        return dispatch(name, comm, ICC_BUILD(name, __VA_ARGS__),                             \
+                        [=] { return host arguments; } ICC_LIST operation);                   \
+      }                                                                                       \
+      [[gnu::noinline]] static int call_with_profile parameters {                             \
+        return dispatch_with_profile(name, comm, {__VA_ARGS__}, ICC_BUILD(name, __VA_ARGS__), \
+                                     [=] { return host arguments; } ICC_LIST operation);      \
+      }                                                                                       \
+    };                                                                                        \
+    return Form::call;                                                                        \
   }(),

@@ -1,14 +1,11 @@
-// The MPI functions that the drop-in defines.
-#include <dlfcn.h>
+// The MPI functions that the drop-in needs to take the blocking collectives.
 #include <mpi.h>
 
 #include <atomic>
 
-#include "icc/backend/body.h"
+#include "icc/backend/entry_point.h"
 #include "icc/backend/host_check.h"
 #include "icc/mpi/host.h"
-
-#define ICC_ENTRY_POINT extern "C" __attribute__((visibility("default"))) int
 
 // Null unless the program is linked with libicc.
 extern "C" [[gnu::weak, gnu::visibility("default")]] bool iCC_detail_drop_in(void* body, long size);
@@ -19,16 +16,6 @@ using icc::mpi::kSimulated;
 namespace {
 
 constinit std::atomic<const Body*> chosen_body = nullptr;
-
-const Body& body() {
-  static const Body kChosen = [] {
-    Body chosen = own_body();
-    if (iCC_detail_drop_in != nullptr) iCC_detail_drop_in(&chosen, sizeof chosen);
-    return chosen;
-  }();
-  if (chosen_body.load(std::memory_order_relaxed) == nullptr) chosen_body = &kChosen;
-  return kChosen;
-}
 
 // Calls one of the body's collectives. A warm call only jumps there, and saves no register.
 template <auto kForms, auto kCall>
@@ -48,13 +35,6 @@ struct Forward {
 // Before the program can pass a handle of another MPI to anything.
 __attribute__((constructor)) void check_host_on_loading() { stop_under_wrong_host(); }
 
-// A profiling library behind this one may need to see the calls that this one only watches.
-template <typename Function>
-Function* next_or_host(const char* name, Function* host) {
-  void* const next = kSimulated ? nullptr : dlsym(RTLD_NEXT, name);
-  return next != nullptr ? reinterpret_cast<Function*>(next) : host;
-}
-
 template <typename Initialise>
 int initialise_and_start(Initialise initialise) {
   stop_under_wrong_host();  // An interpreter loads its MPI late.
@@ -63,6 +43,16 @@ int initialise_and_start(Initialise initialise) {
 }
 
 }  // namespace
+
+const Body& icc::core::body() {
+  static const Body kChosen = [] {
+    Body chosen = own_body();
+    if (iCC_detail_drop_in != nullptr) iCC_detail_drop_in(&chosen, sizeof chosen);
+    return chosen;
+  }();
+  if (chosen_body.load(std::memory_order_relaxed) == nullptr) chosen_body = &kChosen;
+  return kChosen;
+}
 
 ICC_ENTRY_POINT MPI_Init(int* argc, char*** argv) {
   return initialise_and_start([&] { return next_or_host("MPI_Init", PMPI_Init)(argc, argv); });

@@ -1,9 +1,10 @@
-// Why a call went to the host, and how many did.
+// Why a call went to the host.
 #pragma once
 
 #include <mpi.h>
 
 #include <cstdint>
+#include <string_view>
 
 #include "icc/schedule/shape.h"
 
@@ -20,10 +21,13 @@ enum class Reason : std::uint8_t {
   other_world,
   out_of_tags,
   operator_and_type,
+  turn,
+  nonblocking,
+  persistent,
+  neighbourhood,
 };
 
-void note_host_call(Collective collective, Reason reason, MPI_Comm comm, bool log);
-void print_why_off(Reason reason);
-void print_host_calls();
+std::string_view text_of(Reason reason);
+void log_host_call(Collective collective, Reason reason, MPI_Comm comm);
 
 }  // namespace icc::core

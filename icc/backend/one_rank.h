@@ -57,10 +57,9 @@ struct OneRankCall {
 
 // A reduction passes its operator and its type too.
 template <typename Build, typename... Operation>
-[[gnu::always_inline]] inline bool is_made_on_one_rank(MPI_Comm comm, Build build,
+[[gnu::always_inline]] inline bool is_made_on_one_rank(const Attachment& attachment, Build build,
                                                        Operation... operation) {
-  const Attachment* const attachment = attachment_at_hand(comm);
-  if (attachment == nullptr || !attachment->only_copies) return false;
+  if (!attachment.only_copies) return false;
   if constexpr (sizeof...(operation) > 0) {
     if (reduction_table.slot_for(operation...).reduction == nullptr) return false;
   }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <new>
+#include <string>
 #include <utility>
 
 #include "icc/backend/body.h"
@@ -16,28 +17,42 @@
 #include "icc/mpi/private_comm.h"
 #include "icc/mpi/types/datatype.h"
 #include "icc/mpi/types/operator_hold.h"
+#include "icc/runtime/profile/arrival.h"
+#include "icc/runtime/profile/job_report.h"
 #include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
 
-std::atomic<Attachment*> world_attachment = nullptr;
-std::atomic<mpi::CommCache*> attachments = nullptr;
+std::atomic<bool> profiles = true;
+std::atomic<Attachment*> world_at_hand = nullptr;
+std::atomic<const mpi::CommCache*> cache_at_hand = nullptr;
 
 namespace {
+
+std::atomic<Attachment*> world_attachment = nullptr;
+std::atomic<mpi::CommCache*> attachments = nullptr;
 
 // Never torn down: other libraries' clean-up may make collective calls until MPI's very end.
 World* world = nullptr;
 Reason reason_for_no_world = Reason::not_started;
 std::atomic<bool> started = false;  // The two above are settled.
 std::atomic<bool> prints_statistics = false;
+std::atomic<bool> has_arrival_checks = false;
 std::atomic<bool> logs = false;
 std::atomic<bool> saw_init = false;
 std::atomic<bool> saw_sessions = false;
 std::atomic<pid_t> unfinished_process = 0;
 
+const std::shared_ptr<Statistics>& statistics() {
+  static const auto& kInstance = *new auto(std::make_shared<Statistics>());
+  return kInstance;
+}
+
 void adopt_switches(const Settings& switches, bool is_first_rank) {
+  profiles = switches.stats;
   prints_statistics = switches.stats && is_first_rank;
   logs = switches.log;
+  if (switches.stats) add_to_job_report(statistics(), switches.stats_file);
 }
 
 // For a program that never starts us.
@@ -46,7 +61,7 @@ void adopt_own_switches(bool is_first_rank) {
   try {
     adopt_switches(parse_switches(collect_settings()), is_first_rank);
   } catch (const Failure&) {
-    return;  // A start reports it, if it is rank 0's.
+    profiles = false;  // A start reports it, if it is rank 0's.
   }
 }
 
@@ -63,15 +78,17 @@ void hook_into_host() {
 // Just before MPI ends.
 void finish_backend() {
   if (unfinished_process.exchange(0) == 0) return;
-  if (world != nullptr) {
-    if (Node* const node = world->engine().node()) node->leave();
-    world->print_statistics();
+  if (Node* const node = world != nullptr ? world->engine().node() : nullptr) node->leave();
+  if (prints_statistics) {
+    if (world != nullptr) {
+      statistics()->print_taken_calls();
+    } else {
+      const Reason reason = attachments == nullptr ? Reason::sessions : reason_for_no_world;
+      report(std::string("every collective was left to the host: ").append(text_of(reason)));
+    }
+    statistics()->print_host_calls();
   }
-  if (!prints_statistics) return;
-  if (world == nullptr) {
-    print_why_off(attachments == nullptr ? Reason::sessions : reason_for_no_world);
-  }
-  print_host_calls();
+  if (profiles) finish_job_report(prints_statistics);
 }
 
 // After a late start no attribute does it, for that start may have come from one of those very
@@ -96,7 +113,7 @@ bool takes_gpu_buffers(const Settings& switches, MPI_Comm everyone) {
 void attach_communicator(Attachment& attachment, Communicator& communicator, MPI_Comm comm) {
   const Settings& settings = communicator.world().settings();
   attachment.communicator = &communicator;
-  attachment.only_copies = communicator.size() == 1 && !settings.stats && !settings.log;
+  attachment.only_copies = communicator.size() == 1 && !settings.log;
   communicator.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
     if (ends_the_job_on_error(comm)) diagnose(comm, name_of(collective), failure).raise();
   });
@@ -110,6 +127,14 @@ std::shared_ptr<Attachment> attachment_for(std::unique_ptr<Communicator> communi
   if (communicator != nullptr) attach_communicator(*attachment, *communicator, comm);
   attachment->owned_communicator = std::move(communicator);
   return attachment;
+}
+
+// After a late start the ranks have no sure place to meet at the end. With threads, they may also
+// differ on whether a call came before that start.
+void start_profile(const Settings& settings, MPI_Comm channel) {
+  if (world != nullptr) statistics()->watch(&world->plans());
+  if (saw_init) extend_job_report_to(channel);
+  has_arrival_checks = checks_arrival(settings) && (saw_init || !mpi::is_threaded());
 }
 
 // `everyone` has the world's ranks, in any order.
@@ -129,11 +154,19 @@ void start_on(MPI_Comm everyone) {
       attach_communicator(*attachment, world->communicator(), MPI_COMM_WORLD);
       world_attachment = attachment;
     }
+    if (!switches.stats) {
+      world_at_hand = world_attachment.load();
+      cache_at_hand = attachments.load();
+    } else if (world != nullptr) {
+      start_profile(world->settings(), world->engine().channel());
+    } else {
+      start_profile(switches, channel.get());
+    }
     started = true;
   } catch (const Failure& failure) {
     if (failure.code() != Code::setting && failure.code() != Code::block_size) throw;
     // All ranks are here, and the setting has been reported.
-    prints_statistics = false;
+    profiles = prints_statistics = false;
     PMPI_Finalize();
     std::exit(EXIT_FAILURE);
   }
@@ -156,7 +189,7 @@ bool all_have_started(MPI_Comm comm) {
 
 // Null if iCC will never keep anything on a communicator.
 mpi::CommCache* cache_in_use() {
-  if (started) return world != nullptr ? attachments.load() : nullptr;
+  if (started) return world != nullptr || profiles ? attachments.load() : nullptr;
   if (mpi::is_running()) hook_into_host();
   return attachments;
 }
@@ -165,6 +198,35 @@ Target before_or_after_mpi() {
   if (mpi::has_started()) return {nullptr, Reason::not_started};
   if (!saw_sessions.exchange(true)) adopt_own_switches(launched_as_first());
   return {nullptr, Reason::sessions};
+}
+
+Counting counting() {
+  if (started) return profiles ? Counting::on : Counting::off_for_good;
+  try {
+    if (cache_in_use() == nullptr) before_or_after_mpi();  // Either reads the switches.
+  } catch (...) {
+    return Counting::off;
+  }
+  return profiles ? Counting::on : Counting::off;
+}
+
+void count(const CountedCall& call) {
+  statistics()->add({call.name, {}, text_of(call.reason), call.bytes, call.seconds});
+}
+
+bool is_part_of_world(int (*group_of)(MPI_Comm, MPI_Group*), MPI_Comm comm) {
+  MPI_Group members = MPI_GROUP_NULL;
+  MPI_Group everyone = MPI_GROUP_NULL;
+  MPI_Group others = MPI_GROUP_NULL;
+  int size = 0;
+  mpi::check(group_of(comm, &members));
+  mpi::check(PMPI_Comm_group(MPI_COMM_WORLD, &everyone));
+  mpi::check(PMPI_Group_difference(members, everyone, &others));
+  mpi::check(PMPI_Group_size(others, &size));
+  for (MPI_Group group : {members, everyone, others}) {
+    if (group != MPI_GROUP_EMPTY) PMPI_Group_free(&group);
+  }
+  return size == 0;
 }
 
 // Just after MPI_Init.
@@ -228,11 +290,14 @@ int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
 }  // namespace
 
 Body own_body() {
-  return {start_backend,     finish_backend, precede_attribute,      connect_child,
-          free_communicator, free_operator,  int_form::kCollectives, large_form::kCollectives};
+  return {start_backend,          finish_backend,          precede_attribute, connect_child,
+          free_communicator,      free_operator,           counting,          count,
+          int_form::kCollectives, large_form::kCollectives};
 }
 
 bool backend_logs() { return logs; }
+Statistics& backend_statistics() { return *statistics(); }
+bool backend_checks_arrival() { return has_arrival_checks; }
 
 Target target_of(MPI_Comm comm) {
   if (comm == MPI_COMM_WORLD && world_attachment != nullptr) return {world_attachment};
@@ -253,6 +318,21 @@ Target target_of(MPI_Comm comm) {
   auto& attachment = *static_cast<Attachment*>(value.get());
   if (attachment.communicator == nullptr) return {nullptr, attachment.reason};
   return {&attachment, {}, world->engine().is_threaded() ? value : nullptr};
+}
+
+bool is_within_world(MPI_Comm comm) {
+  if (comm == MPI_COMM_WORLD) return true;
+  mpi::CommCache::Value& value = (*attachments.load())[comm];
+  const bool is_new = value == nullptr;
+  if (is_new) value = std::make_shared<Attachment>();
+  auto& attachment = *static_cast<Attachment*>(value.get());
+  if (is_new) attachment.reason = Reason::inter_communicator;  // Or no call reads it.
+  if (!attachment.is_within_world) {
+    attachment.is_within_world =
+        is_part_of_world(PMPI_Comm_group, comm) &&
+        (!mpi::is_inter(comm) || is_part_of_world(PMPI_Comm_remote_group, comm));
+  }
+  return *attachment.is_within_world;
 }
 
 bool connect_communicator(Attachment& attachment, MPI_Comm comm) {

@@ -4,7 +4,9 @@
 #include <mpi.h>
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "icc/backend/call_storage.h"
 #include "icc/backend/host_calls.h"
@@ -17,7 +19,9 @@ namespace icc::core {
 struct Attachment {
   Communicator* communicator = nullptr;
   Reason reason{};           // Why there is none.
-  bool only_copies = false;  // It has one rank, and nothing watches its calls.
+  bool only_copies = false;  // It has one rank, and its calls are not logged.
+  std::optional<bool> is_within_world;
+  std::uint64_t turns_taken = 0;  // Under ICC_COMPARE.
   std::unique_ptr<Communicator> owned_communicator;
   CallStorage storage;
 };
@@ -30,14 +34,24 @@ struct Target {
 
 bool backend_logs();
 
-extern std::atomic<Attachment*> world_attachment;
-extern std::atomic<mpi::CommCache*> attachments;
+// Whether calls are counted, as they are until the settings are known.
+extern std::atomic<bool> profiles;
+Statistics& backend_statistics();
+bool backend_checks_arrival();  // The same on all ranks, in any one call.
+
 Target target_of(MPI_Comm comm);  // Local, unless it starts iCC late.
+
+// Local, once iCC has started. Only then is it sure that all members of `comm` run the drop-in.
+bool is_within_world(MPI_Comm comm);
+
+// These stay null under a profile, so that the warm path need not ask about one.
+extern std::atomic<Attachment*> world_at_hand;
+extern std::atomic<const mpi::CommCache*> cache_at_hand;
 
 // Null unless it is at hand, and no other thread can free it. Its communicator may be null.
 inline Attachment* attachment_at_hand(MPI_Comm comm) {
-  if (comm == MPI_COMM_WORLD) return world_attachment.load(std::memory_order_acquire);
-  const mpi::CommCache* const cache = attachments.load(std::memory_order_acquire);
+  if (comm == MPI_COMM_WORLD) return world_at_hand.load(std::memory_order_acquire);
+  const mpi::CommCache* const cache = cache_at_hand.load(std::memory_order_acquire);
   return cache != nullptr ? static_cast<Attachment*>(cache->recent(comm)) : nullptr;
 }
 

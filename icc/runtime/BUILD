@@ -30,11 +30,13 @@ icc_library(
     name = "runtime",
     srcs = glob([
         "*.cc",
+        "profile/*.cc",
         "verify/*.cc",
     ]),
     hdrs = glob(
         [
             "*.h",
+            "profile/*.h",
             "verify/*.h",
         ],
         exclude = ["collective_table.h"],

@@ -108,4 +108,42 @@
      receive_displs, receive_types, comm), \
     typed_blocks(send, send_counts, send_displs, send_types), \
     typed_blocks(receive, receive_counts, receive_displs, receive_types))
+
+// Only MPI has these, and the drop-in only counts them.
+#define ICC_NEIGHBOURHOOD(MOVEMENT) \
+  MOVEMENT(Neighbor_allgather, neighbor_allgather, NEIGHBOR_ALLGATHER, \
+    (SendBuffer send, Count send_count, TypeHandle send_type, \
+     ReceiveBuffer receive, Count receive_count, TypeHandle receive_type, CommHandle comm), \
+    (send, send_count, send_type, receive, receive_count, receive_type, comm), \
+    elements(send, send_count, send_type), equal_blocks(receive, receive_count, receive_type)) \
+  MOVEMENT(Neighbor_allgatherv, neighbor_allgatherv, NEIGHBOR_ALLGATHERV, \
+    (SendBuffer send, Count send_count, TypeHandle send_type, \
+     ReceiveBuffer receive, Counts receive_counts, Displacements receive_displs, \
+     TypeHandle receive_type, CommHandle comm), \
+    (send, send_count, send_type, receive, receive_counts, receive_displs, receive_type, comm), \
+    elements(send, send_count, send_type), \
+    listed_blocks(receive, receive_counts, receive_displs, receive_type)) \
+  MOVEMENT(Neighbor_alltoall, neighbor_alltoall, NEIGHBOR_ALLTOALL, \
+    (SendBuffer send, Count send_count, TypeHandle send_type, \
+     ReceiveBuffer receive, Count receive_count, TypeHandle receive_type, CommHandle comm), \
+    (send, send_count, send_type, receive, receive_count, receive_type, comm), \
+    equal_blocks(send, send_count, send_type), equal_blocks(receive, receive_count, receive_type)) \
+  MOVEMENT(Neighbor_alltoallv, neighbor_alltoallv, NEIGHBOR_ALLTOALLV, \
+    (SendBuffer send, Counts send_counts, Displacements send_displs, TypeHandle send_type, \
+     ReceiveBuffer receive, Counts receive_counts, Displacements receive_displs, \
+     TypeHandle receive_type, CommHandle comm), \
+    (send, send_counts, send_displs, send_type, receive, receive_counts, \
+     receive_displs, receive_type, comm), \
+    listed_blocks(send, send_counts, send_displs, send_type), \
+    listed_blocks(receive, receive_counts, receive_displs, receive_type))
+
+#define ICC_NEIGHBOR_ALLTOALLW(MOVEMENT) \
+  MOVEMENT(Neighbor_alltoallw, neighbor_alltoallw, NEIGHBOR_ALLTOALLW, \
+    (SendBuffer send, Counts send_counts, WideDisplacements send_displs, TypeHandles send_types, \
+     ReceiveBuffer receive, Counts receive_counts, WideDisplacements receive_displs, \
+     TypeHandles receive_types, CommHandle comm), \
+    (send, send_counts, send_displs, send_types, receive, receive_counts, \
+     receive_displs, receive_types, comm), \
+    typed_blocks(send, send_counts, send_displs, send_types), \
+    typed_blocks(receive, receive_counts, receive_displs, receive_types))
 // clang-format on

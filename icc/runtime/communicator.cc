@@ -249,13 +249,6 @@ void Communicator::rethrow_with_report(const CachedPlan& cached, const Shape& sh
   }
 }
 
-void Communicator::execute_and_count(const CachedPlan& cached, const Call& call, int number) {
-  const double start = PMPI_Wtime();
-  execute(cached, call, number);
-  world_.statistics().add(call.shape.collective, cached.algorithm, known_bytes(call.shape, size()),
-                          PMPI_Wtime() - start);
-}
-
 std::vector<std::int64_t> Communicator::allgather(std::span<const std::int64_t> own) {
   std::vector<std::int64_t> all;
   const auto describe = [&](Call& call) {

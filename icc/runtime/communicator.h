@@ -64,6 +64,7 @@ class Communicator {
   World& world() const { return world_; }
   Engine& engine() const { return engine_; }
   std::string_view last_algorithm() const { return last_algorithm_; }
+  std::uint64_t id() const { return id_; }
 
   // describe(Call&) checks the arguments and fills the call in. The call has its number before
   // that, so if only this rank fails, the others' messages cannot reach a later call.
@@ -144,6 +145,8 @@ class Communicator {
     return ranges;
   }
 
+  void check_arrival(Collective check, int root);  // Before a call. See profile/arrival.h.
+
   // For the library's own set-up. Settings neither force nor log these.
   std::vector<std::int64_t> allgather(std::span<const std::int64_t> own);
   void sum(std::span<std::uint64_t> values);
@@ -202,7 +205,7 @@ class Communicator {
                                    Caller caller) {
     checksum_.add(plan, call.shape);
     call.begin();
-    if (world_.settings().stats && caller == Caller::user) {
+    if (world_.statistics() != nullptr && caller == Caller::user) {
       execute_and_count(plan, call, number);
     } else {
       execute(plan, call, number);
@@ -283,6 +286,7 @@ class Communicator {
                                     const Shape& shape, int number);
   [[noreturn]] void rethrow_with_report(const CachedPlan& cached, const Shape& shape, int number,
                                         std::optional<Collective> verified) const;
+  void check_arrival(Collective check, int root, int number);
   void execute_and_count(const CachedPlan& cached, const Call& call, int number);
 
   World& world_;

@@ -59,9 +59,10 @@ void Communicator::launch(Operation& operation, Ready make_ready) {
   } else {
     checksum_.add(*operation.plan, operation.call.shape);
   }
-  if (world_.settings().stats) {
-    world_.statistics().add(operation.call.shape.collective, operation.plan->algorithm,
-                            known_bytes(operation.call.shape, size()), 0);
+  if (Statistics* const statistics = world_.statistics()) {
+    const Shape& shape = operation.call.shape;
+    statistics->add(
+        {name_of(shape.collective), operation.plan->algorithm, {}, known_bytes(shape, size())});
   }
   backlog_.add(operation);
 }

@@ -10,6 +10,7 @@
 #include "icc/base/report.h"
 #include "icc/mpi/private_comm.h"
 #include "icc/runtime/communicator.h"
+#include "icc/runtime/profile/job_report.h"
 #include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
@@ -45,6 +46,15 @@ Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view))
 
 World::World() : World(mpi::OwnedComm(mpi::private_world())) {
   Engine::free_last_channel_at_finalize();
+  if (!settings_.stats) return;
+  statistics_ = std::make_shared<Statistics>();
+  statistics_->watch(&*plans_);
+  add_to_job_report(statistics_, settings_.stats_file);
+  if (!extend_job_report_to(engine_->channel())) return;
+  mpi::at_finalize([]() -> int {
+    finish_job_report(false);
+    return MPI_SUCCESS;
+  });
 }
 
 World::World(mpi::OwnedComm everyone)
@@ -64,12 +74,14 @@ World::World(mpi::OwnedComm everyone)
                                                  lease.context_ids);
 }
 
-World::~World() = default;
+World::~World() {
+  if (statistics_ != nullptr) statistics_->watch(nullptr);
+}
 
 int World::size() const { return communicator_->size(); }
 
 void World::print_statistics() {
-  if (settings_.stats && rank() == 0) statistics_.print();
+  if (statistics_ != nullptr && rank() == 0) statistics_->print_taken_calls();
 }
 
 void World::warn_once(const std::string& message) {

@@ -15,8 +15,8 @@
 #include "icc/groups/topology.h"
 #include "icc/runtime/engine.h"
 #include "icc/runtime/plan_cache.h"
+#include "icc/runtime/profile/statistics.h"
 #include "icc/runtime/settings/settings.h"
-#include "icc/runtime/statistics.h"
 
 namespace icc::core {
 
@@ -30,7 +30,8 @@ class World {
   // Collective over MPI_COMM_WORLD.
   World();
 
-  // For one that is never destroyed. `everyone` comes from mpi::private_world.
+  // For the drop-in, which counts its own calls and never ends it. `everyone` comes from
+  // mpi::private_world.
   explicit World(mpi::OwnedComm everyone);
 
   // Before MPI ends, and after every other communicator.
@@ -56,8 +57,8 @@ class World {
   bool logs() const { return *log_ != 0; }
 
   PlanCache& plans() { return *plans_; }
-  Statistics& statistics() { return statistics_; }
-  void print_statistics();  // If they are wanted.
+  Statistics* statistics() { return statistics_.get(); }  // Null unless it counts calls.
+  void print_statistics();                                // If they are wanted.
   void warn_once(const std::string& message);
 
  private:
@@ -69,7 +70,7 @@ class World {
   const long* threshold_ = &own_threshold_;
   const long* log_ = &own_log_;
   std::optional<PlanCache> plans_;
-  Statistics statistics_;
+  std::shared_ptr<Statistics> statistics_;
   std::mutex warnings_mutex_;
   std::set<std::string> warnings_;
   std::unique_ptr<Communicator> communicator_;

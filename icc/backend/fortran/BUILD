@@ -8,9 +8,11 @@ icc_library(
         "constructors.cc",
         "entry_point.h",
         "lifetime.cc",
+        "requests.cc",
     ],
     visibility = ["//icc/backend:__pkg__"],
     deps = [
+        "//icc/backend:has_persistent",
         "//icc/runtime:collective_table",
         "@icc_host_mpi//:mpi",
     ],

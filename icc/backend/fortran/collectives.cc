@@ -1,14 +1,34 @@
-// Fortran's blocking collectives: each converts its arguments and calls MPI_X.
+// Fortran's collectives: each converts its arguments and calls MPI_X.
 #include <algorithm>
 #include <new>
 #include <type_traits>
 #include <vector>
 
 #include "icc/backend/fortran/entry_point.h"
+#include "icc/backend/has_persistent.h"
 #include "icc/runtime/collective_table.h"
+
+namespace {
+
+template <typename Function, typename... Arguments>
+int make_request(MPI_Fint* handle, Function function, Arguments... arguments) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  const int result = function(arguments..., &request);
+  if (result == MPI_SUCCESS) *handle = PMPI_Request_c2f(request);
+  return result;
+}
+
+}  // namespace
 
 #ifdef ICC_FORTRAN_FOR_MPICH
 ICC_FORTRAN(barrier, BARRIER, MPI_Barrier(PMPI_Comm_f2c(*comm)), const MPI_Fint* comm)
+ICC_FORTRAN(ibarrier, IBARRIER, make_request(request, MPI_Ibarrier, PMPI_Comm_f2c(*comm)),
+            const MPI_Fint* comm, MPI_Fint* request)
+#ifdef ICC_HAS_PERSISTENT_COLLECTIVES
+ICC_FORTRAN(barrier_init, BARRIER_INIT,
+            make_request(request, MPI_Barrier_init, PMPI_Comm_f2c(*comm), PMPI_Info_f2c(*info)),
+            const MPI_Fint* comm, const MPI_Fint* info, MPI_Fint* request)
+#endif
 #endif
 
 #ifdef ICC_FORTRAN_FOR_OPEN_MPI
@@ -41,6 +61,9 @@ struct FortranOp {
 struct FortranComm {
   MPI_Fint handle;
 };
+struct FortranInfo {
+  MPI_Fint handle;
+};
 using SendBuffer = void*;
 using ReceiveBuffer = void*;
 using Count = const MPI_Fint*;
@@ -63,10 +86,16 @@ const int* to_c(Counts array) { return reinterpret_cast<const int*>(array); }
 MPI_Datatype to_c(TypeHandle type) { return PMPI_Type_f2c(type->handle); }
 MPI_Op to_c(OpHandle op) { return PMPI_Op_f2c(op->handle); }
 MPI_Comm to_c(CommHandle comm) { return PMPI_Comm_f2c(comm->handle); }
+[[maybe_unused]] MPI_Info to_c(const FortranInfo* info) { return PMPI_Info_f2c(info->handle); }
 
 template <typename Function, typename... Arguments>
 int call_c(Function function, Arguments... arguments) {
   return function(to_c(arguments)...);
+}
+
+template <typename Function, typename... Arguments>
+int request_from_c(MPI_Fint* request, Function function, Arguments... arguments) {
+  return make_request(request, function, to_c(arguments)...);
 }
 
 int count_peers(MPI_Comm comm) {
@@ -100,13 +129,28 @@ int alltoallw(void* send, const int* send_counts, const int* send_offsets, const
 
 }  // namespace
 
-#define ICC_FORM(Name, name, NAME, parameters, arguments, ...) \
-  ICC_FORTRAN(name, NAME, call_c(MPI_##Name, ICC_LIST arguments), ICC_LIST parameters)
+#ifdef ICC_HAS_PERSISTENT_COLLECTIVES
+#define ICC_PERSISTENT(Name, name, NAME, parameters, arguments)                     \
+  ICC_FORTRAN(name##_init, NAME##_INIT,                                             \
+              request_from_c(request, MPI_##Name##_init, ICC_LIST arguments, info), \
+              ICC_LIST parameters, const FortranInfo* info, MPI_Fint* request)
+#else
+#define ICC_PERSISTENT(Name, name, NAME, parameters, arguments)
+#endif
+
+#define ICC_FORM(Name, name, NAME, parameters, arguments, ...)                            \
+  ICC_FORTRAN(name, NAME, call_c(MPI_##Name, ICC_LIST arguments), ICC_LIST parameters)    \
+  ICC_FORTRAN(i##name, I##NAME, request_from_c(request, MPI_I##name, ICC_LIST arguments), \
+              ICC_LIST parameters, MPI_Fint* request)                                     \
+  ICC_PERSISTENT(Name, name, NAME, parameters, arguments)
+
+// The other w forms stay the host's own, as their arrays of types must outlive the call.
 #define ICC_W_FORM(Name, name, NAME, parameters, arguments, ...) \
   ICC_FORTRAN(name, NAME, call_c(alltoallw, ICC_LIST arguments), ICC_LIST parameters)
 
 ICC_BARRIER(ICC_FORM)
 ICC_COUNTED_COLLECTIVES(ICC_FORM, ICC_FORM)
+ICC_NEIGHBOURHOOD(ICC_FORM)
 ICC_ALLTOALLW(ICC_W_FORM)
 
 #endif

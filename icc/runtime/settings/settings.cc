@@ -9,6 +9,7 @@
 
 #include "icc/base/failure.h"
 #include "icc/groups/group.h"
+#include "icc/runtime/settings/output_path.h"
 #include "icc/runtime/settings/quantities.h"
 #include "icc/runtime/settings/rules.h"
 #include "icc/runtime/settings/text.h"
@@ -24,6 +25,7 @@ using Text = std::string_view;
 
 constexpr Text kPrefix = "ICC_";
 constexpr const char* kTuningVariable = "ICC_TUNING";
+constexpr const char* kStatsFileVariable = "ICC_STATS_FILE";
 
 struct Key {
   const char* name;  // A variable's; or, in lower case, that of a key that only the file has.
@@ -72,6 +74,7 @@ void check_version(Text text, Settings& /*settings*/) {
 constexpr auto kKeys = std::to_array<Key>({
     {"ICC_DISABLE", [](Text text, Settings& to) { to.disable = parse_switch(text); }},
     {"ICC_STATS", [](Text text, Settings& to) { to.stats = parse_switch(text); }},
+    {"ICC_COMPARE", [](Text text, Settings& to) { to.compare = parse_switch(text); }},
     {"ICC_LOG", [](Text text, Settings& to) { to.log = parse_switch(text); }},
     {"ICC_GPU_BUFFERS", [](Text text, Settings& to) { to.gpu_buffers = parse_detected(text); }},
     {"ICC_TOPOLOGY", [](Text text, Settings& to) { to.topology = parse_topology(text); }},
@@ -102,7 +105,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {"reduce_rate", [](Text text, Settings& to) { to.machine.reduce_rate = parse_rate(text); }},
 });
 
-constexpr auto kSwitches = std::span(kKeys).first<4>();
+constexpr auto kSwitches = std::span(kKeys).first<5>();
 
 // What collect_settings gives. Each field but the last ends in a zero byte.
 struct Collected {
@@ -113,12 +116,16 @@ struct Collected {
       return field;
     };
     for (Text& value : variables) value = trimmed(take());
+    stats_file = take();
+    write_error = take();
     path = take();
     read_error = take();
     file = text;
   }
 
   std::array<Text, kKeys.size()> variables;
+  Text stats_file;
+  Text write_error;
   Text path;
   Text read_error;
   Text file;
@@ -180,6 +187,27 @@ Settings switches_in(Text file) {
   return settings;
 }
 
+void refuse_beside_compare(bool is_on, const std::string& name, const std::string& why) {
+  if (is_on) reject("ICC_COMPARE cannot be used with " + name + ", " + why + "; turn one off");
+}
+
+// After all other settings.
+void settle_profile(const Collected& collected, Settings& settings) {
+  if (!collected.write_error.empty()) {
+    reject(std::string(kStatsFileVariable) + "=" + excerpt(collected.stats_file) + ": " +
+           std::string(collected.write_error));
+  }
+  settings.stats_file = collected.stats_file;
+  settings.stats = settings.stats || settings.compare || !settings.stats_file.empty();
+  if (!settings.compare) return;
+  refuse_beside_compare(settings.disable, "ICC_DISABLE", "which gives iCC no calls");
+  refuse_beside_compare(settings.reproducible, "ICC_REPRODUCIBLE",
+                        "since the host sums in its own order");
+  refuse_beside_compare(settings.verify, "ICC_VERIFY", "since the host's calls go unchecked");
+  refuse_beside_compare(settings.timeout_seconds > 0, "ICC_TIMEOUT",
+                        "since the host's calls have no time limit");
+}
+
 // A name after its prefix, without regard to case or underscores.
 std::string stem_of(Text name) {
   std::string stem = lower_case(name.substr(kPrefix.size()));
@@ -199,7 +227,7 @@ bool is_near(const std::string& typed, const std::string& valid) {
 }  // namespace
 
 std::vector<std::string> misspelt_variables(const char* const* environment) {
-  std::vector<Text> names = {kTuningVariable};
+  std::vector<Text> names = {kTuningVariable, kStatsFileVariable};
   for (const Key& key : kKeys) {
     if (key.is_variable()) names.emplace_back(key.name);
   }
@@ -223,6 +251,14 @@ std::string collect_settings() {
   std::string collected;
   const auto add = [&](Text field) { collected.append(field).push_back('\0'); };
   for (const Key& key : kKeys) add(key.is_variable() ? variable(key.name) : "");
+  const std::string stats_file(trimmed(variable(kStatsFileVariable)));
+  try {
+    add(stats_file.empty() ? "" : writable_path(stats_file));
+    add("");
+  } catch (const Failure& failure) {
+    add(stats_file);
+    add(failure.what());
+  }
   const std::string path(trimmed(variable(kTuningVariable)));
   add(path);
   std::string file;
@@ -263,6 +299,7 @@ Settings parse_settings(Text text) {
   }
   Settings settings = parse_tuning(collected.file, collected.path);
   apply_variables(kKeys, collected, settings);
+  settle_profile(collected, settings);
   return settings;
 }
 
@@ -270,6 +307,7 @@ Settings parse_switches(Text text) {
   const Collected collected(text);
   Settings settings = switches_in(collected.file);
   apply_variables(kSwitches, collected, settings);
+  settle_profile(collected, settings);
   return settings;
 }
 

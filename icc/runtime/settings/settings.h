@@ -32,7 +32,9 @@ struct Settings : Policy {
   double timeout_seconds = 0;  // None.
   bool progress_thread = false;
   bool log = false;
-  bool stats = false;
+  bool stats = false;      // The next two imply it.
+  std::string stats_file;  // Absolute, on rank 0's machine.
+  bool compare = false;
   bool disable = false;
   std::optional<bool> gpu_buffers;  // Whether the host takes them. None if that is to be detected.
   int tag_limit = std::numeric_limits<int>::max();
