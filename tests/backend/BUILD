@@ -72,6 +72,20 @@ mpi_test(
         [],
     ),
     (
+        "profiled_robustness",
+        "-TimeLimit.*",
+        {"ICC_STATS": "1"},
+        [3],
+        [],
+    ),
+    (
+        "compared_robustness",
+        "Callbacks.*:Constructors.*:Invisibility.*",
+        {"ICC_COMPARE": "1"},
+        [3],
+        [],
+    ),
+    (
         "two_nodes_robustness",
         "Mistakes.*:Soak.*",
         {"MPIR_CVAR_NUM_CLIQUES": "2"},
@@ -115,6 +129,10 @@ VARIANTS = {
         5,
         {"ICC_ALGORITHM": "alltoall:bruck;circulant"},
     ),
+    "compared": (
+        3,
+        {"ICC_COMPARE": "1"},
+    ),
     "halving": (
         5,
         {"ICC_ALGORITHM": "halving"},
@@ -122,6 +140,10 @@ VARIANTS = {
     "pipelined": (
         3,
         {"ICC_ALGORITHM": "pipelined"},
+    ),
+    "profiled": (
+        4,
+        {"ICC_STATS": "1"},
     ),
     "short": (
         3,
@@ -198,3 +220,16 @@ mpi_run_test(
         ["slow"],
     ),
 ]]
+
+sh_test(
+    name = "profile_test",
+    srcs = ["profile_test.py"],
+    data = [
+        "version_1.profile.json",
+        "//icc/backend:libicc_mpi.so.1",
+        "//tests/backend/clients",
+        "//tests/support:run_ranks.sh",
+        "@icc_host_mpi//:mpiexec",
+    ],
+    env = {"MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)"},
+)

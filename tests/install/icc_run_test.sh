@@ -20,7 +20,7 @@ prints() {
   [[ $output == "$1" ]] || fail "'${*:2}' printed '$output', not '$1'"
 }
 
-for flag in stats log disable; do
+for flag in stats compare log disable; do
   prints 1 "$run" --$flag printenv "ICC_${flag^^}"
   prints off env "ICC_${flag^^}=on" "$run" --$flag=off printenv "ICC_${flag^^}"
 done
@@ -31,6 +31,7 @@ for flag in algorithm topology threshold transport tuning; do
   refuses "--$flag needs a value" "$run" --$flag --stats true
   [[ $("$run" --help) == *"--$flag "*"ICC_${flag^^}"* ]] || fail "--help omits --$flag"
 done
+prints out.json "$run" --stats-file out.json printenv ICC_STATS_FILE
 prints kept env ICC_LOG=kept "$run" printenv ICC_LOG
 prints '<--stats><a b><>' "$run" printf '<%s>' --stats 'a b' ''
 status=0

@@ -1,3 +1,4 @@
+load("@icc_host_mpi//:paths.bzl", "FAMILY")
 load("//bazel:rules.bzl", "icc_binary")
 
 package(
@@ -41,6 +42,14 @@ icc_binary(
 )
 
 icc_binary(
+    name = "profiled",
+    srcs = ["profiled.cc"],
+    copts = ["-O0"],
+    linkopts = ["-ldl"],
+    deps = ["@icc_host_mpi//:mpi"],
+)
+
+icc_binary(
     name = "libfake_host.so",
     srcs = ["fake_host.cc"],
     linkopts = ["-ldl"],
@@ -53,7 +62,7 @@ icc_binary(
     name = "compile_" + binding,
     srcs = ["client.F90"],
     outs = [binding],
-    cmd = "$(location @icc_host_mpi//:mpifort) -DBINDING_{} -fallow-argument-mismatch -w $< -o $@".format(binding),
+    cmd = "$(location @icc_host_mpi//:mpifort) -DBINDING_{} -DHOST_{} -fallow-argument-mismatch -w $< -o $@".format(binding, FAMILY),
     executable = True,
     tools = ["@icc_host_mpi//:mpifort"],
 ) for binding in BINDINGS]
@@ -64,6 +73,7 @@ filegroup(
         "libcounter.so",
         "libfake_host.so",
         "plain",
+        "profiled",
         "relinked",
         "unusual",
     ],

@@ -20,7 +20,7 @@ program client
 #endif
   HANDLE(MPI_Comm) :: world, copy, grid, row
   HANDLE(MPI_Group) :: group
-  HANDLE(MPI_Request) :: request
+  HANDLE(MPI_Request) :: request, requests(1)
   HANDLE(MPI_Datatype) :: absolute
   HANDLE(MPI_Datatype), allocatable :: types(:), no_types(:)
   integer(MPI_ADDRESS_KIND) :: address(1)
@@ -58,6 +58,18 @@ program client
   call MPI_Iallreduce(mine, one, 1, MPI_INTEGER, MPI_SUM, world, request STATUS)
   call MPI_Wait(request, MPI_STATUS_IGNORE STATUS)
   call check('iallreduce', one(1) == triangle)
+  call MPI_Ibarrier(world, request STATUS)
+  call MPI_Wait(request, MPI_STATUS_IGNORE STATUS)
+#ifdef HOST_mpich
+  print *, 'persistent'
+  call MPI_Barrier_init(world, MPI_INFO_NULL, requests(1) STATUS)
+  call MPI_Start(requests(1) STATUS)
+  call MPI_Wait(requests(1), MPI_STATUS_IGNORE STATUS)
+  call MPI_Startall(1, requests STATUS)
+  call MPI_Wait(requests(1), MPI_STATUS_IGNORE STATUS)
+  call MPI_Request_free(requests(1) STATUS)
+  call check('request_free', requests(1) == MPI_REQUEST_NULL)
+#endif
 
   call MPI_Reduce(mine, one, 1, MPI_INTEGER, MPI_MAX, 1, world STATUS)
   call check('reduce', rank /= 1 .or. one(1) == p)
