@@ -71,17 +71,28 @@ mpi_test(
         [3],
         [],
     ),
+    # A profile's clock rounds, and a comparison starts each call with a barrier.
     (
         "profiled_robustness",
-        "-TimeLimit.*",
+        "-TimeLimit.*:*NoFloatingPointFlag:Soak.*",
         {"ICC_STATS": "1"},
         [3],
         [],
     ),
     (
         "compared_robustness",
-        "Callbacks.*:Constructors.*:Invisibility.*",
+        "*Callbacks.*:ErrorHandlers.*:Invisibility.*:*NeverMade-*NoFloatingPointFlag:*OnlyItsResult:*RoundingMode",
         {"ICC_COMPARE": "1"},
+        [3],
+        [],
+    ),
+    (
+        "profiled_host_robustness",
+        "*Callbacks.*:*Idup:*NothingOfOurs",
+        {
+            "ICC_DISABLE": "1",
+            "ICC_STATS": "1",
+        },
         [3],
         [],
     ),
@@ -128,10 +139,6 @@ VARIANTS = {
     "circulant": (
         5,
         {"ICC_ALGORITHM": "alltoall:bruck;circulant"},
-    ),
-    "compared": (
-        3,
-        {"ICC_COMPARE": "1"},
     ),
     "halving": (
         5,

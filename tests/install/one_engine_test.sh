@@ -16,6 +16,7 @@ check() {
     -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" "${@:2}"
   ICC_STATS=1 logged log "$run_ranks" 30 "$mpiexec" 2 "$1" ./program
   served log barrier allreduce
+  [[ $(grep -c "the profile of all ranks" log) == 1 ]] || fail "the interfaces do not share one profile"
 }
 
 check env -licc_mpi -licc_ampi -licc_gmr -licc
