@@ -63,12 +63,13 @@ PlanCache::Group::Plans& PlanCache::add_choice(Group& group, const Shape& shape,
   const int ranks = group.grid_.size();
   const std::int64_t leaves = short_leaves(choice.winner, shape.collective, ranks);
   Group::Plans wanted{shape.collective, std::move(choice.winner),
-                      threshold == kOwnCall ? kChunkBytes : world_.settings().chunk_bytes, leaves};
+                      threshold == kOwnCall ? kChunkBytes : world_.settings().chunk_bytes, leaves,
+                      threshold == kOwnCall && world_.settings().stats};
   auto plans = std::ranges::find_if(group.plans_, [&](const Group::Plans& each) {
     return each.collective == wanted.collective &&
            each.chosen.algorithm == wanted.chosen.algorithm &&
            each.chunk_bytes == wanted.chunk_bytes && each.short_leaves == wanted.short_leaves &&
-           each.chosen.recipe == wanted.chosen.recipe;
+           each.is_uncounted == wanted.is_uncounted && each.chosen.recipe == wanted.chosen.recipe;
   });
   if (plans == group.plans_.end()) {
     wanted.by_form.resize(2 * static_cast<std::size_t>(has_root(shape.collective) ? ranks : 1));

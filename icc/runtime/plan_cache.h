@@ -51,6 +51,7 @@ class PlanCache {
       Candidate chosen;
       std::int64_t chunk_bytes;
       std::int64_t short_leaves;
+      bool is_uncounted;  // A profile keeps the library's own plans apart from the program's.
       std::vector<PlanRef> by_form{};  // See form_of.
     };
 

@@ -83,7 +83,7 @@ class Profile(unittest.TestCase):
         rows = self.profile(PROFILED, "every_form")["collectives"]
         self.assertEqual(rows["scan"]["host_reasons"], {})
         self.assertEqual(rows["scan"]["calls_without_check"], 0)
-        self.assertEqual(rows["alltoall"]["plans_built"], 3)
+        self.assertEqual(rows["scan"]["plans_built"], 3)
         self.assertIn("non-blocking", *rows["iscan"]["host_reasons"])
         self.assertEqual(rows["iscan"]["calls_without_check"], 3)
         self.assertIn("neighbourhood", *rows["neighbor_alltoall"]["host_reasons"])
