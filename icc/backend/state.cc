@@ -129,12 +129,11 @@ std::shared_ptr<Attachment> attachment_for(std::unique_ptr<Communicator> communi
   return attachment;
 }
 
-// After a late start the ranks have no sure place to meet at the end. With threads, they may also
-// differ on whether a call came before that start.
-void start_profile(const Settings& settings, MPI_Comm channel) {
+// After a late start, threads may differ on whether a call came before it.
+void start_profile(const Settings& switches) {
   if (world != nullptr) statistics()->watch(&world->plans());
-  if (saw_init) extend_job_report_to(channel);
-  has_arrival_checks = checks_arrival(settings) && (saw_init || !mpi::is_threaded());
+  has_arrival_checks = checks_arrival(world != nullptr ? world->settings() : switches) &&
+                       (saw_init || !mpi::is_threaded());
 }
 
 // `everyone` has the world's ranks, in any order.
@@ -143,6 +142,8 @@ void start_on(MPI_Comm everyone) {
     mpi::OwnedComm channel(mpi::private_world(everyone, saw_init));
     const Settings switches = shared_settings(channel.get(), parse_switches);
     adopt_switches(switches, channel.rank() == 0);
+    // After a late start the ranks have no sure place to meet at the end.
+    if (switches.stats && saw_init) extend_job_report_to(channel.get());
     if (switches.disable) {
       reason_for_no_world = Reason::disabled;
     } else if (takes_gpu_buffers(switches, channel.get())) {
@@ -154,13 +155,11 @@ void start_on(MPI_Comm everyone) {
       attach_communicator(*attachment, world->communicator(), MPI_COMM_WORLD);
       world_attachment = attachment;
     }
-    if (!switches.stats) {
+    if (switches.stats) {
+      start_profile(switches);
+    } else {
       world_at_hand = world_attachment.load();
       cache_at_hand = attachments.load();
-    } else if (world != nullptr) {
-      start_profile(world->settings(), world->engine().channel());
-    } else {
-      start_profile(switches, channel.get());
     }
     started = true;
   } catch (const Failure& failure) {

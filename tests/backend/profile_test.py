@@ -54,11 +54,16 @@ class Profile(unittest.TestCase):
         self.assertEqual(set(profile["collectives"]), set(made))
         for name, lengths in made.items():
             row = profile["collectives"][name]
-            self.assertEqual((row["calls"], row["bytes"]), (len(lengths), sum(lengths)), name)
+            self.assertEqual(
+                (row["calls"], row["bytes"]), (len(lengths), sum(lengths)), name
+            )
             bins = Counter(2 ** each.bit_length() for each in lengths)
             self.assertEqual(
                 row["lengths"],
-                [{"from": end // 2, "to": end - 1, "calls": bins[end]} for end in sorted(bins)],
+                [
+                    {"from": end // 2, "to": end - 1, "calls": bins[end]}
+                    for end in sorted(bins)
+                ],
                 name,
             )
             by_whom = [*row["algorithms"].values(), *row["host_reasons"].values()]
@@ -130,7 +135,9 @@ class Profile(unittest.TestCase):
         comparison = row["comparison"]
         self.assertEqual((comparison["calls"], comparison["verdict"]), (180, "saved"))
         self.assertGreaterEqual(comparison["host_seconds"], 60 * 0.05)
-        self.assertIn(f"iCC saved {comparison['saved_seconds']:.6f} s", self.last.stderr)
+        self.assertIn(
+            f"iCC saved {comparison['saved_seconds']:.6f} s", self.last.stderr
+        )
 
     def test_communicators_with_one_call_go_to_both_sides(self) -> None:
         self.profile(PROFILED, "one_call_each", ICC_COMPARE="1")
@@ -154,7 +161,9 @@ class Profile(unittest.TestCase):
     def test_a_late_start_covers_rank_0_alone(self) -> None:
         for settings in MODES:
             with self.subTest(**settings):
-                profile = self.profile(CLIENTS / "unusual", "late_start", ranks=2, **settings)
+                profile = self.profile(
+                    CLIENTS / "unusual", "late_start", ranks=2, **settings
+                )
                 self.assertFalse(profile["covers_all_ranks"])
                 self.assertEqual(profile["total"]["calls"], 2)
                 self.assertIn("rank 0 alone", self.last.stderr)
@@ -184,7 +193,9 @@ class Profile(unittest.TestCase):
         with self.subTest(**settings):
             run = self.launch(PROFILED, "slow_host", ranks=3, **settings)
             self.assertNotIn(run.returncode, (0, 124))
-            self.assertEqual(len(re.findall(f"icc: {message}", run.stderr)), 1, run.stderr)
+            self.assertEqual(
+                len(re.findall(f"icc: {message}", run.stderr)), 1, run.stderr
+            )
             self.assertNotIn("turns", run.stdout)
 
     def test_a_bad_path_is_refused_at_the_start(self) -> None:
@@ -194,7 +205,9 @@ class Profile(unittest.TestCase):
             (".", "it is a directory"),
             ("file/out.json", "Not a directory"),
         ):
-            self.expect_refusal(f"ICC_STATS_FILE=.*{cause}.*; name one", ICC_STATS_FILE=path)
+            self.expect_refusal(
+                f"ICC_STATS_FILE=.*{cause}.*; name one", ICC_STATS_FILE=path
+            )
 
     def test_a_full_disk_is_reported(self) -> None:
         run = self.launch(PROFILED, "slow_host", ICC_STATS_FILE="/dev/full")
@@ -204,7 +217,9 @@ class Profile(unittest.TestCase):
     def test_settings_that_a_comparison_would_break_are_refused(self) -> None:
         for name in "ICC_DISABLE", "ICC_REPRODUCIBLE", "ICC_VERIFY", "ICC_TIMEOUT":
             self.expect_refusal(
-                f"ICC_COMPARE cannot be used with {name}", ICC_COMPARE="1", **{name: "1"}
+                f"ICC_COMPARE cannot be used with {name}",
+                ICC_COMPARE="1",
+                **{name: "1"},
             )
 
 
