@@ -71,6 +71,31 @@ mpi_test(
         [3],
         [],
     ),
+    # A profile's clock rounds, and a comparison starts each call with a barrier.
+    (
+        "profiled_robustness",
+        "-TimeLimit.*:*NoFloatingPointFlag:Soak.*",
+        {"ICC_STATS": "1"},
+        [3],
+        [],
+    ),
+    (
+        "compared_robustness",
+        "*Callbacks.*:ErrorHandlers.*:Invisibility.*:*NeverMade-*NoFloatingPointFlag:*OnlyItsResult:*RoundingMode",
+        {"ICC_COMPARE": "1"},
+        [3],
+        [],
+    ),
+    (
+        "profiled_host_robustness",
+        "*Callbacks.*:*Idup:*NothingOfOurs",
+        {
+            "ICC_DISABLE": "1",
+            "ICC_STATS": "1",
+        },
+        [3],
+        [],
+    ),
     (
         "two_nodes_robustness",
         "Mistakes.*:Soak.*",
@@ -122,6 +147,10 @@ VARIANTS = {
     "pipelined": (
         3,
         {"ICC_ALGORITHM": "pipelined"},
+    ),
+    "profiled": (
+        4,
+        {"ICC_STATS": "1"},
     ),
     "short": (
         3,
@@ -198,3 +227,16 @@ mpi_run_test(
         ["slow"],
     ),
 ]]
+
+sh_test(
+    name = "profile_test",
+    srcs = ["profile_test.py"],
+    data = [
+        "version_1.profile.json",
+        "//icc/backend:libicc_mpi.so.1",
+        "//tests/backend/clients",
+        "//tests/support:run_ranks.sh",
+        "@icc_host_mpi//:mpiexec",
+    ],
+    env = {"MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)"},
+)
