@@ -23,10 +23,7 @@ CommCreation::CommCreation(Communicator& parent,
     status = report_exception("making a communicator");
   }
   const std::array<std::int64_t, 4> row = {status, mine.color, mine.key, mine.detail};
-  ContextIds tags = exchange_context_ids(
-      world_, parent.members().ranks, row,
-      [&](std::span<const std::int64_t> own) { return parent.allgather(own); },
-      [&](std::span<std::uint64_t> values) { parent.sum(values); });
+  ContextIds tags = exchange_context_ids(parent, row);
   own_context_id_ = std::move(tags.own);
   const std::int64_t* next = tags.extras.data();
   const int* range = tags.ids.data();

@@ -11,6 +11,7 @@ icc_library(
         "kernels_portable.cc",
         "logical.cc",
         "operand_memory.cc",
+        "repack.cc",
         "user.cc",
     ],
     hdrs = [
@@ -21,6 +22,7 @@ icc_library(
         "names.h",
         "operand_memory.h",
         "reduction.h",
+        "repack.h",
         "user.h",
     ],
     visibility = ["//:__subpackages__"],

@@ -97,10 +97,7 @@ std::unique_ptr<Communicator> Communicator::connect_child(MPI_Comm comm, MPI_Com
                                                           bool is_duplicate) {
   ContextIds tags;
   try {
-    tags = exchange_context_ids(
-        world_, members_.ranks, {},
-        [&](std::span<const std::int64_t> own) { return allgather(own); },
-        [&](std::span<std::uint64_t> values) { sum(values); });
+    tags = child_ids_.take(*this);
   } catch (const Failure&) {
     return nullptr;  // Some rank has given up on this one, which need not spoil the child.
   }

@@ -22,6 +22,7 @@
 #include "icc/runtime/backlog.h"
 #include "icc/runtime/call.h"
 #include "icc/runtime/checksum.h"
+#include "icc/runtime/child_context_ids.h"
 #include "icc/runtime/plan_cache.h"
 #include "icc/runtime/tags.h"
 #include "icc/runtime/verify/labels.h"
@@ -293,6 +294,7 @@ class Communicator {
   Engine& engine_ = world_.engine();
   MemberList members_;
   ContextId tags_;
+  ChildContextIds child_ids_;
   std::uint64_t id_ = 0;  // The same on all members, and no other communicator's.
   std::vector<Address> addresses_;
   std::shared_ptr<PlanCache::Group> group_;  // From its first call on.

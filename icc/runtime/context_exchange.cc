@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "icc/mpi/poll.h"
+#include "icc/runtime/communicator.h"
 #include "icc/runtime/world.h"
 #include "icc/transport/p2p/host_calls.h"
 
@@ -89,11 +90,11 @@ std::vector<std::int64_t> allgather_over(World& world, const MemberList& members
   return all;
 }
 
-}  // namespace
-
-ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
-                                std::span<const std::int64_t> extras, const Allgather& allgather,
-                                const Quarantine::Sum& sum) {
+// Collective over `ranks`, by means of the two collectives given.
+template <typename Allgather>
+ContextIds exchange_by(World& world, const std::vector<int>& ranks,
+                       std::span<const std::int64_t> extras, Allgather allgather,
+                       const Quarantine::Sum& sum) {
   ContextIds tags{world.engine().tags().reserve(), {}, {}};
   const auto has_run_out = [&] { return tags.own.index() == ContextId::kNone; };
   try {
@@ -121,8 +122,17 @@ ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
   }
 }
 
+}  // namespace
+
+ContextIds exchange_context_ids(Communicator& parent, std::span<const std::int64_t> extras) {
+  return exchange_by(
+      parent.world(), parent.members().ranks, extras,
+      [&](std::span<const std::int64_t> own) { return parent.allgather(own); },
+      [&](std::span<std::uint64_t> values) { parent.sum(values); });
+}
+
 ContextIds exchange_context_ids(World& world, const MemberList& members, MPI_Comm comm) {
-  return exchange_context_ids(
+  return exchange_by(
       world, members.ranks, {},
       [&](std::span<const std::int64_t> own) { return allgather_over(world, members, comm, own); },
       [&](std::span<std::uint64_t> values) { host_sum(values, comm); });

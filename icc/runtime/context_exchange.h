@@ -4,16 +4,15 @@
 #include <mpi.h>
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "icc/groups/group.h"
-#include "icc/runtime/quarantine.h"
 #include "icc/runtime/tags.h"
 
 namespace icc::core {
 
+class Communicator;
 class World;
 
 struct ContextIds {
@@ -22,11 +21,8 @@ struct ContextIds {
   std::vector<std::int64_t> extras;  // Each rank's, one after another.
 };
 
-// Collective over `ranks`, by means of the two collectives given. `extras` travel along.
-using Allgather = std::function<std::vector<std::int64_t>(std::span<const std::int64_t>)>;
-ContextIds exchange_context_ids(World& world, const std::vector<int>& ranks,
-                                std::span<const std::int64_t> extras, const Allgather& allgather,
-                                const Quarantine::Sum& sum);
+// Collective over `parent`. `extras` travel along.
+ContextIds exchange_context_ids(Communicator& parent, std::span<const std::int64_t> extras);
 
 // The same among the members of one of the program's communicators, at a point where all of them
 // make a blocking collective call on it.

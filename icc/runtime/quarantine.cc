@@ -27,12 +27,13 @@ void Quarantine::add(ContextId tags, const MemberList& members, std::uint64_t id
   const std::uint64_t presence =
       scramble(id, members.position) - scramble(id, (members.position + 1) % members.size());
   try {
-    if (!by_members_.contains(members.ranks)) {
+    auto group = by_members_.find(members.ranks);
+    if (group == by_members_.end()) {
       if (listed_ranks_ + members.size() > kMostListedRanks) return tags.retire();
-      by_members_[members.ranks];
+      group = by_members_.try_emplace(members.ranks).first;
       listed_ranks_ += members.size();
     }
-    Entry& entry = by_members_[members.ranks].emplace_back();
+    Entry& entry = group->second.emplace_back();
     entry = {std::move(tags), id, presence, share, added_++};
     ++ranges_;
   } catch (const std::bad_alloc&) {
