@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "icc/base/hash.h"
+#include "icc/base/optional_mutex.h"
 
 namespace icc::mpi {
 
@@ -81,7 +82,7 @@ class CommCache {
   Value world_;
   Value self_;
 
-  std::mutex mutex_;
+  core::OptionalMutex mutex_{is_threaded_};
   std::vector<EntryPtr> dying_;  // Oldest first.
   std::atomic<bool> has_dying_ = false;
 };

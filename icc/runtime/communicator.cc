@@ -58,7 +58,7 @@ void Communicator::connect(ContextId own, const std::vector<int>& context_ids) {
 }
 
 Communicator::~Communicator() {
-  if (addresses_.empty() || engine_.is_in_forked_child()) {
+  if (addresses_.empty() || Engine::is_in_forked_child()) {
     tags_.retire();
     return;
   }

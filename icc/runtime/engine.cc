@@ -1,5 +1,7 @@
 #include "icc/runtime/engine.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
@@ -26,6 +28,7 @@ struct FormerChannel {
 };
 constinit std::optional<FormerChannel> former_channel;
 constinit bool is_mpi_ending = false;
+constinit bool has_forked = false;
 
 std::string describe_transport(const Node* node, const Settings& settings) {
   if (node == nullptr)
@@ -77,7 +80,11 @@ Engine::Engine(mpi::OwnedComm channel, Settings settings)
       nodes_(find_local_peers()),
       tags_(std::min(settings_.tag_limit, mpi::highest_tag())) {
   Progress::expect_threads(is_threaded_);
+  static std::once_flag once;
+  std::call_once(once, pthread_atfork, nullptr, nullptr, [] { has_forked = true; });
 }
+
+bool Engine::is_in_forked_child() { return has_forked; }
 
 Engine::~Engine() {
   if (!is_mpi_ending) former_channel = {channel_.release(), quarantine_.sum_of_shares()};

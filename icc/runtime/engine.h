@@ -3,7 +3,6 @@
 #pragma once
 
 #include <mpi.h>
-#include <unistd.h>
 
 #include <memory>
 #include <vector>
@@ -41,7 +40,7 @@ class Engine {
   int rank() const { return channel_.rank(); }
   MPI_Comm channel() const { return channel_.get(); }
   bool is_threaded() const { return is_threaded_; }
-  bool is_in_forked_child() const { return getpid() != pid_; }  // Which has no shared memory.
+  static bool is_in_forked_child();  // Which has no shared memory.
 
   const Topology& nodes() const { return nodes_; }
   int local_rank(int world_rank) const;                       // See Address.
@@ -63,7 +62,6 @@ class Engine {
 
   mpi::OwnedComm channel_;  // Carries all of the library's traffic, and none of the user's.
   Settings settings_;
-  pid_t pid_ = getpid();
   bool is_threaded_ = mpi::is_threaded();
   bool oversubscribed_ = false;
   std::unique_ptr<Node> node_;

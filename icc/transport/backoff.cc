@@ -40,6 +40,10 @@ constexpr auto kTimeSlice = 500us;
 using Period = std::chrono::duration<std::int64_t, std::ratio<4>>;
 constexpr auto kWaiterMemory = 250ms;
 
+// A yield that no thread takes up only delays the host's traffic, so the next one can wait.
+constexpr auto kYieldToNobody = 2us;
+constexpr auto kAfterYieldToNobody = 100us;
+
 std::atomic<bool> is_oversubscribed = false;
 std::atomic<Period> period_of_busy_thread;
 std::atomic<Clock::time_point> several_waiters_until;
@@ -128,7 +132,8 @@ void Backoff::pause(Clock::time_point now, Node* node) {
 void Backoff::yield_if_due(Clock::time_point now, Node* node) {
   if (now < next_yield_ && !is_oversubscribed.load(std::memory_order_relaxed)) return;
   poll_began_ = offer_core(now, node);
-  next_yield_ = poll_began_ + kBetweenYields;
+  next_yield_ =
+      poll_began_ + (poll_began_ - now < kYieldToNobody ? kAfterYieldToNobody : kBetweenYields);
 }
 
 }  // namespace icc::core

@@ -18,7 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // About as long as a local peer takes to answer. Polling the host meanwhile would slow short calls.
-constexpr long kSpins = 200;
+constexpr long kSpins = 100;
 constexpr long kFirstTurns = 32;
 constexpr long kTurnsPerHostPoll = 8;
 static_assert(kFirstTurns <= kSpins);

@@ -53,6 +53,40 @@ mpi_test(
     deps = ["//icc/backend"],
 )
 
+# With tags to spare, context ids are exchanged ahead.
+mpi_run_test(
+    name = "many_tags_robustness_test",
+    args = ["--gtest_filter=Constructors.*:*Callbacks.*:Soak.*"],
+    binary = ":robustness_test_bin",
+    ranks = [4],
+)
+
+mpi_test(
+    name = "long_elements_test",
+    srcs = [
+        "fixture.h",
+        "long_elements_test.cc",
+    ],
+    ranks = [
+        2,
+        3,
+    ],
+    deps = ["//icc/backend"],
+)
+
+[mpi_run_test(
+    name = "long_elements_%s_test" % algorithm,
+    binary = ":long_elements_test_bin",
+    env = {"ICC_ALGORITHM": algorithm},
+    ranks = [4],
+) for algorithm in [
+    "bucket",
+    "direct",
+    "multiplying",
+    "pipelined",
+    "twin_tree",
+]]
+
 [mpi_run_test(
     name = name + "_test",
     args = ["--gtest_filter=" + suites],

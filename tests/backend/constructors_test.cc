@@ -86,6 +86,22 @@ TEST_F(Constructors, ChildrenAndGrandchildrenHaveTheRightMembers) {
   }
 }
 
+// The ranks' ids differ, as some get no child, and all are in use at once.
+TEST_F(Constructors, ManyChildrenOfOneParentAreAllConnected) {
+  const std::vector<Make> makers = all_constructors();
+  std::vector<MPI_Comm> children;
+  for (std::size_t index = 0; index < 150; ++index) {
+    MPI_Comm child = MPI_COMM_NULL;
+    makers[index % makers.size()](MPI_COMM_WORLD, &child);
+    if (child != MPI_COMM_NULL) children.push_back(child);
+  }
+  for (MPI_Comm& child : children) expect_the_hosts_order(child);
+  for (MPI_Comm& child : children) {
+    expect_sum(child);
+    MPI_Comm_free(&child);
+  }
+}
+
 // Were the first call to connect it, the root would wait for the ranks that wait for its message.
 TEST_F(Constructors, AFirstCallWaitsForNoMoreThanASecondDoes) {
   MPI_Comm child = MPI_COMM_NULL;

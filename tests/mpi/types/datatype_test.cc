@@ -13,6 +13,7 @@
 #include "icc/base/failure.h"
 #include "icc/mpi/types/signature.h"
 #include "icc/mpi/types/type_graph.h"
+#include "icc/ops/repack.h"
 #include "tests/mpi/types/random_type.h"
 #include "tests/support/host.h"
 
@@ -71,6 +72,7 @@ void compare_with_host(MPI_Datatype handle, test::RandomTypes& random,
              displaced(expected_spread.data(), origin - extent), 3, handle, MPI_COMM_SELF);
 
   Bytes spread(source.size());
+  Bytes repacked(source.size());
   for (int done = 0, length = 0; done < 3 * size; done += length) {
     length = random.between(1, std::min(3 * size - done, random.between(0, 1) != 0 ? 9 : 3 * size));
     Bytes piece(length + 1);
@@ -78,8 +80,11 @@ void compare_with_host(MPI_Datatype handle, test::RandomTypes& random,
     ASSERT_TRUE(std::equal(piece.begin(), piece.end() - 1, expected_packed.begin() + done));
     ASSERT_TRUE(piece.back() == std::byte{0});
     type.unpack(displaced(spread.data(), origin), done - size, length, piece.data());
+    repack({displaced(repacked.data(), origin), &type}, done - size,
+           {displaced(source.data(), origin), &type}, done - size, length);
   }
   ASSERT_TRUE(spread == expected_spread);
+  ASSERT_TRUE(repacked == expected_spread);
   Bytes visited;
   for_each_run(type.map, [&](std::int64_t offset, std::int64_t bytes, int /*mark*/) {
     const std::byte* const run = displaced(source.data(), origin + offset);
@@ -106,6 +111,34 @@ TEST(HostType, RandomTypesInReusedStorageMoveLikeTheHosts) {
     SCOPED_TRACE(seed);
     test::RandomTypes random(seed);
     compare_with_host(random.make(static_cast<int>(seed % 4)), random, &storage);
+  }
+}
+
+TEST(HostType, RowsOfAnyTwoLengthsRepack) {
+  constexpr int kBytes = 72000;
+  std::vector<int> source(kBytes);
+  std::iota(source.begin(), source.end(), 1);
+  const std::array rows{8, 120, 240, 360, 1200, 4000, kBytes};
+  for (const int from_row : rows) {
+    for (const int to_row : rows) {
+      MPI_Datatype from = MPI_DATATYPE_NULL;
+      MPI_Datatype to = MPI_DATATYPE_NULL;
+      MPI_Type_vector(kBytes / from_row, from_row, from_row + 3, MPI_BYTE, &from);
+      MPI_Type_vector(kBytes / to_row, to_row, to_row + 5, MPI_BYTE, &to);
+      MPI_Type_commit(&from);
+      MPI_Type_commit(&to);
+      std::vector<int> expected(kBytes);
+      std::vector<int> result(kBytes);
+      MPI_Sendrecv(source.data(), 1, from, 0, 0, expected.data(), 1, to, 0, 0, MPI_COMM_SELF,
+                   MPI_STATUS_IGNORE);
+      for (const Range part : {Range{0, 33333}, Range{33333, kBytes - 33333}}) {
+        repack({result.data(), &host_type_of(to)}, part.offset,
+               {source.data(), &host_type_of(from)}, part.offset, part.length);
+      }
+      EXPECT_TRUE(result == expected) << "from rows of " << from_row << " to " << to_row;
+      MPI_Type_free(&from);
+      MPI_Type_free(&to);
+    }
   }
 }
 
