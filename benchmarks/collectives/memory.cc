@@ -1,8 +1,13 @@
-// Measures the resident memory that iCC's long collectives need beyond the caller's buffers.
+// Measures the resident memory that iCC's long collectives need beyond the caller's buffers, and
+// the memory that many communicators and their plans hold.
+#include <malloc.h>
+
 #include <cstdio>
 #include <fstream>
+#include <vector>
 
 #include "benchmarks/collectives/cell.h"
+#include "icc/iCC_group.h"
 #include "tools/harness/launch.h"
 #include "tools/harness/report/table.h"
 #include "tools/harness/sizes.h"
@@ -26,6 +31,41 @@ void reset_peak(const MpiJob& job) {
                   kExitFailure);
 }
 
+double heap_mib() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd) / kMiB;
+}
+
+void measure_communicators(const MpiJob& job) {
+  constexpr int kCommunicators = 2000;
+  constexpr int kShapes = 64;
+  constexpr long kStep = 37;  // Doubles from one length to the next.
+  const int communicators = job.oversubscribed() ? kCommunicators / 100 : kCommunicators;
+  const auto check = [](long status) {
+    if (status != iCC_g_OK) throw std::runtime_error(iCC_g_Error_string(status));
+  };
+  std::vector<double> input(kShapes * kStep);
+  std::vector<double> output(input.size());
+  std::vector<iCC_g_Comm> comms(communicators);
+  const double at_first = heap_mib();
+  for (iCC_g_Comm& comm : comms) check(iCC_g_Comm_dup(iCC_g_COMM_WORLD, &comm));
+  const double once_made = heap_mib();
+  for (iCC_g_Comm comm : comms) {
+    for (long shape = 0; shape < kShapes; shape += 2) {
+      const long count = 1 + shape * kStep;
+      check(iCC_g_Bcast(output.data(), count, iCC_g_DOUBLE, shape / 2 % job.ranks(), comm));
+      check(iCC_g_Allreduce(input.data(), output.data(), count, iCC_g_DOUBLE, iCC_g_DSUM, comm));
+    }
+  }
+  const double plans = MpiJob::largest(heap_mib() - once_made);
+  const double themselves = MpiJob::largest(once_made - at_first);
+  for (iCC_g_Comm& comm : comms) check(iCC_g_Comm_free(&comm));
+  if (!job.leads()) return;
+  std::printf(
+      "\n%d communicators take %.2f MiB of heap, and %d shapes of call on each add %.2f MiB\n",
+      communicators, themselves, kShapes, plans);
+}
+
 void measure_memory(const Options& /*options*/, const MpiJob& job) {
   job.require_memory(2 * kVectorBytes);
   Buffers buffers(kVectorBytes);  // Filled with zeros, so resident.
@@ -47,6 +87,7 @@ void measure_memory(const Options& /*options*/, const MpiJob& job) {
                 Cell::algorithm().c_str(), extra, extra > kTargetMiB ? "  over the target" : "");
     std::fflush(stdout);
   }
+  measure_communicators(job);
 }
 
 }  // namespace

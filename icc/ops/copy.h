@@ -2,7 +2,8 @@
 //
 // For medium lengths it uses `rep movsb`, which on AMD processors runs at a tenth of its speed when
 // source and destination lie at nearly the same offset in their pages, as a slot and a malloc'd
-// buffer do. Nor can it tell from one part of a vector that the whole is too long for the cache.
+// buffer do. On Intel's it is the best choice. But on neither can the library tell from one part of
+// a vector that the whole is too long for the cache.
 #pragma once
 
 #include <cstddef>

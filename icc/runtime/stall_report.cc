@@ -34,7 +34,7 @@ void report_stall(const Stall& stall, const std::string& call, const MemberList&
     std::vector<int> awaited = stall.awaited;
     std::ranges::sort(awaited);
     awaited.erase(std::unique(awaited.begin(), awaited.end()), awaited.end());
-    text << " is at step " << stall.step << " of " << stall.steps << " of '" << algorithm
+    text << " is in round " << stall.round << " of " << stall.rounds << " of '" << algorithm
          << "', waiting for " << listed(awaited);
   }
   text

@@ -124,8 +124,8 @@ void Execution::describe(Stall& stall) {
   if (way_ != Way::lanes) return fast_path_.describe(stall);
   for (const Runner& runner : std::span(runners_).first(lanes_)) {
     if (runner.unfinished == 0) continue;
-    stall.step = runner.next_round;
-    stall.steps = runner.lane->rounds();
+    stall.round = runner.next_round;
+    stall.rounds = runner.lane->rounds();
   }
   for_each_unfinished([&](const Transfer& transfer) {
     stall.awaited.push_back(route_.addresses[transfer.step().peer].world_rank);

@@ -213,8 +213,8 @@ class FastPath::HostRound {
 
 void FastPath::describe(Stall& stall) const {
   const std::span<const Step> steps = lane().round(round_);
-  stall.step = round_ + 1;
-  stall.steps = lane().rounds();
+  stall.round = round_ + 1;
+  stall.rounds = lane().rounds();
   stall.awaited = {route_.addresses[steps[half_ % steps.size()].peer].world_rank};
 }
 

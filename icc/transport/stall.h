@@ -15,8 +15,8 @@ struct Stall : Failure {
         was_notified(notified) {}
 
   bool was_notified;  // Another rank timed out first, and has reported it.
-  int step = 0;
-  int steps = 0;
+  int round = 0;
+  int rounds = 0;
   std::vector<int> awaited;  // World ranks.
 };
 

@@ -126,7 +126,7 @@ TEST(Timeout, OneRankReportsAndAllThatWaitGetTheError) {
                              " bytes on the communicator of world ranks 0, 1, 2, 3 timed out"));
     EXPECT_THAT(printed, HasSubstr(" of 2 of 'doubling', waiting for world rank "));
     if (world->rank() == 0) {
-      EXPECT_THAT(printed, HasSubstr("at step 2 of 2 of 'doubling', waiting for world rank 2;"));
+      EXPECT_THAT(printed, HasSubstr("in round 2 of 2 of 'doubling', waiting for world rank 2;"));
     }
   }
 }

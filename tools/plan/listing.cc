@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <iomanip>
-#include <set>
 
 #include "tools/harness/sizes.h"
-#include "tools/harness/timing.h"
 #include "tools/plan/units.h"
 
 namespace icc::plan {
@@ -13,13 +11,12 @@ namespace {
 
 using namespace core;
 
-constexpr int kRepeats = 5;
-
 std::string why_it_wins(const Call& call, const Candidate& winner) {
   const Shape shape = call.shape();
   Policy unforced = call.policy();
   unforced.rules.clear();
-  const Candidate automatic = choose(shape, call.grid(), unforced).winner;
+  const Choice choice = choose(shape, call.grid(), unforced);
+  const Candidate& automatic = choice.winner;
   const std::string name(automatic.algorithm->name);
   if (automatic.algorithm != winner.algorithm)
     return "it is forced; the automatic choice is " + name;
@@ -34,7 +31,7 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
     return "the cheapest short algorithm runs up to the threshold of " +
            bench::format_rounded_size(unforced.threshold) + " (ICC_THRESHOLD)";
   }
-  const SizeClass lengths = choose(shape, call.grid(), unforced).lengths;
+  const SizeClass lengths = choice.lengths;
   if (lengths.longest == shared_bytes(shape, call.ranks()))
     return "it has the lowest predicted time";
   return "it has the lowest predicted time at " + std::to_string(lengths.longest) +
@@ -69,24 +66,6 @@ void print_candidates(const Call& call, const Candidate& winner, std::ostream& o
     }
   }
   out << "\n" << winner.algorithm->name << " runs: " << why_it_wins(call, winner) << ".\n";
-}
-
-void print_timing(const Call& call, std::ostream& out) {
-  const std::set<int> ranks{0, call.shape().root, call.ranks() / 2, call.ranks() - 1};
-  double slowest = 0;
-  std::int64_t largest = 0;
-  for (const int rank : ranks) {
-    std::vector<double> times(kRepeats);
-    for (double& seconds : times) {
-      CallPlan plan;
-      seconds = bench::time_batch(1, [&] { plan = call.plan(call.choose().winner, rank); });
-      largest = std::max(largest, plan.bytes_held());
-    }
-    slowest = std::max(slowest, bench::median(times));
-  }
-  out << "Choosing and planning take " << format_seconds(slowest) << " and the plan holds "
-      << largest << " bytes (median of " << kRepeats << " runs, worst of "
-      << counted(std::ssize(ranks), "rank") << ").\n";
 }
 
 }  // namespace icc::plan

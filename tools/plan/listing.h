@@ -8,6 +8,5 @@
 namespace icc::plan {
 
 void print_candidates(const Call& call, const core::Candidate& winner, std::ostream& out);
-void print_timing(const Call& call, std::ostream& out);
 
 }  // namespace icc::plan

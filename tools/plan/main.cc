@@ -11,6 +11,7 @@
 #include "icc/runtime/settings/text.h"
 #include "tools/plan/listing.h"
 #include "tools/plan/picture.h"
+#include "tools/plan/timing.h"
 
 namespace icc::plan {
 namespace {
