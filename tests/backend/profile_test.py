@@ -107,7 +107,9 @@ class Profile(unittest.TestCase):
                     self.assertNotEqual(waiting["rank_with_most"], 2, name)
                     self.assertLess(rows[name]["transfer_seconds"]["most"], 0.4, name)
                 has_waited = rows["bcast"]["waiting_seconds"]["most"] > 0.5
-                self.assertEqual(has_waited, "ICC_COMPARE" in settings)
+                # A host's own short bcast may wait, as MPICH 5's does here.
+                if "ICC_DISABLE" not in settings:
+                    self.assertEqual(has_waited, "ICC_COMPARE" in settings)
                 self.assertGreater(profile["run_seconds"], 2)
                 self.assertAlmostEqual(
                     profile["total"]["share_of_run"],
