@@ -279,7 +279,7 @@ class Communicator {
                                     int number, Execution::Mode mode) const {
     execution.route() = route_of(number);
     execution.set_operands(call.input, call.output, call.reduction);
-    execution.start(plan, plan.fast_limits, call.shape, mode);
+    execution.start(plan, plan.fast, call.shape, mode);
   }
 
   void execute(const CachedPlan& cached, const Call& call, int number);

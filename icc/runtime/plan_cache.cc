@@ -99,10 +99,11 @@ PlanRef PlanCache::add(Group& group, const Shape& shape, std::int64_t bytes, std
 
   CachedPlan plan{make_plan(plans->chosen, shape, group.grid_, group.rank_, plans->chunk_bytes),
                   {}};
-  plan.fast_limits = FastLimits::of(plan, shape, route);
+  plan.fast = FastPlan::of(plan, shape, route);
   plan.fingerprint = scramble(std::hash<std::string>{}(plan.composition), shape.root);
   plan.cuts_blocks = plan.parts > 1 || plan.schedule.lanes.size() > 1;
-  bytes_held_ += plan.bytes_held() + kBytesAroundPlan;
+  bytes_held_ += plan.bytes_held() + kBytesAroundPlan +
+                 static_cast<std::int64_t>(plan.fast.sequence.capacity() * sizeof(FastPlan::Entry));
   if (threshold != kOwnCall) ++built_[static_cast<int>(shape.collective)];
   return kept = PlanRef(std::move(plan), world_.engine().is_threaded());
 }

@@ -26,7 +26,7 @@ namespace icc::core {
 class World;
 
 struct CachedPlan : CallPlan {
-  FastLimits fast_limits;
+  FastPlan fast;
   std::uint64_t fingerprint = 0;  // Equal on all ranks that make the same call.
   bool cuts_blocks = false;       // So its messages depend on the size of an element.
 };

@@ -35,15 +35,15 @@ class Execution {
     operands_.reduction = reduction;
   }
 
-  // The plan and the shape must outlive the run.
-  void start(const CallPlan& plan, FastLimits limits, const Shape& shape, Mode mode) {
+  // The plans and the shape must outlive the run.
+  void start(const CallPlan& plan, const FastPlan& fast, const Shape& shape, Mode mode) {
     schedule_ = &plan.schedule;
     binding_.start(plan, shape);
     if (plan.schedule.scratch > 0) reserve_scratch();
-    if (binding_.longest_leaf() <= limits.longest_leaf && binding_.is_last_chunk() &&
-        (!limits.needs_host || (mode == Mode::blocking && operands_.is_packed()))) {
-      way_ = limits.needs_host ? Way::fast_with_host : Way::fast;
-      fast_path_.start(plan.schedule);
+    if (binding_.longest_leaf() <= fast.longest_leaf && binding_.is_last_chunk() &&
+        (!fast.needs_host || (mode == Mode::blocking && operands_.is_packed()))) {
+      way_ = fast.needs_host ? Way::fast_with_host : Way::fast;
+      fast_path_.start(plan.schedule, fast);
     } else {
       way_ = Way::lanes;
       start_lanes(plan.schedule.lanes);

@@ -18,9 +18,29 @@ bool receives(const Step& step) {
   return step.action == Action::receive || step.action == Action::reduce;
 }
 
+Piece message_of(const Lane& lane, const Step& step) {
+  return step.piece_count == 0 ? Piece{} : lane.pieces[step.first_piece];
+}
+
+// A round's receives keep the order in which they trail.
+std::vector<FastPlan::Entry> sequence_of(const Lane& lane) {
+  std::vector<FastPlan::Entry> sequence;
+  for (int round = 0; round < lane.rounds(); ++round) {
+    for (const Step& step : lane.round(round)) {
+      if (step.action == Action::send) sequence.push_back({&step, message_of(lane, step), round});
+      if (step.action != Action::copy) continue;
+      for (const Piece& piece : lane.pieces_of(step)) sequence.push_back({&step, piece, round});
+    }
+    for (const Step& step : lane.round(round)) {
+      if (receives(step)) sequence.push_back({&step, message_of(lane, step), round});
+    }
+  }
+  return sequence;
+}
+
 }  // namespace
 
-FastLimits FastLimits::of(const CallPlan& plan, const Shape& shape, const Route& route) {
+FastPlan FastPlan::of(const CallPlan& plan, const Shape& shape, const Route& route) {
   // In a simulation bookkeeping is free, and waiting for any message beats waiting for each in
   // turn.
   if (kSimulated || plan.schedule.lanes.size() > 1) return {};
@@ -33,43 +53,37 @@ FastLimits FastLimits::of(const CallPlan& plan, const Shape& shape, const Route&
   };
   if (std::ranges::any_of(lane.pieces, may_have_gaps)) return {};
 
-  FastLimits limits{kMostBytes};
+  FastPlan fast{kMostBytes};
   for (const Step& step : lane.steps) {
     const bool is_message = step.action != Action::copy;
     const bool relays = step.action == Action::send && step.trails_end > 0;
     if (step.segment > 0 || relays || (step.piece_count > 1 && (is_message || step.combines())))
       return {};
     const bool is_shared = is_message && route.shares_memory_with(route.envelope(step, 0));
-    limits.needs_host |= is_message && !is_shared;
+    fast.needs_host |= is_message && !is_shared;
     const std::int64_t most = is_shared ? route.node->eager_limit() : kMostBytes;
-    if (step.length > 0) limits.longest_leaf = std::min(limits.longest_leaf, most / step.length);
+    if (step.length > 0) fast.longest_leaf = std::min(fast.longest_leaf, most / step.length);
   }
-  // See P2pTransfer::prepare.
-  return limits.needs_host && route.time_limit > 0 ? FastLimits{} : limits;
+  if (fast.needs_host && route.time_limit > 0) return {};  // See P2pTransfer::prepare.
+  if (!fast.needs_host) fast.sequence = sequence_of(lane);
+  return fast;
 }
 
-// Empty for a signal.
-[[gnu::always_inline]] inline Piece FastPath::message_of(const Step& step) const {
-  return step.piece_count == 0 ? Piece{} : binding_.bind(lane().pieces[step.first_piece]);
+[[gnu::always_inline]] inline Piece FastPath::bind(const Piece& piece) const {
+  return piece.length == 0 ? piece : binding_.bind(piece);
 }
 
-[[gnu::noinline]] void FastPath::copy(const Step& step) const {
-  for (const Piece& unbound : lane().pieces_of(step)) {
-    const Piece piece = binding_.bind(unbound);
-    if (piece.length == 0) continue;
-    if (step.combines()) {
-      const Range operand = binding_.bytes_at({Buffer::scratch, step.operand}, 1);
-      operands_.deliver(step, piece, operands_.address({Buffer::scratch, operand.offset}));
-    } else {
-      operands_.copy(step, piece);
-    }
-  }
+[[gnu::always_inline]] inline void FastPath::copy(const Step& step, const Piece& unbound) const {
+  const Piece piece = bind(unbound);
+  if (piece.length == 0) return;
+  if (!step.combines()) return operands_.copy(step, piece);
+  const Range operand = binding_.bytes_at({Buffer::scratch, step.operand}, 1);
+  operands_.deliver(step, piece, operands_.address({Buffer::scratch, operand.offset}));
 }
 
-[[gnu::always_inline]] inline bool FastPath::try_start(const Step& step) const {
-  if (step.action == Action::copy) copy(step);
-  if (step.action != Action::send) return true;
-  const Piece piece = message_of(step);
+[[gnu::always_inline]] inline bool FastPath::try_send(const Step& step,
+                                                      const Piece& unbound) const {
+  const Piece piece = bind(unbound);
   if (piece.length == 0 && step.length > 0) return true;
   const Envelope envelope = route_.envelope(step, 0);
   const std::scoped_lock lock(route_.node->mutex());
@@ -85,9 +99,9 @@ FastLimits FastLimits::of(const CallPlan& plan, const Shape& shape, const Route&
   return true;
 }
 
-[[gnu::always_inline]] inline bool FastPath::try_end(const Step& step) const {
-  if (!receives(step)) return true;
-  const Piece piece = message_of(step);
+[[gnu::always_inline]] inline bool FastPath::try_receive(const Step& step,
+                                                         const Piece& unbound) const {
+  const Piece piece = bind(unbound);
   if (piece.length == 0 && step.length > 0) return true;
   return take_packet(
       *route_.node, route_.envelope(step, 0), step, piece.length, operands_,
@@ -105,18 +119,14 @@ void FastPath::finish() {
   schedule_ = nullptr;
 }
 
-// It starts all of a round's steps, and then ends them in the order in which they trail.
 [[gnu::flatten]] bool FastPath::advance() {
-  for (bool moved = false; round_ < lane().rounds(); ++round_, half_ = 0, moved = true) {
-    const std::span<const Step> steps = lane().round(round_);
-    const std::size_t count = steps.size();
-    std::size_t half = half_;
-    while (half < count && try_start(steps[half])) ++half;
-    while (half >= count && half < 2 * count && try_end(steps[half - count])) ++half;
-    if (half < 2 * count) {
-      moved |= static_cast<int>(half) != half_;
-      half_ = static_cast<int>(half);
-      return moved;
+  for (const FastPlan::Entry* const first = next_; next_ != end_; ++next_) {
+    const Step& step = *next_->step;
+    if (step.action == Action::copy) {
+      copy(step, next_->piece);
+    } else if (step.action == Action::send ? !try_send(step, next_->piece)
+                                           : !try_receive(step, next_->piece)) {
+      return next_ != first;
     }
   }
   finish();
@@ -126,14 +136,14 @@ void FastPath::finish() {
 // A round in which the host may carry some of the messages.
 class FastPath::HostRound {
  public:
-  explicit HostRound(FastPath& path)
-      : path_(path), route_(path.route_), steps_(path.lane().round(path.round_)) {}
+  HostRound(FastPath& path, int round)
+      : path_(path), route_(path.route_), lane_(path.lane()), steps_(lane_.round(round)) {}
 
   void run(Outstanding& outstanding) {
     const int count = static_cast<int>(steps_.size());
-    int& half = path_.half_;
+    int half = 0;  // Counts the starts of the steps, and then their ends.
     try {
-      for (half = 0; half < count; ++half) start(half);
+      for (; half < count; ++half) start(half);
       for (; half < 2 * count; ++half) end(half - count);
     } catch (...) {
       for (int index = 0; index < std::min(half, count); ++index) {
@@ -159,19 +169,22 @@ class FastPath::HostRound {
   }
 
   [[gnu::noinline]] void start_locally(const Step& step) const {
-    if (step.action == Action::copy) return path_.copy(step);
-    for (Waiter waiter(&route_); !path_.try_start(step);) waiter.idle();
+    if (step.action == Action::copy) {
+      for (const Piece& piece : lane_.pieces_of(step)) path_.copy(step, piece);
+    } else if (step.action == Action::send) {
+      for (Waiter waiter(&route_); !path_.try_send(step, message_of(lane_, step));) waiter.idle();
+    }
   }
 
   [[gnu::noinline]] void end_locally(const Step& step) const {
-    for (Waiter waiter(&route_); !path_.try_end(step);) waiter.idle();
+    for (Waiter waiter(&route_); !path_.try_receive(step, message_of(lane_, step));) waiter.idle();
   }
 
   void start(int index) {
     const Step& step = steps_[index];
     MPI_Request& request = requests_[index] = MPI_REQUEST_NULL;
     if (!is_for_host(step)) return start_locally(step);
-    const Piece piece = path_.message_of(step);
+    const Piece piece = path_.bind(message_of(lane_, step));
     if (piece.length == 0 && step.length > 0) return;
     const Envelope envelope = route_.envelope(step, 0);
     const int bytes = lengths_[index] = static_cast<int>(piece.length);
@@ -196,26 +209,27 @@ class FastPath::HostRound {
     host_wait(requests_[index], Waiter(&route_), &status);
     check_length(status, lengths_[index]);
     if (const std::byte* const landing = bounce(index))
-      path_.operands_.deliver(step, path_.message_of(step), landing);
+      path_.operands_.deliver(step, path_.bind(message_of(lane_, step)), landing);
   }
 
   FastPath& path_;
   const Route& route_;
+  const Lane& lane_;
   std::span<const Step> steps_;
   std::array<MPI_Request, kMostSteps> requests_;
   std::array<int, kMostSteps> lengths_;
 };
 
 [[gnu::flatten]] void FastPath::run_with_host(Outstanding& outstanding) {
-  for (; round_ < lane().rounds(); ++round_) HostRound(*this).run(outstanding);
+  for (int round = 0; round < lane().rounds(); ++round) HostRound(*this, round).run(outstanding);
   finish();
 }
 
 void FastPath::describe(Stall& stall) const {
-  const std::span<const Step> steps = lane().round(round_);
-  stall.round = round_ + 1;
+  if (next_ == end_) return;
+  stall.round = next_->round + 1;
   stall.rounds = lane().rounds();
-  stall.awaited = {route_.addresses[steps[half_ % steps.size()].peer].world_rank};
+  stall.awaited = {route_.addresses[next_->step->peer].world_rank};
 }
 
 }  // namespace icc::core

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "icc/base/arena.h"
 #include "icc/schedule/binding.h"
@@ -15,12 +16,22 @@
 
 namespace icc::core {
 
-// Which calls of a plan can take it. They are the same on any route with the same members.
-struct FastLimits {
-  static FastLimits of(const CallPlan& plan, const Shape& shape, const Route& route);
+// What it needs to know of a plan, which is the same on any route with the same members.
+struct FastPlan {
+  // It points into `plan`.
+  static FastPlan of(const CallPlan& plan, const Shape& shape, const Route& route);
 
+  // Which calls can take it.
   std::int64_t longest_leaf = -1;
   bool needs_host = false;  // Then only those that block, and whose buffers are packed.
+
+  // Otherwise, all that is to do: each round's sends and copies, and then its receives.
+  struct Entry {
+    const Step* step;
+    Piece piece;  // Empty for a signal.
+    int round;
+  };
+  std::vector<Entry> sequence{};
 };
 
 class FastPath {
@@ -28,10 +39,10 @@ class FastPath {
   FastPath(const Route& route, const Binding& binding, Operands& operands)
       : route_(route), binding_(binding), operands_(operands) {}
 
-  void start(const Schedule& schedule) {
+  void start(const Schedule& schedule, const FastPlan& plan) {
     schedule_ = &schedule;
-    lane_ = schedule.lanes.data();
-    round_ = half_ = 0;
+    next_ = plan.sequence.data();
+    end_ = next_ + plan.sequence.size();
   }
 
   // Unless it needs the host. Does what it can without waiting, and returns whether there was
@@ -42,19 +53,19 @@ class FastPath {
   // It blocks, with no time limit. If it fails, it leaves its messages in `outstanding`.
   void run_with_host(Outstanding& outstanding);
 
-  void describe(Stall& stall) const;
+  void describe(Stall& stall) const;  // Unless it needs the host, as it then has no time limit.
 
  private:
   class HostRound;
 
-  const Lane& lane() const { return *lane_; }
-  Piece message_of(const Step& step) const;
+  const Lane& lane() const { return schedule_->lanes.front(); }
+  Piece bind(const Piece& piece) const;
 
-  // One half of a packet's or a copy's step, unless it would have to wait.
-  bool try_start(const Step& step) const;
-  bool try_end(const Step& step) const;
+  // These take a piece that is not bound. The first two do nothing if they would have to wait.
+  bool try_send(const Step& step, const Piece& unbound) const;
+  bool try_receive(const Step& step, const Piece& unbound) const;
+  void copy(const Step& step, const Piece& unbound) const;
 
-  void copy(const Step& step) const;
   void run_epilogue();
   void finish();
 
@@ -62,9 +73,8 @@ class FastPath {
   const Binding& binding_;
   Operands& operands_;
   const Schedule* schedule_ = nullptr;
-  const Lane* lane_ = nullptr;
-  int round_ = 0;
-  int half_ = 0;  // Counts the starts of the round's steps, and then their ends.
+  const FastPlan::Entry* next_ = nullptr;
+  const FastPlan::Entry* end_ = nullptr;
   Arena bounce_;
   Lane epilogue_;
 };
