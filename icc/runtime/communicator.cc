@@ -106,6 +106,8 @@ std::unique_ptr<Communicator> Communicator::connect_child(MPI_Comm comm, MPI_Com
   MemberList members = members_;
   if (!is_duplicate) {
     std::vector<int> ranks = mpi::translate_ranks(made, comm);
+    // Open MPI lets MPI_Comm_create take a group with ranks that the parent lacks.
+    if (std::ranges::count(ranks, MPI_UNDEFINED) > 0) return nullptr;
     std::vector<int> ids(ranks.size());
     std::ranges::transform(ranks, ids.begin(), [&](int rank) { return tags.ids[rank]; });
     for (int& rank : ranks) rank = members_.ranks[rank];

@@ -124,6 +124,26 @@ TEST_F(Constructors, AHandleThatIsUsedAgainMeansTheNewCommunicator) {
   }
 }
 
+// MPI forbids such a group, but Open MPI 4 makes the communicator. It works if the ranks happen to
+// pick the same context id, which is also its Fortran handle.
+TEST_F(Constructors, AGroupBeyondItsParentIsLeftToTheFirstCall) {
+#if OMPI_MAJOR_VERSION + 0 != 4
+  GTEST_SKIP() << "this host may refuse the group";
+#endif
+  MPI_Comm alone = MPI_COMM_NULL;
+  MPI_Comm child = MPI_COMM_NULL;
+  MPI_Group everyone = MPI_GROUP_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank, 0, &alone);
+  MPI_Comm_group(MPI_COMM_WORLD, &everyone);
+  ASSERT_EQ(MPI_Comm_create(alone, everyone, &child), MPI_SUCCESS);
+  const int id = MPI_Comm_c2f(child);
+  ASSERT_EQ(host_sum(host_sum(id) != id * size ? 1 : 0), 0);
+  expect_the_hosts_order(child);
+  MPI_Group_free(&everyone);
+  MPI_Comm_free(&child);
+  MPI_Comm_free(&alone);
+}
+
 TEST_F(Constructors, OneRankCopiesAndStillRefusesMistakes) {
   MPI_Comm alone = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, rank, 0, &alone);
