@@ -109,7 +109,9 @@ class Listing(unittest.TestCase):
     def test_plans_for_65536_ranks(self) -> None:
         output = run("--topology torus:256x256 --timing").stdout
         self.assertRegex(output, r"take [\d.]+ us and the plan holds [1-9]\d+ bytes")
-        self.assertRegex(output, r"Binding its [1-9]\d* steps to a call's lengths takes [\d.]+ us")
+        self.assertRegex(
+            output, r"Binding its [1-9]\d* steps to a call's lengths takes [\d.]+ us"
+        )
 
 
 class Pictures(unittest.TestCase):
