@@ -1,6 +1,4 @@
 // Measures what Adjoinable MPI costs: on passive data, in the reverse sweep and in bookkeeping.
-#include <malloc.h>
-
 #include <cstdio>
 
 #include "benchmarks/adjoint/passive.h"
@@ -56,11 +54,6 @@ void time_reverse_sweep(const MpiJob& job, const ActiveCall& call, std::int64_t 
                                   recording.forward_turn());
   recording.check();
   if (job.leads()) print_ratio_row(result, kReverseTarget);
-}
-
-double heap_bytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
 void measure_tape_memory(const MpiJob& job, const ActiveCall& call, std::int64_t bytes) {

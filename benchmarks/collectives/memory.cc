@@ -1,7 +1,5 @@
 // Measures the resident memory that iCC's long collectives need beyond the caller's buffers, and
 // the memory that many communicators and their plans hold.
-#include <malloc.h>
-
 #include <cstdio>
 #include <fstream>
 #include <vector>
@@ -31,10 +29,7 @@ void reset_peak(const MpiJob& job) {
                   kExitFailure);
 }
 
-double heap_mib() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd) / kMiB;
-}
+double heap_mib() { return heap_bytes() / kMiB; }
 
 void measure_communicators(const MpiJob& job) {
   constexpr int kCommunicators = 2000;

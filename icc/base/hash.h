@@ -1,4 +1,4 @@
-// The hash behind the checksums by which ranks compare what they have done.
+// Hashes: for the checksums by which ranks compare what they have done, and for tables.
 #pragma once
 
 #include <cstddef>

@@ -9,6 +9,12 @@ const Piece* Payload::piece_at(std::int64_t offset) const {
   return &*(std::ranges::upper_bound(pieces_, offset, {}, &Piece::start) - 1);
 }
 
+Piece Payload::piece_of(Range part) const {
+  const Piece& piece = *piece_at(part.offset);
+  const std::int64_t skip = part.offset - piece.start;
+  return {0, std::min(part.length, piece.length - skip), piece.from + skip, piece.to + skip};
+}
+
 // Visits the pieces cut down to `part`, with their starts counted from the part's.
 template <typename Visit>
 void Payload::for_each_piece(Range part, Visit visit) const {
@@ -24,15 +30,8 @@ void Payload::for_each_piece(Range part, Visit visit) const {
 
 std::byte* Payload::locate(Range part, Place Piece::*side) const {
   if (part.length == 0) return nullptr;
-  const Piece& piece = *piece_at(part.offset);
-  if (part.end() > piece.start + piece.length) return nullptr;
-  return operands_->address(piece.*side + (part.offset - piece.start));
-}
-
-Piece Payload::piece_of(Range part) const {
-  const Piece& piece = *piece_at(part.offset);
-  const std::int64_t skip = part.offset - piece.start;
-  return {0, part.length, piece.from + skip, piece.to + skip};
+  const Piece piece = piece_of(part);
+  return piece.length < part.length ? nullptr : operands_->address(piece.*side);
 }
 
 void Payload::read(Range part, std::byte* packed) const {

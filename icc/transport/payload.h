@@ -30,7 +30,7 @@ class Payload {
   const std::byte* source(Range part) const { return locate(part, &Piece::from); }
   std::byte* destination(Range part) const { return locate(part, &Piece::to); }
 
-  Piece piece_of(Range part) const;  // For a part that lies in one piece, as an element does.
+  Piece piece_of(Range part) const;  // As much of it as lies in one piece, as an element does.
 
   void read(Range part, std::byte* packed) const;
   void deliver(Range part, const std::byte* packed) const;  // Stores it, or reduces with it.

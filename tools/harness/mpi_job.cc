@@ -1,5 +1,6 @@
 #include "tools/harness/mpi_job.h"
 
+#include <malloc.h>
 #include <mpi.h>
 #include <sched.h>
 #include <unistd.h>
@@ -147,6 +148,11 @@ void MpiJob::require_memory(std::int64_t bytes_per_rank) const {
                                       " MiB on a node that has " + std::to_string(present / kMiB) +
                                       " MiB; use fewer ranks or smaller sizes",
               kExitUsage);
+}
+
+double heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
 std::string proc_field(const std::string& path, const std::string& key) {

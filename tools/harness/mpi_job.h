@@ -55,6 +55,8 @@ class MpiJob {
   bool oversubscribed_ = false;
 };
 
+double heap_bytes();  // In use, by this process.
+
 // The rest of the line of a /proc file that reads "key: value". Empty if there is none.
 std::string proc_field(const std::string& path, const std::string& key);
 

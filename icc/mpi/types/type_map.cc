@@ -52,11 +52,15 @@ std::int64_t unit_at(const TypeMap& map, std::int64_t offset) {
   return offset / map.unit_size - (offset % map.unit_size < 0 ? 1 : 0);
 }
 
+// The map that holds a packed byte of a list.
+const TypeMap* part_at(const PartList& list, std::int64_t offset) {
+  return &*(std::ranges::upper_bound(list.maps, offset, {}, &TypeMap::packed_start) - 1);
+}
+
 // Calls visit(part, range of the part, bytes before that) for a range of one unit of a list.
 template <typename Visit>
 void for_each_part(const TypeMap& map, Range range, Visit visit) {
-  auto part =
-      std::ranges::upper_bound(map.parts->maps, range.offset, {}, &TypeMap::packed_start) - 1;
+  const TypeMap* part = part_at(*map.parts, range.offset);
   for (std::int64_t done = 0; done < range.length; ++part) {
     const std::int64_t skipped = range.offset + done - part->packed_start;
     const std::int64_t bytes = std::min(range.length - done, part->size() - skipped);
@@ -369,7 +373,7 @@ Runs first_runs_of(const TypeMap& whole, Range range) {
       return {at + list.run_displacements[run] + range.offset - list.packed_start(run),
               std::min(range.length, list.packed_start(run + 1) - range.offset)};
     }
-    map = &*(std::ranges::upper_bound(list.maps, range.offset, {}, &TypeMap::packed_start) - 1);
+    map = part_at(list, range.offset);
     range.offset -= map->packed_start;
     range.length = std::min(range.length, map->size() - range.offset);
   }

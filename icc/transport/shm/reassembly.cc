@@ -1,7 +1,5 @@
 #include "icc/transport/shm/reassembly.h"
 
-#include <utility>
-
 #include "icc/ops/copy.h"
 
 namespace icc::core {
@@ -15,8 +13,8 @@ ElementsAt Reassembly::place_for(const Payload& payload, Range element, std::int
     if (result.packer == nullptr) return {operands.address(piece.to)};
     if (has_layout(operands.reduction)) return {result, piece.to.offset};
   }
-  if (!std::exchange(has_spare_, true)) spare_ = reserve_element(operands.reduction, memory_);
-  return {spare_, 0, true};
+  if (!spare_) spare_ = reserve_element(operands.reduction, memory_);
+  return {*spare_, 0, true};
 }
 
 void Reassembly::add(const Payload& payload, Range part, const std::byte* packed,

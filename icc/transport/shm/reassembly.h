@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "icc/base/memory.h"
 #include "icc/base/range.h"
@@ -27,8 +28,7 @@ class Reassembly {
   ElementsAt place_for(const Payload& payload, Range element, std::int64_t limit);
 
   OperandMemory memory_;
-  Memory spare_;
-  bool has_spare_ = false;
+  std::optional<Memory> spare_;
   ElementsAt element_;
 };
 
