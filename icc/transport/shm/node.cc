@@ -17,6 +17,15 @@ std::uint64_t random_secret() {
   return std::uint64_t{1} << 63 | std::uint64_t{random()} << 32 | random();
 }
 
+// A page fault costs as much as ten short calls, and a ring's first lap would meet one on each
+// page.
+void prefault(const volatile std::byte* memory, std::int64_t bytes) {
+  constexpr std::int64_t kSmallestPage = 4096;
+  for (std::int64_t at = 0; at < bytes; at += kSmallestPage) {
+    [[maybe_unused]] const std::byte touched = memory[at];
+  }
+}
+
 }  // namespace
 
 // What a rank tells its local peers.
@@ -74,6 +83,9 @@ bool Node::open_local_peers(const std::vector<Endpoint>& endpoints) {
     if (!files_[other].is_valid()) return false;
     writers_.emplace_back(ring(rank_, other), ring_bytes_, endpoints[other].secret);
     readers_.emplace_back(ring(other, rank_), ring_bytes_, secret_);
+    if (other == rank_) continue;
+    for (const std::byte* memory : {ring(rank_, other), ring(other, rank_)})
+      prefault(memory, RingBuffer::footprint(ring_bytes_));
   }
   return true;
 }
