@@ -8,7 +8,9 @@
 #include <limits>
 
 #include "icc/backend/state.h"
+#include "icc/backend/typed_blocks.h"
 #include "icc/mpi/types/datatype.h"
+#include "icc/mpi/types/kernels.h"
 #include "icc/mpi/types/reduction_table.h"
 #include "icc/ops/copy.h"
 #include "icc/runtime/buffers.h"
@@ -16,38 +18,66 @@
 namespace icc::core {
 
 // In place of a CallBuilder. Each member returns whether it has made the call.
-struct OneRankCall {
+class OneRankCall {
+ public:
   static bool build(Collective /*barrier*/) { return true; }
 
   template <typename Send, typename Receive>
-  static bool build(Collective /*with_lists*/, Send /*send*/, Receive /*receive*/,
-                    int /*root*/ = 0) {
-    return false;
+  [[gnu::always_inline]] static bool build(Collective collective, Send send, Receive receive,
+                                           int root = 0) {
+    if (root != 0 || !is_address(receive.address)) return false;
+    const Block to = only_block(receive);
+    if (to.count < 0 || to.count > kMostElements) return false;
+    const HostType* const type = find_named(to.type);
+    if (collective == Collective::bcast) return type != nullptr || is_committed(to.type);
+    if (type == nullptr || !type->is_dense) return false;
+    if (send.address == MPI_IN_PLACE) return family_of(collective) != Collective::scatter;
+    if (send.address == nullptr) return false;
+
+    const Block from = only_block(send);
+    if (from.type != to.type || from.count != to.count) return false;
+    const Range read{from.displacement * type->size, to.count * type->size};
+    const Range written{to.displacement * type->size, read.length};
+    const Memory input = send.address;
+    const Memory output = receive.address;
+    if (overlap(addresses_of(input, read), addresses_of(output, written))) return false;
+    if (collective != Collective::exscan) {
+      copy_bytes(output.base + written.offset, input.base + read.offset, read.length,
+                 read.length >= kTooLongForCache);
+    }
+    return true;
   }
 
-  template <bool kSendsBlocks, bool kReceivesBlocks>
-  [[gnu::always_inline]] static bool build(Collective collective,
-                                           Elements<MPI_Datatype, kSendsBlocks> send,
-                                           Elements<MPI_Datatype, kReceivesBlocks> receive,
-                                           int root = 0) {
-    const HostType* const type = find_named(receive.type);
-    if (root != 0 || type == nullptr || !type->is_dense || receive.count < 0 ||
-        receive.count > std::numeric_limits<int>::max() || !is_address(receive.address)) {
-      return false;
-    }
-    if (collective == Collective::bcast) return true;
-    if (send.address == MPI_IN_PLACE) return collective != Collective::scatter;
+ private:
+  static constexpr std::int64_t kMostElements = std::numeric_limits<int>::max();
 
-    const Range all{0, receive.count * type->size};
-    const Memory from = send.address;
-    const Memory to = receive.address;
-    if (send.type != receive.type || send.count != receive.count || send.address == nullptr ||
-        overlap(addresses_of(from, all), addresses_of(to, all))) {
-      return false;
-    }
-    if (collective != Collective::exscan)
-      copy_bytes(to.base, from.base, all.length, all.length >= kTooLongForCache);
-    return true;
+  // A negative count stands for anything unusual.
+  struct Block {
+    std::int64_t count = -1;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    std::int64_t displacement = 0;
+  };
+
+  template <bool kForEachRank>
+  static Block only_block(Elements<MPI_Datatype, kForEachRank> buffer) {
+    return {buffer.count, buffer.type};
+  }
+  template <typename Count, typename Displacement>
+  static Block only_block(ListedBlocks<MPI_Datatype, Count, Displacement> buffer) {
+    if (buffer.counts == nullptr) return {};
+    if (!buffer.expects_displacements) return {*buffer.counts, buffer.type};
+    if (buffer.displacements == nullptr) return {};
+    const std::int64_t displacement = *buffer.displacements;
+    if (displacement < 0 || displacement > kMostElements) return {};
+    return {*buffer.counts, buffer.type, displacement};
+  }
+  template <typename Count>
+  static Block only_block(OwnBlock<MPI_Datatype, Count> buffer) {
+    return buffer.counts != nullptr ? Block{*buffer.counts, buffer.type} : Block{};
+  }
+  template <typename Count, typename Displacement>
+  static Block only_block(TypedBlocks<Count, Displacement> /*buffer*/) {
+    return {};
   }
 
   static bool is_address(const void* address) {
@@ -61,7 +91,10 @@ template <typename Build, typename... Operation>
                                                        Operation... operation) {
   if (!attachment.only_copies) return false;
   if constexpr (sizeof...(operation) > 0) {
-    if (reduction_table.slot_for(operation...).reduction == nullptr) return false;
+    const auto is_defined = [](MPI_Op op, MPI_Datatype type) {
+      return reduction_table.slot_for(op, type).reduction != nullptr || is_user_operator(op);
+    };
+    if (!is_defined(operation...)) return false;
   }
   return build(OneRankCall{});
 }

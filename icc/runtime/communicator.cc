@@ -115,7 +115,10 @@ std::unique_ptr<Communicator> Communicator::connect_child(MPI_Comm comm, MPI_Com
     tags.ids = std::move(ids);
   }
   if (std::ranges::count(tags.ids, ContextId::kNone) > 0) return nullptr;
-  return std::make_unique<Communicator>(world_, std::move(members), std::move(tags.own), tags.ids);
+  auto child =
+      std::make_unique<Communicator>(world_, std::move(members), std::move(tags.own), tags.ids);
+  if (is_duplicate) child->group_ = group_;
+  return child;
 }
 
 // Tags are about to be used again, which is safe if every message has been received. Waiting for

@@ -78,7 +78,7 @@ Engine::Engine(mpi::OwnedComm channel, Settings settings)
     : channel_(std::move(channel)),
       settings_(std::move(settings)),
       nodes_(find_local_peers()),
-      tags_(std::min(settings_.tag_limit, mpi::highest_tag())) {
+      tags_(std::min(settings_.tag_limit, mpi::highest_tag()), is_threaded_) {
   Progress::expect_threads(is_threaded_);
   static std::once_flag once;
   std::call_once(once, pthread_atfork, nullptr, nullptr, [] { has_forked = true; });

@@ -68,7 +68,7 @@ class Engine {
   Topology nodes_;
   TagSpace tags_;
   ContextId own_context_id_;  // For messages of no communicator.
-  Quarantine quarantine_;
+  Quarantine quarantine_{is_threaded_};
   Pool<Execution> executions_{is_threaded_};
   Pool<Operation> checks_{is_threaded_};
 };

@@ -8,10 +8,10 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <span>
 #include <vector>
 
+#include "icc/base/optional_mutex.h"
 #include "icc/groups/group.h"
 #include "icc/runtime/tags.h"
 
@@ -19,6 +19,8 @@ namespace icc::core {
 
 class Quarantine {
  public:
+  explicit Quarantine(bool is_threaded) : mutex_(is_threaded) {}
+
   // All members give the same `id`, which no other communicator has. Their shares add up to zero
   // if they made the same calls and received every message.
   void add(ContextId tags, const MemberList& members, std::uint64_t id,
@@ -43,7 +45,7 @@ class Quarantine {
     std::uint64_t serial;
   };
 
-  std::mutex mutex_;
+  OptionalMutex mutex_;
   std::map<std::vector<int>, std::vector<Entry>> by_members_;
   std::int64_t ranges_ = 0;
   std::int64_t listed_ranks_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <mutex>
 #include <new>
 
 #include "icc/schedule/schedule.h"
@@ -19,7 +20,7 @@ ContextId::~ContextId() {
   if (space_ != nullptr) space_->release(index_);
 }
 
-TagSpace::TagSpace(int highest_tag) {
+TagSpace::TagSpace(int highest_tag, bool is_threaded) : mutex_(is_threaded) {
   const std::int64_t calls = (std::int64_t{highest_tag} + 1) / kMaxLanes;
   calls_per_range_ =
       static_cast<int>(std::clamp<std::int64_t>(calls / kRangesWanted, kFewestCalls, kMostCalls));

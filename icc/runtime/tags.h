@@ -1,9 +1,10 @@
 // Shares the host's tags among communicators. Each rank picks the range on which it receives.
 #pragma once
 
-#include <mutex>
 #include <utility>
 #include <vector>
+
+#include "icc/base/optional_mutex.h"
 
 namespace icc::core {
 
@@ -36,7 +37,7 @@ class ContextId {
 
 class TagSpace {
  public:
-  explicit TagSpace(int highest_tag);
+  explicit TagSpace(int highest_tag, bool is_threaded = true);
 
   // How many calls have tags of their own before a communicator must reuse them.
   int calls_per_range() const { return calls_per_range_; }
@@ -52,7 +53,7 @@ class TagSpace {
 
   int calls_per_range_;
   int ranges_;
-  std::mutex mutex_;
+  OptionalMutex mutex_;
   int unused_ = 0;
   std::vector<int> released_;
 };

@@ -5,29 +5,15 @@
 #include <utility>
 #include <vector>
 
+#include "tests/backend/fixture.h"
 #include "tests/support/host.h"
 
 namespace icc::test {
 namespace {
 
-using Ints = std::vector<int>;
-
-int class_of(int code) {
-  int error_class = MPI_SUCCESS;
-  MPI_Error_class(code, &error_class);
-  return error_class;
-}
-
 std::vector<std::pair<MPI_Comm, int>> handled;
 
-// Some bad calls go to the host, and conda-forge's MPICH 5 lets them pass.
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000
-constexpr bool kHostChecksArguments = false;
-#else
-constexpr bool kHostChecksArguments = true;
-#endif
-
-void record(MPI_Comm* comm, int* code, ...) { handled.emplace_back(*comm, class_of(*code)); }
+void record(MPI_Comm* comm, int* code, ...) { handled.emplace_back(*comm, class_of_error(*code)); }
 
 // Every rank makes each mistake, so the communicator must stay usable.
 class Errors : public testing::Test {
@@ -47,7 +33,7 @@ class Errors : public testing::Test {
 
   void expect(int error_class, int code, int line = __builtin_LINE()) {
     const testing::ScopedTrace trace(__FILE__, line, "the call");
-    EXPECT_EQ(class_of(code), error_class);
+    EXPECT_EQ(class_of_error(code), error_class);
     EXPECT_EQ(std::exchange(handled, {}), (std::vector{std::pair(comm, error_class)}));
     EXPECT_EQ(output, Ints(size, -1));
     int total = 0;
@@ -114,8 +100,9 @@ TEST_F(Errors, Buffer) {
 TEST_F(Errors, Communicator) {
   if (!kHostChecksArguments) GTEST_SKIP();
   for (MPI_Comm blamed : {MPI_COMM_WORLD, MPI_COMM_SELF}) MPI_Comm_set_errhandler(blamed, handler);
-  EXPECT_EQ(class_of(MPI_Barrier(MPI_COMM_NULL)), MPI_ERR_COMM);
-  EXPECT_EQ(class_of(MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, MPI_COMM_NULL)), MPI_ERR_COMM);
+  EXPECT_EQ(class_of_error(MPI_Barrier(MPI_COMM_NULL)), MPI_ERR_COMM);
+  EXPECT_EQ(class_of_error(MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, MPI_COMM_NULL)),
+            MPI_ERR_COMM);
   EXPECT_EQ(std::exchange(handled, {}).size(), 2U);
   EXPECT_EQ(output, Ints(size, -1));
   for (MPI_Comm blamed : {MPI_COMM_WORLD, MPI_COMM_SELF})

@@ -20,6 +20,13 @@ inline constexpr bool kIsMpich = true;
 inline constexpr bool kIsMpich = false;
 #endif
 
+// Some bad calls go to the host, and conda-forge's MPICH 5 lets them pass.
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000
+inline constexpr bool kHostChecksArguments = false;
+#else
+inline constexpr bool kHostChecksArguments = true;
+#endif
+
 inline int class_of_error(int code) {
   int error_class = MPI_SUCCESS;
   MPI_Error_class(code, &error_class);

@@ -49,15 +49,7 @@ const HostType* find_cached(MPI_Datatype type) {
   return found != 0 ? static_cast<const HostType*>(datatype) : nullptr;
 }
 
-// MPI has no query for this, but the hosts refuse to send or to pack a type that is not. Sending to
-// nobody is the cheaper, except that SimGrid does not check it.
-bool is_committed(MPI_Datatype type) {
-  const char in = 0;
-  if (!mpi::kSimulated) return PMPI_Send(&in, 1, type, MPI_PROC_NULL, 0, quiet_comm) == MPI_SUCCESS;
-  char out = 0;
-  int position = 0;
-  return PMPI_Pack(&in, 0, type, &out, 1, &position, quiet_comm) == MPI_SUCCESS;
-}
+bool is_null_type(MPI_Datatype type) { return type == MPI_DATATYPE_NULL || type == MPI_Datatype{}; }
 
 [[gnu::noinline]] const HostType& decode_and_cache(MPI_Datatype type) {
   auto decoded = std::make_unique<HostType>(type);
@@ -140,9 +132,19 @@ const HostType& decoded_datatype(MPI_Datatype type, TypeStorage* storage) {
   return decode_uncached(type, storage);
 }
 
+// MPI has no query for this, but the hosts refuse to send or to pack a type that is not. Sending to
+// nobody is the cheaper, except that SimGrid does not check it.
+bool is_committed(MPI_Datatype type) {
+  if (is_null_type(type)) return false;
+  const char in = 0;
+  if (!mpi::kSimulated) return PMPI_Send(&in, 1, type, MPI_PROC_NULL, 0, quiet_comm) == MPI_SUCCESS;
+  char out = 0;
+  int position = 0;
+  return PMPI_Pack(&in, 0, type, &out, 1, &position, quiet_comm) == MPI_SUCCESS;
+}
+
 const HostType& unnamed_datatype(MPI_Datatype type, TypeStorage* storage) {
-  if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{})
-    refuse_type("the datatype is null; pass a predefined or committed one");
+  if (is_null_type(type)) refuse_type("the datatype is null; pass a predefined or committed one");
   const HostType* const cached = find_cached(type);
   if (cached != nullptr && cached->is_known_committed) return *cached;
   if (!is_committed(type)) refuse_type("the datatype is not committed; call MPI_Type_commit first");

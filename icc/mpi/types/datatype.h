@@ -158,6 +158,8 @@ const HostType& unnamed_datatype(MPI_Datatype type, TypeStorage* storage = nullp
 // `quiet` is a communicator that returns its errors and is never freed.
 void open_datatypes(MPI_Comm quiet);
 
+bool is_committed(MPI_Datatype type);  // After open_datatypes.
+
 // Lasts as long as the type does. Throws Code::datatype_null for a null or uncommitted one.
 inline const HostType& host_type_of(MPI_Datatype type) {
   const HostType* named = find_named(type);

@@ -24,6 +24,13 @@ inline std::optional<Operator> number_operator(MPI_Op op) {
   return std::nullopt;
 }
 
+inline bool is_null_operator(MPI_Op op) { return op == MPI_OP_NULL || op == MPI_Op{}; }
+
+inline bool is_user_operator(MPI_Op op) {
+  return !number_operator(op) && op != MPI_MINLOC && op != MPI_MAXLOC && op != MPI_REPLACE &&
+         op != MPI_NO_OP && !is_null_operator(op);
+}
+
 // Empty unless the MPI standard defines the operator on the type, read as one of `family`. The
 // kernel is null if C++ has no portable type for the number, and its context may be `type`.
 // In MPI_MINLOC and MPI_MAXLOC a NaN beats any number; equal values, and two NaNs, give the lower

@@ -21,14 +21,13 @@ HostOperator::Unlisted::Unlisted(MPI_Op op, MPI_Datatype type, bool has_threads)
 HostOperator::Unlisted::~Unlisted() = default;
 
 void HostOperator::Unlisted::choose(bool has_threads) {
-  if (op_ == MPI_OP_NULL || op_ == MPI_Op{}) {
+  if (is_null_operator(op_)) {
     throw Failure(Code::op_null,
                   "the operator is null; pass a predefined one or one from MPI_Op_create");
   }
   const HostType* const named = find_named(type_);
   const HostType& type = named != nullptr ? *named : unnamed_datatype(type_, &storage_);
-  if (number_operator(op_) || op_ == MPI_MINLOC || op_ == MPI_MAXLOC || op_ == MPI_REPLACE ||
-      op_ == MPI_NO_OP) {
+  if (!is_user_operator(op_)) {
     const auto predefined = predefined_reduction(op_, type, type.meaning.value.family);
     if (!predefined) return;
     reduction_ = *predefined;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <iomanip>
+#include <locale>
 #include <new>
 #include <sstream>
 
@@ -17,6 +18,7 @@ namespace {
 
 std::string start_of_row(std::string_view collective, std::int64_t calls) {
   std::ostringstream row;
+  row.imbue(std::locale::classic());
   row << std::left << std::setw(20) << collective << std::right << ' ' << std::setw(9) << calls
       << " calls ";
   return row.str();
@@ -83,6 +85,7 @@ void Statistics::print_taken_calls() {
     if (row == rows_.end() || row->second.taken.calls == 0) continue;
     const Tally& tally = row->second.taken;
     std::ostringstream line;
+    line.imbue(std::locale::classic());
     line << start_of_row(collective, tally.calls) << std::setw(15) << tally.bytes << " bytes "
          << std::fixed << std::setw(12) << tally.seconds << " s  " << listed(tally.algorithms);
     report(line.str());
