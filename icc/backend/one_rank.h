@@ -29,10 +29,11 @@ class OneRankCall {
     const Block to = only_block(receive);
     if (to.count < 0 || to.count > kMostElements) return false;
     const HostType* const type = find_named(to.type);
-    if (collective == Collective::bcast) return type != nullptr || is_committed(to.type);
-    if (type == nullptr || !type->is_dense) return false;
-    if (send.address == MPI_IN_PLACE) return family_of(collective) != Collective::scatter;
-    if (send.address == nullptr) return false;
+    const bool in_place =
+        send.address == MPI_IN_PLACE && family_of(collective) != Collective::scatter;
+    if (collective == Collective::bcast || in_place)
+      return type != nullptr || is_committed(to.type);
+    if (type == nullptr || !type->is_dense || !is_address(send.address)) return false;
 
     const Block from = only_block(send);
     if (from.type != to.type || from.count != to.count) return false;

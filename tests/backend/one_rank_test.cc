@@ -36,6 +36,19 @@ TEST_F(OneRank, ListedBlocksKeepTheirDisplacements) {
   EXPECT_EQ(output, (Ints{1, 2, 4, 3}));
 }
 
+TEST_F(OneRank, InPlaceCallsWithADerivedTypeChangeNothing) {
+  MPI_Datatype pair = MPI_DATATYPE_NULL;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &pair);
+  MPI_Type_commit(&pair);
+  output = input;
+  const int zero = 0;
+  EXPECT_EQ(MPI_Gatherv(MPI_IN_PLACE, 0, pair, output.data(), &one, &zero, pair, 0, comm),
+            MPI_SUCCESS);
+  EXPECT_EQ(MPI_Alltoall(MPI_IN_PLACE, 0, pair, output.data(), 1, pair, comm), MPI_SUCCESS);
+  EXPECT_EQ(output, input);
+  MPI_Type_free(&pair);
+}
+
 TEST_F(OneRank, AUsersOperatorIsNeverApplied) {
   MPI_Op op = MPI_OP_NULL;
   MPI_Op_create([](void*, void*, int*, MPI_Datatype*) { ADD_FAILURE(); }, 0, &op);
