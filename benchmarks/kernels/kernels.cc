@@ -156,7 +156,7 @@ bool summarise(const Outcomes& outcomes) {
   if (means.empty()) return true;
   // On stderr, so that stdout stays valid under --benchmark_format=json.
   std::fprintf(stderr, "\nGeometric mean of host time / iCC time, with %s kernels\n",
-               kInstructionSetNames[static_cast<int>(best_instruction_set())]);
+               kInstructionSetNames[static_cast<int>(instruction_set_for(Element::float64))]);
   for (const auto& [name, mean] : means) {
     std::fprintf(stderr, "  %-8s %6.2fx  (%d cases)\n", name.c_str(),
                  std::exp(mean.log_sum / mean.cases), mean.cases);

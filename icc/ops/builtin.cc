@@ -1,5 +1,7 @@
 #include "icc/ops/builtin.h"
 
+#include <algorithm>
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -48,8 +50,13 @@ InstructionSet best_instruction_set() {
   return best;
 }
 
+InstructionSet instruction_set_for(Element element) {
+  const bool converts = element == Element::float16 || element == Element::bfloat16;
+  return converts ? best_instruction_set() : std::min(best_instruction_set(), InstructionSet::avx2);
+}
+
 std::optional<Reduction> builtin_reduction(Element element, Operator op) {
-  return builtin_reduction(element, op, best_instruction_set());
+  return builtin_reduction(element, op, instruction_set_for(element));
 }
 
 std::optional<Reduction> builtin_reduction(Element element, Operator op, InstructionSet set) {

@@ -37,6 +37,10 @@ enum class InstructionSet : std::uint8_t { portable, avx2, avx512 };
 // The fastest that this processor runs. It runs the slower ones too.
 InstructionSet best_instruction_set();
 
+// The one that reductions use. After a 512-bit instruction many Intel cores run slower for a while,
+// and the program pays for that. Only the 16-bit formats compute enough to be worth it.
+InstructionSet instruction_set_for(Element element);
+
 // Empty if the operator does not apply to the element.
 std::optional<Reduction> builtin_reduction(Element element, Operator op);
 

@@ -132,6 +132,14 @@ TEST(Builtin, PortableMatchesReference) { check_instruction_set<InstructionSet::
 TEST(Builtin, Avx2MatchesReference) { check_instruction_set<InstructionSet::avx2>(); }
 TEST(Builtin, Avx512MatchesReference) { check_instruction_set<InstructionSet::avx512>(); }
 
+TEST(Builtin, OnlyThe16BitFormatsUse512BitVectors) {
+  const InstructionSet narrow = std::min(best_instruction_set(), InstructionSet::avx2);
+  EXPECT_EQ(builtin_reduction(Element::float64, Operator::sum)->kernel,
+            builtin_reduction(Element::float64, Operator::sum, narrow)->kernel);
+  EXPECT_EQ(builtin_reduction(Element::bfloat16, Operator::sum)->kernel,
+            builtin_reduction(Element::bfloat16, Operator::sum, best_instruction_set())->kernel);
+}
+
 // The AVX-512 kernels' source, compiled for any processor.
 TEST(Builtin, WidestVectorsMatchReference) {
   check_all([](Element element, Operator op) {
