@@ -12,15 +12,21 @@ icc_library(
 icc_library(
     name = "body",
     srcs = glob(
-        ["*.cc"],
+        [
+            "*.cc",
+            "requests/*.cc",
+        ],
         exclude = [
-            "counted_entry_points.cc",
             "entry_points.cc",
             "for_libicc.cc",
+            "request_entry_points.cc",
         ],
     ),
     hdrs = glob(
-        ["*.h"],
+        [
+            "*.h",
+            "requests/*.h",
+        ],
         exclude = ["has_persistent.h"],
     ),
     linkopts = ["-ldl"],
@@ -49,8 +55,8 @@ icc_library(
 icc_library(
     name = "backend",
     srcs = [
-        "counted_entry_points.cc",
         "entry_points.cc",
+        "request_entry_points.cc",
     ],
     deps = [
         ":body",

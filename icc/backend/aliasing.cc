@@ -3,7 +3,6 @@
 #include <mpi.h>
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 #include <vector>
 
@@ -112,28 +111,11 @@ class Aliasing {
     });
   }
 
-  // The blocks go one after another, however far apart they were.
   void copy_input() {
-    const Memory input = call_.input;
     std::span<const Range>& listed = call_.shape.input_blocks;
-    const std::span<const Range> blocks = listed.empty() ? std::span(&send_.hull, 1) : listed;
-    std::vector<Range>& copied = storage_.blocks;
-    copied.clear();
-    for (const Range block : blocks)
-      copied.push_back({copied.empty() ? 0 : copied.back().end(), block.length});
-    std::byte* const copy = storage_.allocate_copy(copied.back().end());
-    for (std::size_t index = 0; index < blocks.size(); ++index) {
-      const Range block = blocks[index];
-      if (block.length == 0) continue;
-      std::byte* const to = copy + copied[index].offset;
-      if (input.packer != nullptr) {
-        input.packer->pack(input.base, block.offset, block.length, to);
-      } else {
-        std::memcpy(to, displaced(input.base, block.offset), block.length);
-      }
-    }
-    call_.input = copy;
-    if (!listed.empty()) listed = copied;
+    call_.input =
+        storage_.copy_input(call_.input, listed.empty() ? std::span(&send_.hull, 1) : listed);
+    if (!listed.empty()) listed = storage_.blocks;
   }
 
   Call& call_;

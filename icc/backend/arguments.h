@@ -29,7 +29,7 @@ struct MpiArguments {
 
   const HostType& resolve(MPI_Datatype type) const {
     if (const HostType* named = find_named(type)) return *named;
-    return storage.resolve(type, comm.engine().is_threaded());
+    return storage.resolve(type, outlives_start || comm.engine().is_threaded());
   }
 
   void set_operator(Call& call, Labels* labels) const {
@@ -75,6 +75,7 @@ struct MpiArguments {
   const Communicator& comm;
   CallStorage& storage;
   const HostOperator* op = nullptr;  // Null unless the call reduces.
+  bool outlives_start = false;
 };
 
 }  // namespace icc::core

@@ -22,6 +22,36 @@
 #define ICC_LARGE_FORMS(MOVEMENT, REDUCTION)
 #endif
 
+// X(Name, name, (parameters), (arguments)), and for a completion its count and its requests.
+// clang-format off
+#define ICC_COMPLETIONS(X) \
+  X(Wait, wait, (MPI_Request* request, MPI_Status* status), (request, status), 1, request) \
+  X(Test, test, (MPI_Request* request, int* flag, MPI_Status* status), (request, flag, status), \
+    1, request) \
+  X(Waitall, wait_all, (int count, MPI_Request* requests, MPI_Status* statuses), \
+    (count, requests, statuses), count, requests) \
+  X(Testall, test_all, (int count, MPI_Request* requests, int* flag, MPI_Status* statuses), \
+    (count, requests, flag, statuses), count, requests) \
+  X(Waitany, wait_any, (int count, MPI_Request* requests, int* index, MPI_Status* status), \
+    (count, requests, index, status), count, requests) \
+  X(Testany, test_any, \
+    (int count, MPI_Request* requests, int* index, int* flag, MPI_Status* status), \
+    (count, requests, index, flag, status), count, requests) \
+  X(Waitsome, wait_some, \
+    (int count, MPI_Request* requests, int* done, int* indices, MPI_Status* statuses), \
+    (count, requests, done, indices, statuses), count, requests) \
+  X(Testsome, test_some, \
+    (int count, MPI_Request* requests, int* done, int* indices, MPI_Status* statuses), \
+    (count, requests, done, indices, statuses), count, requests) \
+  X(Request_get_status, get_status, (MPI_Request request, int* flag, MPI_Status* status), \
+    (request, flag, status), 1, &request)
+
+#define ICC_OTHER_REQUEST_CALLS(X) \
+  X(Start, start, (MPI_Request* request), (request)) \
+  X(Startall, start_all, (int count, MPI_Request* requests), (count, requests)) \
+  X(Request_free, free, (MPI_Request* request), (request))
+// clang-format on
+
 namespace icc::core {
 
 // The types of the table's parameters.
@@ -40,7 +70,18 @@ using enum Collective;
 inline constexpr Collective alltoallw = alltoallv;  // NOLINT(readability-identifier-naming)
 }  // namespace any_form
 
+enum class RequestKind : std::uint8_t { nonblocking, persistent };
+
+// The answer to a non-blocking or persistent call.
+struct Answer {
+  int result = MPI_SUCCESS;
+  bool is_left_to_host = false;
+  Reason reason{};
+};
+
 #define ICC_POINTER(Name, name, NAME, parameters, ...) int(*name) parameters;
+#define ICC_OFFER_POINTER(Name, name, NAME, parameters, ...) \
+  Answer (*name)(ICC_LIST parameters, MPI_Request * request, RequestKind kind);
 
 namespace int_form {
 using namespace any_form;
@@ -50,7 +91,11 @@ using Displacements = const int*;
 struct Collectives {
   ICC_INT_FORMS(ICC_POINTER, ICC_POINTER)
 };
+struct Offers {
+  ICC_INT_FORMS(ICC_OFFER_POINTER, ICC_OFFER_POINTER)
+};
 extern const Collectives kCollectives;
+extern const Offers kOffers;
 }  // namespace int_form
 
 namespace large_form {  // MPI 4's MPI_X_c.
@@ -61,10 +106,22 @@ using Displacements = const MPI_Aint*;
 struct Collectives {
   ICC_LARGE_FORMS(ICC_POINTER, ICC_POINTER)
 };
+struct Offers {
+  ICC_LARGE_FORMS(ICC_OFFER_POINTER, ICC_OFFER_POINTER)
+};
 extern const Collectives kCollectives;
+extern const Offers kOffers;
 }  // namespace large_form
 
-// A call of a kind that the drop-in only counts.
+// Each takes MPI's arguments, and then the function that would have been called without iCC.
+#define ICC_REQUEST_POINTER(Name, name, parameters, ...) \
+  int (*name)(ICC_LIST parameters, decltype(&PMPI_##Name) next);
+struct RequestCalls {
+  ICC_COMPLETIONS(ICC_REQUEST_POINTER)
+  ICC_OTHER_REQUEST_CALLS(ICC_REQUEST_POINTER)
+};
+
+// A non-blocking, persistent or neighbourhood call that the host has made.
 struct CountedCall {
   const char* name;
   Reason reason;
@@ -76,7 +133,7 @@ enum class Counting : std::uint8_t { on, off, off_for_good };
 
 // The two libraries may be of different releases, and tell tables apart by their size alone.
 struct Body {
-  int (*start)();
+  int (*start)(bool comes_first);  // For the functions that take requests, and for MPI_Op_free.
   void (*finish)();
   int (*precede_attribute)(MPI_Comm comm);
   int (*connect_child)(MPI_Comm comm, MPI_Comm made, bool is_duplicate);
@@ -84,8 +141,12 @@ struct Body {
   int (*free_operator)(MPI_Op* op, int (*host_free)(MPI_Op*));
   Counting (*counting)();
   void (*count)(const CountedCall& call);
+  void (*count_wait)(const char* name, double seconds);
   int_form::Collectives int_forms;
   large_form::Collectives large_forms;
+  int_form::Offers int_offers;
+  large_form::Offers large_offers;
+  RequestCalls request_calls;
 };
 
 Body own_body();

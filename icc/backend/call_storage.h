@@ -6,9 +6,11 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "icc/backend/mixed_blocks.h"
+#include "icc/base/memory.h"
 #include "icc/base/range.h"
 #include "icc/mpi/types/datatype.h"
 
@@ -16,15 +18,14 @@ namespace icc::core {
 
 class CallStorage {
  public:
-  // For a type that is not named. The result lasts until the call ends, and with threads so does
-  // the handle, whichever thread frees it. Throws as host_type_of does.
-  const HostType& resolve(MPI_Datatype type, bool has_threads);
+  // For a type that is not named. The result lasts until the call ends, and with a hold so does the
+  // handle, even if the program frees it. Throws as host_type_of does.
+  const HostType& resolve(MPI_Datatype type, bool needs_hold);
 
-  // Lasts until the call ends.
-  std::byte* allocate_copy(std::int64_t bytes) {
-    copy_.resize(bytes);
-    return copy_.data();
-  }
+  // Packs the blocks one after another, however far apart they were, and leaves their new places
+  // in `blocks`. The copy lasts until the call ends.
+  const std::byte* copy_input(Memory input, std::span<const Range> input_blocks);
+  void refresh_copy();  // If there is one, for a persistent call's next start.
 
   void end_call() noexcept {
     own_bytes_sent = own_bytes_received = 0;
@@ -50,6 +51,8 @@ class CallStorage {
   std::size_t types_in_use_ = 0;
   std::vector<MPI_Datatype> holders_;
   std::vector<std::byte> copy_;
+  Memory original_{};
+  std::vector<Range> original_blocks_;
 };
 
 }  // namespace icc::core

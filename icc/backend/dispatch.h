@@ -81,7 +81,7 @@ template <typename Build, typename Host, typename... Operation>
             ? run_with(*target.attachment, comm, collective, build, operation...)
             : target.reason;
     if (!reason) return MPI_SUCCESS;
-    if (backend_logs()) log_host_call(collective, *reason, comm);
+    if (backend_logs()) log_host_call(name_of(collective), *reason, comm);
   } catch (...) {
     diagnosis = diagnose(comm, name_of(collective), std::current_exception());
   }

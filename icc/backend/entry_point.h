@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
+
 #include "icc/backend/body.h"
 #include "icc/mpi/host.h"
 
@@ -11,6 +13,22 @@
 namespace icc::core {
 
 const Body& body();
+extern std::atomic<const Body*> chosen_body;  // Null until that has been called.
+
+// Calls one of the body's functions. A warm call only jumps there, and saves no register.
+template <auto kForms, auto kCall>
+struct Forward {
+  template <typename... Arguments>
+  [[gnu::always_inline]] static auto call(Arguments... arguments) {
+    const Body* const chosen = chosen_body.load(std::memory_order_acquire);
+    return chosen != nullptr ? (chosen->*kForms.*kCall)(arguments...) : first_call(arguments...);
+  }
+
+  template <typename... Arguments>
+  [[gnu::cold, gnu::noinline]] static auto first_call(Arguments... arguments) {
+    return (body().*kForms.*kCall)(arguments...);
+  }
+};
 
 // A profiling library behind this one may need to see the calls that this one only watches.
 template <typename Function>

@@ -1,6 +1,8 @@
 // The MPI functions that the drop-in needs to take the blocking collectives.
 #include <mpi.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "icc/backend/entry_point.h"
@@ -15,22 +17,20 @@ using icc::mpi::kSimulated;
 
 namespace {
 
-constinit std::atomic<const Body*> chosen_body = nullptr;
+bool is_defined_here(const char* function) {
+  Dl_info own{};
+  Dl_info first{};
+  return dladdr(reinterpret_cast<void*>(is_defined_here), &own) != 0 &&
+         dladdr(dlsym(RTLD_DEFAULT, function), &first) != 0 && first.dli_fbase == own.dli_fbase;
+}
 
-// Calls one of the body's collectives. A warm call only jumps there, and saves no register.
-template <auto kForms, auto kCall>
-struct Forward {
-  template <typename... Arguments>
-  [[gnu::always_inline]] static int call(Arguments... arguments) {
-    const Body* const chosen = chosen_body.load(std::memory_order_acquire);
-    return chosen != nullptr ? (chosen->*kForms.*kCall)(arguments...) : first_call(arguments...);
-  }
-
-  template <typename... Arguments>
-  [[gnu::cold, gnu::noinline]] static int first_call(Arguments... arguments) {
-    return (body().*kForms.*kCall)(arguments...);
-  }
-};
+#define ICC_NAME(Name, ...) "MPI_" #Name,
+bool comes_first_for_requests() {
+  return !kSimulated &&
+         std::ranges::all_of(
+             std::array{ICC_COMPLETIONS(ICC_NAME) ICC_OTHER_REQUEST_CALLS(ICC_NAME) "MPI_Op_free"},
+             is_defined_here);
+}
 
 // Before the program can pass a handle of another MPI to anything.
 __attribute__((constructor)) void check_host_on_loading() { stop_under_wrong_host(); }
@@ -39,10 +39,12 @@ template <typename Initialise>
 int initialise_and_start(Initialise initialise) {
   stop_under_wrong_host();  // An interpreter loads its MPI late.
   const int result = initialise();
-  return result == MPI_SUCCESS ? body().start() : result;
+  return result == MPI_SUCCESS ? body().start(comes_first_for_requests()) : result;
 }
 
 }  // namespace
+
+constinit std::atomic<const Body*> icc::core::chosen_body = nullptr;
 
 const Body& icc::core::body() {
   static const Body kChosen = [] {

@@ -20,16 +20,21 @@ std::string_view text_of(Reason reason) {
       "too many communicators for the host's tags",
       "MPI does not define the operator for the datatype",
       "its turn under ICC_COMPARE",
-      "non-blocking, and timed only while it starts",
-      "persistent, and timed only while it is set up or starts",
+      "not blocking, and iCC did not see MPI_Init",
+      "not blocking, and another library comes first for MPI_Wait or a function like it",
+      "non-blocking, and before the first blocking collective on a communicator whose creation iCC "
+      "did not see",
+      "not blocking, and nothing would advance it inside this host's calls",
+      "not blocking, and without shared memory this host needs MPI_THREAD_MULTIPLE to advance it",
+      "not blocking, and with this operator this host needs MPI_THREAD_MULTIPLE to advance it",
       "neighbourhood collective",
   });
   return kTexts[static_cast<int>(reason)];
 }
 
-void log_host_call(Collective collective, Reason reason, MPI_Comm comm) {
+void log_host_call(std::string_view collective, Reason reason, MPI_Comm comm) {
   if (reason == Reason::null_communicator || mpi::rank_in(comm) != 0) return;
-  report(std::string(name_of(collective)).append(" goes to the host: ").append(text_of(reason)));
+  report(std::string(collective).append(" goes to the host: ").append(text_of(reason)));
 }
 
 }  // namespace icc::core

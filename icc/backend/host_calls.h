@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "icc/schedule/shape.h"
-
 namespace icc::core {
 
 // Every member of a communicator finds the same one.
@@ -22,12 +20,16 @@ enum class Reason : std::uint8_t {
   out_of_tags,
   operator_and_type,
   turn,
-  nonblocking,
-  persistent,
+  unseen_init,
+  unseen_requests,
+  unconnected,
+  no_progress,
+  no_progress_off_node,
+  no_progress_for_operator,
   neighbourhood,
 };
 
 std::string_view text_of(Reason reason);
-void log_host_call(Collective collective, Reason reason, MPI_Comm comm);
+void log_host_call(std::string_view collective, Reason reason, MPI_Comm comm);
 
 }  // namespace icc::core

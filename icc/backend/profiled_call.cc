@@ -35,7 +35,7 @@ class Measurement {
     // The host's error handler may free the communicator, and without threads nothing holds that.
     if (storage_ != nullptr && !mpi::is_threaded()) release_types();
     record_.host_reason = text_of(*reason);
-    if (backend_logs()) log_host_call(call_.collective, *reason, call_.comm);
+    if (backend_logs()) log_host_call(name_of(call_.collective), *reason, call_.comm);
     if (reason != Reason::null_communicator && profiles) wait_on_host(is_checked);
     return false;
   }

@@ -12,6 +12,9 @@
 #include "icc/backend/errors.h"
 #include "icc/backend/gpu.h"
 #include "icc/backend/host_check.h"
+#include "icc/backend/requests/completion.h"
+#include "icc/backend/requests/host_progress.h"
+#include "icc/backend/requests/request_table.h"
 #include "icc/base/report.h"
 #include "icc/mpi/host_failure.h"
 #include "icc/mpi/private_comm.h"
@@ -40,6 +43,7 @@ std::atomic<bool> prints_statistics = false;
 std::atomic<bool> has_arrival_checks = false;
 std::atomic<bool> logs = false;
 std::atomic<bool> saw_init = false;
+std::atomic<bool> sees_requests = false;
 std::atomic<bool> saw_sessions = false;
 std::atomic<pid_t> unfinished_process = 0;
 
@@ -65,12 +69,19 @@ void adopt_own_switches(bool is_first_rank) {
   }
 }
 
+void note_deletion(void* value) {
+  auto& attachment = *static_cast<Attachment*>(value);
+  const MPI_Comm comm = std::exchange(attachment.comm, MPI_COMM_NULL);
+  if (comm != MPI_COMM_NULL && request_table().has_any())
+    attachment.errors_ended_job = ends_the_job_on_error(comm);
+}
+
 // Local.
 void hook_into_host() {
   static std::once_flag once;
   std::call_once(once, [] {
     if (!saw_init) stop_under_wrong_host();
-    attachments = new mpi::CommCache;
+    attachments = new mpi::CommCache(note_deletion);
     adopt_own_switches(mpi::rank_in(MPI_COMM_WORLD) == 0);
   });
 }
@@ -78,6 +89,8 @@ void hook_into_host() {
 // Just before MPI ends.
 void finish_backend() {
   if (unfinished_process.exchange(0) == 0) return;
+  end_host_progress();
+  request_table().recycle();
   if (Node* const node = world != nullptr ? world->engine().node() : nullptr) node->leave();
   if (prints_statistics) {
     if (world != nullptr) {
@@ -113,6 +126,7 @@ bool takes_gpu_buffers(const Settings& switches, MPI_Comm everyone) {
 void attach_communicator(Attachment& attachment, Communicator& communicator, MPI_Comm comm) {
   const Settings& settings = communicator.world().settings();
   attachment.communicator = &communicator;
+  attachment.comm = comm;
   attachment.only_copies = communicator.size() == 1 && !settings.log;
   communicator.on_failure([comm](Collective collective, const std::exception_ptr& failure) {
     if (ends_the_job_on_error(comm)) diagnose(comm, name_of(collective), failure).raise();
@@ -153,6 +167,7 @@ void start_on(MPI_Comm everyone) {
       open_datatypes(world->engine().channel());
       auto* const attachment = new Attachment;
       attach_communicator(*attachment, world->communicator(), MPI_COMM_WORLD);
+      if (saw_init) agree_on_progress(world->engine(), sees_requests);
       world_attachment = attachment;
     }
     if (switches.stats) {
@@ -213,6 +228,8 @@ void count(const CountedCall& call) {
   statistics()->add({call.name, {}, text_of(call.reason), call.bytes, call.seconds});
 }
 
+void count_wait(const char* name, double seconds) { statistics()->add_host_time(name, seconds); }
+
 bool is_part_of_world(int (*group_of)(MPI_Comm, MPI_Group*), MPI_Comm comm) {
   MPI_Group members = MPI_GROUP_NULL;
   MPI_Group everyone = MPI_GROUP_NULL;
@@ -229,10 +246,11 @@ bool is_part_of_world(int (*group_of)(MPI_Comm, MPI_Group*), MPI_Comm comm) {
 }
 
 // Just after MPI_Init.
-int start_backend() {
+int start_backend(bool comes_first) {
   Diagnosis diagnosis;
   try {
     saw_init = true;
+    sees_requests = comes_first;
     hook_into_host();
     if (!kSimulated) {
       mpi::at_finalize([]() -> int {
@@ -289,9 +307,20 @@ int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
 }  // namespace
 
 Body own_body() {
-  return {start_backend,          finish_backend,          precede_attribute, connect_child,
-          free_communicator,      free_operator,           counting,          count,
-          int_form::kCollectives, large_form::kCollectives};
+  return {start_backend,
+          finish_backend,
+          precede_attribute,
+          connect_child,
+          free_communicator,
+          free_operator,
+          counting,
+          count,
+          count_wait,
+          int_form::kCollectives,
+          large_form::kCollectives,
+          int_form::kOffers,
+          large_form::kOffers,
+          kRequestCalls};
 }
 
 bool backend_logs() { return logs; }
@@ -317,6 +346,14 @@ Target target_of(MPI_Comm comm) {
   auto& attachment = *static_cast<Attachment*>(value.get());
   if (attachment.communicator == nullptr) return {nullptr, attachment.reason};
   return {&attachment, {}, world->engine().is_threaded() ? value : nullptr};
+}
+
+// After a late start, one rank may begin a call before it and another after.
+Target target_of_request(MPI_Comm comm) {
+  if (!saw_init || !started)
+    return {nullptr, mpi::has_started() ? Reason::unseen_init : Reason::sessions};
+  Attachment* const at_hand = attachment_at_hand(comm);
+  return at_hand != nullptr && at_hand->communicator != nullptr ? Target{at_hand} : target_of(comm);
 }
 
 bool is_within_world(MPI_Comm comm) {

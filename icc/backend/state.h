@@ -16,10 +16,13 @@
 namespace icc::core {
 
 // What hangs on one of the program's communicators.
-struct Attachment {
+struct Attachment : std::enable_shared_from_this<Attachment> {
   Communicator* communicator = nullptr;
-  Reason reason{};           // Why there is none.
-  bool only_copies = false;  // It has one rank, and its calls are not logged.
+  Reason reason{};                // Why there is none.
+  bool only_copies = false;       // It has one rank, and its calls are not logged.
+  MPI_Comm comm = MPI_COMM_NULL;  // Null again once it is freed, which a request may outlast.
+  bool errors_ended_job = false;  // When it was freed.
+  std::optional<bool> shares_memory;
   std::optional<bool> is_within_world;
   std::uint64_t turns_taken = 0;  // Under ICC_COMPARE.
   std::unique_ptr<Communicator> owned_communicator;
@@ -39,7 +42,8 @@ extern std::atomic<bool> profiles;
 Statistics& backend_statistics();
 bool backend_checks_arrival();  // The same on all ranks, in any one call.
 
-Target target_of(MPI_Comm comm);  // Local, unless it starts iCC late.
+Target target_of(MPI_Comm comm);          // Local, unless it starts iCC late.
+Target target_of_request(MPI_Comm comm);  // Local.
 
 // Local, once iCC has started. Only then is it sure that all members of `comm` run the drop-in.
 bool is_within_world(MPI_Comm comm);

@@ -10,7 +10,7 @@ namespace icc::core {
 
 class OptionalMutex {
  public:
-  explicit OptionalMutex(bool needed) : needed_(needed) {}
+  constexpr explicit OptionalMutex(bool needed) : needed_(needed) {}
 
   void lock() {
     while (needed_ && held_.exchange(true, std::memory_order_acquire)) sched_yield();

@@ -33,7 +33,7 @@ void Backlog::add(Operation& operation) noexcept {
   if (!is_empty()) lock.enlist(*this);
 }
 
-bool Backlog::advance() noexcept {
+bool Backlog::advance(bool may_call_host) noexcept {
   bool moved = false;
   int running = 0;
   for (Operation* next = first_; next != nullptr && running < kMostRunning && !failure_;) {
@@ -55,8 +55,16 @@ bool Backlog::advance() noexcept {
       break;
     }
   }
-  if (failure_) moved |= wind_down();
+  if (failure_ && may_call_host) moved |= wind_down();
   return moved;
+}
+
+void Backlog::drain_rings() noexcept {
+  try {
+    if (Node* const node = comm_.first_route_.node) node->queue_all_unexpected();
+  } catch (const std::bad_alloc&) {
+    return;  // The packet stays in its ring.
+  }
 }
 
 bool Backlog::advance(Operation& operation) {
@@ -84,6 +92,7 @@ void Backlog::begin(Operation& operation) {
   call.begin();
   Execution& execution = comm_.engine().executions().borrow();
   comm_.start(execution, *operation.plan, call, operation.number, Execution::Mode::pending);
+  execution.route().avoids_host = avoids_host_;
   operation.execution = &execution;
 }
 
@@ -138,6 +147,7 @@ void Backlog::remove(Operation& operation) noexcept {
   if (*link == nullptr) end_ = link;
   if (operation.role == Role::call) {
     operation.signatures.reset();
+    if (operation.is_watched) Progress::add_ended(operation);
     operation.pending.store(false, std::memory_order_release);
     return;
   }
@@ -200,6 +210,8 @@ bool Backlog::idle(Waiter& waiter) noexcept {
 
 template <typename Done>
 void Backlog::wait_until(Done done) noexcept {
+  if (done()) return;
+  const Progress::Presence presence;
   for (Waiter waiter(&comm_.first_route_); !done();) idle(waiter);
 }
 
@@ -208,6 +220,7 @@ void Backlog::wait(const Operation& operation) noexcept {
 }
 
 bool Backlog::test(Operation& operation) noexcept {
+  const Progress::Presence presence;
   while (operation.is_pending() && idle(operation.waiter)) {
   }
   return !operation.is_pending();

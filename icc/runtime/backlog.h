@@ -25,6 +25,10 @@ class Backlog {
 
   bool is_busy() const { return busy_.load(std::memory_order_acquire); }
 
+  // From now on its calls make no call of MPI unless they fail. All members must share memory, and
+  // no operator may be the program's own.
+  void avoid_host() { avoids_host_ = true; }
+
   // Never waits for another rank. A verification or an epoch check goes back to the Engine's pool
   // when it is over.
   void add(Operation& operation) noexcept;
@@ -52,7 +56,8 @@ class Backlog {
 
   // These need the progress lock. Advancing lets go of it while the program's own operator may run.
   bool is_empty() const { return first_ == nullptr && abandoned_.empty(); }
-  bool advance() noexcept;
+  bool advance(bool may_call_host = true) noexcept;
+  void drain_rings() noexcept;
   bool advance(Operation& operation);
   void begin(Operation& operation);
   void conclude(Operation& operation);
@@ -69,6 +74,7 @@ class Backlog {
   Backlog* previous_busy_ = nullptr;
   Backlog* next_busy_ = nullptr;
 
+  bool avoids_host_ = false;
   bool has_blocking_call_ = false;
   std::exception_ptr failure_;  // The first.
   std::vector<Execution*> abandoned_;

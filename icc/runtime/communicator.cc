@@ -11,6 +11,7 @@
 #include "icc/base/report.h"
 #include "icc/ops/builtin.h"
 #include "icc/runtime/context_exchange.h"
+#include "icc/runtime/progress.h"
 #include "icc/runtime/stall_report.h"
 #include "icc/runtime/verify/verifier.h"
 #include "icc/transport/notices.h"
@@ -64,6 +65,7 @@ Communicator::~Communicator() {
   }
   backlog_.drain();
   if (is_broken()) {
+    const Progress::Presence presence;
     discard_notices(first_route_);
     discard_packets(first_route_, engine_.tags().tags_per_range());
   }
@@ -119,6 +121,12 @@ std::unique_ptr<Communicator> Communicator::connect_child(MPI_Comm comm, MPI_Com
       std::make_unique<Communicator>(world_, std::move(members), std::move(tags.own), tags.ids);
   if (is_duplicate) child->group_ = group_;
   return child;
+}
+
+bool Communicator::shares_memory() const {
+  const auto is_local = [&](int rank) { return engine_.local_rank(rank) != kOnAnotherNode; };
+  return size() == 1 ||
+         (engine_.node() != nullptr && std::ranges::all_of(members_.ranks, is_local));
 }
 
 // Tags are about to be used again, which is safe if every message has been received. Waiting for
@@ -209,6 +217,7 @@ void Communicator::log_choice(const CachedPlan& plan, const Shape& shape,
 
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
   if (size() == 1 && call.is_packed()) return call.copy_alone();
+  const Progress::Presence presence;
   const bool is_beside_pending_calls = backlog_.is_busy();
   Execution* execution = nullptr;
   try {

@@ -66,6 +66,9 @@ class Communicator {
   Engine& engine() const { return engine_; }
   std::string_view last_algorithm() const { return last_algorithm_; }
   std::uint64_t id() const { return id_; }
+  bool shares_memory() const;  // With every member. All members give the same answer.
+  // For a message from this rank to itself on the channel, which no call will take for its own.
+  int self_tag() const { return addresses_[rank()].first_tag + kExchangeTag; }
 
   // describe(Call&) checks the arguments and fills the call in. The call has its number before
   // that, so if only this rank fails, the others' messages cannot reach a later call.
@@ -112,6 +115,10 @@ class Communicator {
   // As run(), but it never waits for another rank. The operation must not be pending already.
   using Describer = std::function<void(Call&)>;
   void start(Operation& operation, Collective collective, const Describer& describe);
+
+  void start_unless_refused(Operation& operation, Collective collective, const Describer& describe);
+  // Under ICC_VERIFY, for a call that this rank leaves to the host while others may start it.
+  void start_verification(Collective collective, const Describer& describe);
 
   // For a persistent call: prepare() is local, and each restart() counts as one call. A describer
   // may give it other addresses.
@@ -216,7 +223,9 @@ class Communicator {
 
   template <typename Ready>
   void launch(Operation& operation, Ready make_ready);
-  void start_verification(Operation& guarded, Collective collective, const Describer& describe);
+  std::shared_ptr<CallSignatures> gather_signatures(Collective collective,
+                                                    const Describer& describe);
+  Operation& borrow_check(Operation::Role role);
   int number_without_waiting();
 
   [[gnu::always_inline]] int next_number() {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "icc/runtime/communicator.h"
+#include "icc/runtime/progress.h"
 #include "icc/runtime/verify/call_signature.h"
 #include "icc/runtime/verify/verifier.h"
 
@@ -9,9 +10,29 @@ namespace icc::core {
 
 void Communicator::start(Operation& operation, Collective collective, const Describer& describe) {
   if (verifies_) [[unlikely]] {
-    start_verification(operation, collective, describe);
+    operation.signatures = gather_signatures(collective, describe);
   }
   launch(operation, [&] { prepare(operation, collective, describe); });
+}
+
+void Communicator::start_unless_refused(Operation& operation, Collective collective,
+                                        const Describer& describe) {
+  if (verifies_) return start(operation, collective, describe);
+  if (is_broken()) throw_broken();
+  try {
+    prepare(operation, collective, describe);
+  } catch (...) {
+    if (!is_refusal(std::current_exception())) launch(operation, [] { throw; });
+    throw;
+  }
+  launch(operation, [] {});
+}
+
+void Communicator::start_verification(Collective collective, const Describer& describe) {
+  if (!verifies_) return;
+  gather_signatures(collective, describe);
+  number_without_waiting();
+  checksum_.add_unmade_call();
 }
 
 void Communicator::prepare(Operation& operation, Collective collective, const Describer& describe) {
@@ -67,11 +88,17 @@ void Communicator::launch(Operation& operation, Ready make_ready) {
   backlog_.add(operation);
 }
 
+Operation& Communicator::borrow_check(Operation::Role role) {
+  const Progress::Presence presence;
+  Operation& check = engine_.checks().borrow();
+  check.role = role;
+  return check;
+}
+
 int Communicator::number_without_waiting() {
   if (is_broken()) throw_broken();
   if (next_number_ == calls_per_epoch_) {
-    Operation& epoch_check = engine_.checks().borrow();
-    epoch_check.role = Operation::Role::epoch_check;
+    Operation& epoch_check = borrow_check(Operation::Role::epoch_check);
     epoch_check.number = 0;
     epoch_check.call = compare_histories(epoch_check.checksum);
     epoch_check.plan = plan_for(epoch_check.call, Caller::library);
@@ -82,20 +109,20 @@ int Communicator::number_without_waiting() {
 }
 
 // Unlike a blocking call's, this one must do with a single exchange.
-void Communicator::start_verification(Operation& guarded, Collective collective,
-                                      const Describer& describe) {
+std::shared_ptr<CallSignatures> Communicator::gather_signatures(Collective collective,
+                                                                const Describer& describe) {
   Call call{{.collective = collective}};
   const std::exception_ptr refusal = rehearse(call, describe);
-  const auto signatures = std::make_shared<CallSignatures>(
+  auto signatures = std::make_shared<CallSignatures>(
       size(), Verifier(*this, call.shape, labels_).signature(refusal));
   const int number = number_without_waiting();
-  Operation& verification = engine_.checks().borrow();
-  verification.role = Operation::Role::verification;
+  Operation& verification = borrow_check(Operation::Role::verification);
   verification.number = number;
-  verification.signatures = guarded.signatures = signatures;
+  verification.signatures = signatures;
   verification.call = signatures->allgather();
   verification.plan = plan_for(verification.call, Caller::library);
   backlog_.add(verification);
+  return signatures;
 }
 
 }  // namespace icc::core

@@ -40,6 +40,7 @@ struct Operation {
   }
 
   Role role = Role::call;
+  bool is_watched = false;  // So Progress lists it once it has ended.
   Call call;
   std::array<std::vector<Range>, 2> blocks;  // By Side.
   PlanRef plan;

@@ -9,6 +9,7 @@
 namespace icc::core {
 
 class Backlog;
+struct Operation;
 
 class Progress {
  public:
@@ -45,7 +46,27 @@ class Progress {
     Pause& operator=(const Pause&) = delete;
   };
 
+  // Below MPI_THREAD_MULTIPLE the engine's rings and pools have no locks. Whoever uses them without
+  // the progress lock has one of these, which keeps a thread without the host away.
+  class Presence {
+   public:
+    Presence() : is_counted_(is_busy() && enter()) {}
+    ~Presence() {
+      if (is_counted_) [[unlikely]]
+        leave();
+    }
+    Presence(const Presence&) = delete;
+    Presence& operator=(const Presence&) = delete;
+
+   private:
+    static bool enter();
+    static void leave();
+
+    bool is_counted_;
+  };
+
   static void expect_threads(bool expected);  // Before any call is pending.
+  static void expect_thread_without_host();   // Before that thread starts.
 
   static bool is_busy() { return Waiter::has_background(); }
 
@@ -56,8 +77,24 @@ class Progress {
   // The same from a call that does not wait. With many communicators busy, only every few calls.
   static void advance_in_passing() noexcept;
 
+  // The same from a thread that stands in for the program. If that must not call MPI, only for the
+  // backlogs that avoid the host.
+  static std::uint64_t advance_unattended(bool may_call_host) noexcept;
+
+  // Grows whenever a call becomes pending or advance() runs.
+  static std::uint64_t turns();
+
+  // The watched operations that have ended since the last time, linked by `next`. It gives none
+  // while the lock is taken.
+  static Operation* take_ended() noexcept;
+  static bool has_ended();
+  static void add_ended(Operation& operation) noexcept;  // Under the lock.
+
   // Changes, and notifies, when the first call becomes pending.
   static std::atomic<std::uint32_t>& bell();
+
+ private:
+  static std::uint64_t advance_and_unlock(bool may_call_host, int idle_limit) noexcept;
 };
 
 }  // namespace icc::core

@@ -18,14 +18,14 @@ namespace {
 constexpr int kPollsAwake = 64;
 constexpr std::chrono::microseconds kNap{50};
 
+}  // namespace
+
 void leave_signals_to_the_program() {
   sigset_t signals;
   sigfillset(&signals);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&signals, fault);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
-
-}  // namespace
 
 ProgressThread::ProgressThread() {
   if (!mpi::is_threaded()) {

@@ -6,6 +6,8 @@
 
 namespace icc::core {
 
+void leave_signals_to_the_program();  // On a thread of ours.
+
 class ProgressThread {
  public:
   ProgressThread();  // Throws unless MPI takes calls from any thread.

@@ -30,6 +30,7 @@ struct Envelope {
   int peer;  // A world rank.
   int local_rank;
   int tag;
+  bool avoids_host = false;
 };
 
 struct Route {
@@ -38,7 +39,8 @@ struct Route {
   std::span<const Address> addresses;  // By rank in the communicator.
   int rank;
   int call_tag;
-  double time_limit;  // In seconds without progress, or 0 for none.
+  double time_limit;         // In seconds without progress, or 0 for none.
+  bool avoids_host = false;  // Even if no FIFO is free. No element may be longer than a packet.
 
   bool shares_memory_with(const Envelope& envelope) const {
     return node != nullptr && envelope.local_rank != kOnAnotherNode;
@@ -50,7 +52,7 @@ struct Route {
 
   Envelope envelope(const Step& step, int lane) const {
     const Address& peer = addresses[step.peer];
-    return {comm, peer.world_rank, peer.local_rank, tag(step, lane)};
+    return {comm, peer.world_rank, peer.local_rank, tag(step, lane), avoids_host};
   }
 };
 

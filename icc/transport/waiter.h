@@ -19,8 +19,8 @@ class Waiter {
 
   // Work that any wait helps along. It returns a count that grows whenever some of it gets done.
   using Background = std::uint64_t (*)() noexcept;
-  static void set_background(Background work) { background.store(work, std::memory_order_relaxed); }
-  static bool has_background() { return background.load(std::memory_order_relaxed) != nullptr; }
+  static void set_background(Background work) { background.store(work, std::memory_order_release); }
+  static bool has_background() { return background.load(std::memory_order_acquire) != nullptr; }
 
   // With the route of a call, it also keeps the host's own traffic moving while that call waits on
   // shared memory, and throws if a member has given up or a local peer in the call has died.

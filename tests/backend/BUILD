@@ -55,6 +55,78 @@ mpi_test(
     deps = ["//icc/backend"],
 )
 
+mpi_test(
+    name = "requests_test",
+    srcs = [
+        "fixture.h",
+        "requests/completion_test.cc",
+        "requests/failures_test.cc",
+        "requests/fixture.h",
+        "requests/lifetimes_test.cc",
+        "requests/persistent_test.cc",
+        "requests/progress_test.cc",
+    ],
+    args = ["--gtest_filter=Requests.*"],
+    copts = ["-O0"],
+    ranks = [3],
+    deps = ["//icc/backend"],
+)
+
+# The level of threads and the transport decide what keeps a pending call moving.
+[mpi_run_test(
+    name = name + "_requests_test",
+    args = ["--gtest_filter=" + suites],
+    binary = ":requests_test_bin",
+    env = dict([setting.split("=") for setting in settings.split(" ")]),
+    ranks = ranks,
+) for name, suites, settings, ranks in [
+    (
+        "one_thread",
+        "Requests.*",
+        "ONE_THREAD=1 ICC_TAG_LIMIT=32767",
+        [
+            2,
+            3,
+        ],
+    ),
+    (
+        "p2p",
+        "Requests.*",
+        "ICC_TRANSPORT=p2p",
+        [3],
+    ),
+    (
+        "one_thread_p2p",
+        "Requests.*Advances*",
+        "ONE_THREAD=1 ICC_TRANSPORT=p2p",
+        [2],
+    ),
+    (
+        "profiled",
+        "Requests.*",
+        "ONE_THREAD=1 ICC_STATS=1",
+        [2],
+    ),
+    (
+        "verified",
+        "Verified.*:Requests.*Advances*",
+        "ONE_THREAD=1 ICC_VERIFY=1",
+        [3],
+    ),
+    (
+        "time_limit",
+        "TimeLimit.*",
+        "ONE_THREAD=1 ICC_TIMEOUT=0.3",
+        [2],
+    ),
+    (
+        "reproducible",
+        "Reproducible.*",
+        "ONE_THREAD=1 ICC_REPRODUCIBLE=1",
+        [3],
+    ),
+]]
+
 # With tags to spare, context ids are exchanged ahead.
 mpi_run_test(
     name = "many_tags_robustness_test",
@@ -179,6 +251,10 @@ VARIANTS = {
     "halving": (
         5,
         {"ICC_ALGORITHM": "halving"},
+    ),
+    "one_thread": (
+        3,
+        {"ONE_THREAD": "1"},
     ),
     "pipelined": (
         3,

@@ -10,16 +10,27 @@
 #include <utility>
 #include <vector>
 
+#include "icc/backend/has_persistent.h"
 #include "tests/backend/layouts.h"
 #include "tests/support/host.h"
 
 // MPI_X, or MPI_X_c in a template whose Count is MPI_Count.
 #if MPI_VERSION >= 4
-#define ICC_FORM(function) \
+#define ICC_COUNTED(function) \
   std::get<std::is_same_v<Count, int> ? 0 : 1>(std::pair(&(function), &function##_c))
 #else
-#define ICC_FORM(function) function
+#define ICC_COUNTED(function) function
 #endif
+
+#ifdef ICC_HAS_PERSISTENT_COLLECTIVES
+#define ICC_PERSISTENT(Name) ICC_COUNTED(MPI_##Name##_init)
+#else
+#define ICC_PERSISTENT(Name) nullptr
+#endif
+
+// A function with the blocking collective's parameters, which makes the form that draw_ has drawn.
+#define ICC_FORM(Name, name) \
+  draw_.form_of(ICC_COUNTED(MPI_##Name), ICC_COUNTED(MPI_I##name), ICC_PERSISTENT(Name))
 
 namespace icc::test {
 
@@ -68,6 +79,24 @@ struct Draw {
 
   // A block's length on which all ranks agree. A quarter are empty.
   int length() { return shared.below(4) == 0 ? 0 : 1 + shared.below(longest); }
+
+  template <class Blocking, class Nonblocking, class Persistent>
+  auto form_of(Blocking blocking, Nonblocking nonblocking, Persistent persistent) {
+    return [=, form = shared.below(4)](auto... arguments) {
+      if (form < 2) return blocking(arguments...);
+      MPI_Request request = MPI_REQUEST_NULL;
+      int status = MPI_SUCCESS;
+      if constexpr (!std::is_null_pointer_v<Persistent>) {
+        if (form == 3) status = persistent(arguments..., MPI_INFO_NULL, &request);
+        if (request != MPI_REQUEST_NULL) status = MPI_Start(&request);
+      }
+      if (status == MPI_SUCCESS && request == MPI_REQUEST_NULL)
+        status = nonblocking(arguments..., &request);
+      if (status == MPI_SUCCESS) status = MPI_Wait(&request, MPI_STATUS_IGNORE);
+      if (request != MPI_REQUEST_NULL) MPI_Request_free(&request);
+      return status;
+    };
+  }
 
   static constexpr int kLongest[] = {1, 3, 3, 10, 10, 100, 100, 1000, 1000, 5000, 40000};
 

@@ -197,33 +197,35 @@ class Case {
     const Offset* offsets = (receives_many() ? r : s).offsets.data();
     switch (pattern_) {
       case Pattern::kBcast:
-        return ICC_FORM(MPI_Bcast)(r.buffer, r.count, r.type, root, comm);
+        return ICC_FORM(Bcast, bcast)(r.buffer, r.count, r.type, root, comm);
       case Pattern::kGather:
-        return regular ? ICC_FORM(MPI_Gather)(s.buffer, s.count, s.type, r.buffer, r.count, r.type,
-                                              root, comm)
-                       : ICC_FORM(MPI_Gatherv)(s.buffer, s.count, s.type, r.buffer, counts, offsets,
-                                               r.type, root, comm);
+        return regular ? ICC_FORM(Gather, gather)(s.buffer, s.count, s.type, r.buffer, r.count,
+                                                  r.type, root, comm)
+                       : ICC_FORM(Gatherv, gatherv)(s.buffer, s.count, s.type, r.buffer, counts,
+                                                    offsets, r.type, root, comm);
       case Pattern::kScatter:
-        return regular ? ICC_FORM(MPI_Scatter)(s.buffer, s.count, s.type, r.buffer, r.count, r.type,
-                                               root, comm)
-                       : ICC_FORM(MPI_Scatterv)(s.buffer, counts, offsets, s.type, r.buffer,
-                                                r.count, r.type, root, comm);
+        return regular ? ICC_FORM(Scatter, scatter)(s.buffer, s.count, s.type, r.buffer, r.count,
+                                                    r.type, root, comm)
+                       : ICC_FORM(Scatterv, scatterv)(s.buffer, counts, offsets, s.type, r.buffer,
+                                                      r.count, r.type, root, comm);
       case Pattern::kAllgather:
-        return regular ? ICC_FORM(MPI_Allgather)(s.buffer, s.count, s.type, r.buffer, r.count,
-                                                 r.type, comm)
-                       : ICC_FORM(MPI_Allgatherv)(s.buffer, s.count, s.type, r.buffer, counts,
-                                                  offsets, r.type, comm);
+        return regular ? ICC_FORM(Allgather, allgather)(s.buffer, s.count, s.type, r.buffer,
+                                                        r.count, r.type, comm)
+                       : ICC_FORM(Allgatherv, allgatherv)(s.buffer, s.count, s.type, r.buffer,
+                                                          counts, offsets, r.type, comm);
       case Pattern::kAlltoall:
         break;
     }
     if (regular)
-      return ICC_FORM(MPI_Alltoall)(s.buffer, s.count, s.type, r.buffer, r.count, r.type, comm);
+      return ICC_FORM(Alltoall, alltoall)(s.buffer, s.count, s.type, r.buffer, r.count, r.type,
+                                          comm);
     if (form_ == Form::kV) {
-      return ICC_FORM(MPI_Alltoallv)(s.buffer, s.counts.data(), s.offsets.data(), s.type, r.buffer,
-                                     counts, offsets, r.type, comm);
+      return ICC_FORM(Alltoallv, alltoallv)(s.buffer, s.counts.data(), s.offsets.data(), s.type,
+                                            r.buffer, counts, offsets, r.type, comm);
     }
-    return ICC_FORM(MPI_Alltoallw)(s.buffer, s.counts.data(), s.offsets.data(), s.types.data(),
-                                   r.buffer, counts, offsets, r.types.data(), comm);
+    return ICC_FORM(Alltoallw, alltoallw)(s.buffer, s.counts.data(), s.offsets.data(),
+                                          s.types.data(), r.buffer, counts, offsets, r.types.data(),
+                                          comm);
   }
 
   Pattern pattern_;

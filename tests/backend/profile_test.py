@@ -89,7 +89,7 @@ class Profile(unittest.TestCase):
         self.assertEqual(rows["scan"]["host_reasons"], {})
         self.assertEqual(rows["scan"]["calls_without_check"], 0)
         self.assertEqual(rows["scan"]["plans_built"], 3)
-        self.assertIn("non-blocking", *rows["iscan"]["host_reasons"])
+        self.assertEqual(rows["iscan"]["host_reasons"], {})
         self.assertEqual(rows["iscan"]["calls_without_check"], 3)
         self.assertIn("neighbourhood", *rows["neighbor_alltoall"]["host_reasons"])
         total = self.profile(PROFILED, "every_form", ICC_DISABLE="1")["total"]
@@ -154,7 +154,7 @@ class Profile(unittest.TestCase):
             for settings in MODES[:2]:
                 with self.subTest(binding, **settings):
                     profile = self.profile(CLIENTS / binding, ranks=2, **settings)
-                    expected = {"allreduce": 4, "iallreduce": 2, "ibarrier": 2}
+                    expected = {"allreduce": 4, "iallreduce": 2, "ibarrier": 16}
                     if "persistent" in self.last.stdout:
                         expected |= {"barrier_init": 2, "barrier_start": 4}
                     for name, calls in expected.items():

@@ -35,6 +35,8 @@ FORTRAN_CALLS = {
     "scatter": 1,
     "scatterv": 1,
 }
+FORTRAN_REQUESTS = {"iallreduce": 1, "ialltoallw": 1, "ibarrier": 8}
+FORTRAN_PERSISTENT = {"barrier_init": 1, "barrier_start": 2}
 
 
 def taken(output: str) -> dict[str, int]:
@@ -118,7 +120,10 @@ class Programs(unittest.TestCase):
             for arguments in (), ("init_thread",):
                 with self.subTest(binding=binding, arguments=arguments):
                     output = self.launch(CLIENTS / binding, *arguments, ICC_STATS="1")
-                    self.assertEqual(taken(output), FORTRAN_CALLS)
+                    expected = FORTRAN_CALLS | FORTRAN_REQUESTS
+                    if os.environ["FAMILY"] == "mpich":
+                        expected |= FORTRAN_PERSISTENT
+                    self.assertEqual(taken(output), expected)
                     self.assertEqual(left_to_host(output), {})
 
     def test_the_differential_test_compares_icc_and_not_the_host(self) -> None:
@@ -127,9 +132,10 @@ class Programs(unittest.TestCase):
             "--gtest_filter=Differential.*",
             preload=[],
             ICC_STATS="1",
-            SEEDS="60",
+            SEEDS="300",
         )
-        self.assertEqual(set(taken(output)), set(FORTRAN_CALLS) - {"barrier"})
+        blocking = set(FORTRAN_CALLS) - {"barrier"}
+        self.assertLessEqual(blocking | {f"i{name}" for name in blocking}, set(taken(output)))
         self.assertEqual(left_to_host(output), {})
 
     def test_a_late_start_copies_no_attribute(self) -> None:

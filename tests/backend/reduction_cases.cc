@@ -171,19 +171,19 @@ class Case {
     };
     switch (kind_) {
       case Kind::kReduce:
-        return with(ICC_FORM(MPI_Reduce), counts[0], draw_.root);
+        return with(ICC_FORM(Reduce, reduce), counts[0], draw_.root);
       case Kind::kAllreduce:
-        return with(ICC_FORM(MPI_Allreduce), counts[0]);
+        return with(ICC_FORM(Allreduce, allreduce), counts[0]);
       case Kind::kScatterBlock:
-        return with(ICC_FORM(MPI_Reduce_scatter_block), counts[0]);
+        return with(ICC_FORM(Reduce_scatter_block, reduce_scatter_block), counts[0]);
       case Kind::kScatter:
-        return with(ICC_FORM(MPI_Reduce_scatter), counts.data());
+        return with(ICC_FORM(Reduce_scatter, reduce_scatter), counts.data());
       case Kind::kScan:
-        return with(ICC_FORM(MPI_Scan), counts[0]);
+        return with(ICC_FORM(Scan, scan), counts[0]);
       case Kind::kExscan:
         break;
     }
-    return with(ICC_FORM(MPI_Exscan), counts[0]);
+    return with(ICC_FORM(Exscan, exscan), counts[0]);
   }
 
   Kind kind_;

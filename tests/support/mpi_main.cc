@@ -1,8 +1,10 @@
-// The main function of a GoogleTest suite that every rank runs.
+// The main function of a GoogleTest suite that every rank runs. It asks for MPI_THREAD_MULTIPLE,
+// unless ONE_THREAD is set.
 #include <gtest/gtest.h>
 #include <mpi.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "tests/support/host.h"
 
@@ -53,7 +55,8 @@ int run_tests() {
 
 int main(int argc, char** argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  const int level = std::getenv("ONE_THREAD") != nullptr ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
+  MPI_Init_thread(&argc, &argv, level, &provided);
   testing::InitGoogleTest(&argc, argv);
   const int status = icc::test::run_tests();
   MPI_Finalize();

@@ -5,6 +5,7 @@ icc_library(
     name = "fortran",
     srcs = [
         "collectives.cc",
+        "completion.cc",
         "constructors.cc",
         "entry_point.h",
         "lifetime.cc",

@@ -1,7 +1,11 @@
 // Fortran's collectives: each converts its arguments and calls MPI_X.
 #include <algorithm>
+#include <mutex>
 #include <new>
+#include <tuple>
 #include <type_traits>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "icc/backend/fortran/entry_point.h"
@@ -35,15 +39,6 @@ ICC_FORTRAN(barrier_init, BARRIER_INIT,
 
 static_assert(std::is_same_v<MPI_Fint, int>,
               "icc: the drop-in needs an Open MPI whose Fortran INTEGER is a C int");
-
-// Fortran's MPI_IN_PLACE and MPI_BOTTOM are common blocks, known by their addresses. The names are
-// weak, as the host defines one spelling of each, or none if it was built without Fortran.
-#define ICC_FORTRAN_SENTINEL(test, name, NAME)                                     \
-  ICC_FORTRAN_EXPORT __attribute__((weak)) MPI_Fint name, name##_, name##__, NAME; \
-  static bool test(const void* address) {                                          \
-    return address != nullptr && (address == &(name) || address == &name##_ ||     \
-                                  address == &name##__ || address == &(NAME));     \
-  }
 
 ICC_FORTRAN_SENTINEL(is_in_place, mpi_fortran_in_place, MPI_FORTRAN_IN_PLACE)
 ICC_FORTRAN_SENTINEL(is_bottom, mpi_fortran_bottom, MPI_FORTRAN_BOTTOM)
@@ -107,20 +102,33 @@ int count_peers(MPI_Comm comm) {
   return peers;
 }
 
-std::vector<MPI_Datatype> c_types(const int* handles, int count) {
-  std::vector<MPI_Datatype> types(count);
-  std::transform(handles, handles + count, types.begin(), PMPI_Type_f2c);
-  return types;
+// The host reads a call's arrays of types until that is over, which it is by the time that its
+// handle stands for another.
+void keep_types(MPI_Request request, std::vector<MPI_Datatype> types) {
+  static std::mutex mutex;
+  static auto& kept = *new std::unordered_map<MPI_Request, std::vector<MPI_Datatype>>;
+  const std::scoped_lock lock(mutex);
+  kept[request] = std::move(types);
 }
 
+// Any form of MPI_Alltoallw. The last of `more`, if there are any, is the address of a request.
+template <auto kFunction, typename... More>
 int alltoallw(void* send, const int* send_counts, const int* send_offsets, const int* send_types,
-              void* receive, const int* counts, const int* offsets, const int* types,
-              MPI_Comm comm) {
+              void* receive, const int* counts, const int* offsets, const int* types, MPI_Comm comm,
+              More... more) {
   const int peers = count_peers(comm);
   try {
-    return MPI_Alltoallw(send, send_counts, send_offsets,
-                         c_types(send_types, send == MPI_IN_PLACE ? 0 : peers).data(), receive,
-                         counts, offsets, c_types(types, peers).data(), comm);
+    std::vector<MPI_Datatype> both(2 * static_cast<std::size_t>(peers));
+    std::transform(types, types + peers, both.begin(), PMPI_Type_f2c);
+    if (send != MPI_IN_PLACE)
+      std::transform(send_types, send_types + peers, both.begin() + peers, PMPI_Type_f2c);
+    const int result = kFunction(send, send_counts, send_offsets, both.data() + peers, receive,
+                                 counts, offsets, both.data(), comm, more...);
+    if constexpr (sizeof...(more) > 0) {
+      if (result == MPI_SUCCESS)
+        keep_types(*std::get<MPI_Request*>(std::tuple(more...)), std::move(both));
+    }
+    return result;
   } catch (const std::bad_alloc&) {
     PMPI_Comm_call_errhandler(comm, MPI_ERR_NO_MEM);
     return MPI_ERR_NO_MEM;
@@ -130,23 +138,25 @@ int alltoallw(void* send, const int* send_counts, const int* send_offsets, const
 }  // namespace
 
 #ifdef ICC_HAS_PERSISTENT_COLLECTIVES
-#define ICC_PERSISTENT(Name, name, NAME, parameters, arguments)                     \
-  ICC_FORTRAN(name##_init, NAME##_INIT,                                             \
-              request_from_c(request, MPI_##Name##_init, ICC_LIST arguments, info), \
-              ICC_LIST parameters, const FortranInfo* info, MPI_Fint* request)
+#define ICC_PERSISTENT(function, name, NAME, parameters, arguments)                             \
+  ICC_FORTRAN(name##_init, NAME##_INIT,                                                         \
+              request_from_c(request, function, ICC_LIST arguments, info), ICC_LIST parameters, \
+              const FortranInfo* info, MPI_Fint* request)
 #else
-#define ICC_PERSISTENT(Name, name, NAME, parameters, arguments)
+#define ICC_PERSISTENT(function, name, NAME, parameters, arguments)
 #endif
 
-#define ICC_FORM(Name, name, NAME, parameters, arguments, ...)                            \
-  ICC_FORTRAN(name, NAME, call_c(MPI_##Name, ICC_LIST arguments), ICC_LIST parameters)    \
-  ICC_FORTRAN(i##name, I##NAME, request_from_c(request, MPI_I##name, ICC_LIST arguments), \
+#define ICC_FORMS(blocking, nonblocking, persistent, name, NAME, parameters, arguments)   \
+  ICC_FORTRAN(name, NAME, call_c(blocking, ICC_LIST arguments), ICC_LIST parameters)      \
+  ICC_FORTRAN(i##name, I##NAME, request_from_c(request, nonblocking, ICC_LIST arguments), \
               ICC_LIST parameters, MPI_Fint* request)                                     \
-  ICC_PERSISTENT(Name, name, NAME, parameters, arguments)
-
-// The other w forms stay the host's own, as their arrays of types must outlive the call.
-#define ICC_W_FORM(Name, name, NAME, parameters, arguments, ...) \
-  ICC_FORTRAN(name, NAME, call_c(alltoallw, ICC_LIST arguments), ICC_LIST parameters)
+  ICC_PERSISTENT(persistent, name, NAME, parameters, arguments)
+#define ICC_FORM(Name, name, NAME, parameters, arguments, ...) \
+  ICC_FORMS(MPI_##Name, MPI_I##name, MPI_##Name##_init, name, NAME, parameters, arguments)
+#define ICC_W_FORM(Name, name, NAME, parameters, arguments, ...)                             \
+  ICC_FORMS(alltoallw<MPI_Alltoallw>, (alltoallw<MPI_Ialltoallw, MPI_Request*>),             \
+            (alltoallw<MPI_Alltoallw_init, MPI_Info, MPI_Request*>), name, NAME, parameters, \
+            arguments)
 
 ICC_BARRIER(ICC_FORM)
 ICC_COUNTED_COLLECTIVES(ICC_FORM, ICC_FORM)

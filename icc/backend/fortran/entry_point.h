@@ -32,6 +32,15 @@
 #define ICC_FORTRAN_ALIASES(name, NAME)
 #endif
 
+// Open MPI's MPI_IN_PLACE and the like are common blocks, known by their addresses. The names are
+// weak, as the host defines one spelling of each, or none if it was built without Fortran.
+#define ICC_FORTRAN_SENTINEL(test, name, NAME)                                     \
+  ICC_FORTRAN_EXPORT __attribute__((weak)) MPI_Fint name, name##_, name##__, NAME; \
+  static bool test(const void* address) {                                          \
+    return address != nullptr && (address == &(name) || address == &name##_ ||     \
+                                  address == &name##__ || address == &(NAME));     \
+  }
+
 // The subroutine NAME(parameters..., ierror), which reports the result of `call`.
 #define ICC_FORTRAN(name, NAME, call, ...)                                                 \
   ICC_FORTRAN_EXPORT void mpi_##name##_f08_(__VA_ARGS__ __VA_OPT__(, ) MPI_Fint* ierror) { \

@@ -1,4 +1,4 @@
-// Fortran's calls that start and free a persistent request, which a profile must see.
+// Fortran's calls that start and free a persistent request.
 #include "icc/backend/fortran/entry_point.h"
 #include "icc/backend/has_persistent.h"
 

@@ -9,10 +9,10 @@
 
 namespace icc::core {
 
-HostOperator::Unlisted::Unlisted(MPI_Op op, MPI_Datatype type, bool has_threads) noexcept
+HostOperator::Unlisted::Unlisted(MPI_Op op, MPI_Datatype type, bool needs_hold) noexcept
     : op_(op), type_(type) {
   try {
-    choose(has_threads);
+    choose(needs_hold);
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -20,7 +20,7 @@ HostOperator::Unlisted::Unlisted(MPI_Op op, MPI_Datatype type, bool has_threads)
 
 HostOperator::Unlisted::~Unlisted() = default;
 
-void HostOperator::Unlisted::choose(bool has_threads) {
+void HostOperator::Unlisted::choose(bool needs_hold) {
   if (is_null_operator(op_)) {
     throw Failure(Code::op_null,
                   "the operator is null; pass a predefined one or one from MPI_Op_create");
@@ -38,7 +38,7 @@ void HostOperator::Unlisted::choose(bool has_threads) {
   if (PMPI_Op_commutative(op_, &commutes) != MPI_SUCCESS) {
     throw Failure(Code::op_null, "the operator is invalid; pass one that has not been freed");
   }
-  if (has_threads) hold_.emplace(op_);
+  if (needs_hold) hold_.emplace(op_);
   use_host(type, commutes != 0);
 }
 

@@ -21,11 +21,11 @@ namespace icc::core {
 // Serves one call, and must outlive it.
 class HostOperator {
  public:
-  // With threads, another may free the operator meanwhile.
-  HostOperator(MPI_Op op, MPI_Datatype type, bool has_threads = false) noexcept
+  // A hold is for a call during which the program may free the operator.
+  HostOperator(MPI_Op op, MPI_Datatype type, bool needs_hold = false) noexcept
       : op_(op), listed_(reduction_table.slot_for(op, type).reduction) {
     if (listed_ == nullptr) [[unlikely]]
-      std::construct_at(&unlisted_, op, type, has_threads);
+      std::construct_at(&unlisted_, op, type, needs_hold);
   }
   ~HostOperator() {
     if (listed_ == nullptr) [[unlikely]]
@@ -42,18 +42,21 @@ class HostOperator {
     return listed_ != nullptr ? *listed_ : unlisted_.reduction();
   }
 
+  bool calls_host() const { return listed_ == nullptr && unlisted_.calls_host(); }
+
   std::string_view label() const;  // For ICC_VERIFY.
 
  private:
   // What the table of reductions lacks: users' operators, unnamed types and mistakes.
   class Unlisted {
    public:
-    Unlisted(MPI_Op op, MPI_Datatype type, bool has_threads) noexcept;
+    Unlisted(MPI_Op op, MPI_Datatype type, bool needs_hold) noexcept;
     ~Unlisted();
     Unlisted(const Unlisted&) = delete;
     Unlisted& operator=(const Unlisted&) = delete;
 
     bool is_taken() const { return reduction_.kernel != nullptr || failure_; }
+    bool calls_host() const { return reduction_.calls_program; }
     bool commutes() const { return reduction_.commutative; }
     const Reduction& reduction() const {
       if (failure_) std::rethrow_exception(failure_);
@@ -61,7 +64,7 @@ class HostOperator {
     }
 
    private:
-    void choose(bool has_threads);
+    void choose(bool needs_hold);
     void use_host(const HostType& type, bool commutative);
     static void call_host(const void* in, void* inout, std::int64_t count, const void* context);
 

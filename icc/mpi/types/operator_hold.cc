@@ -13,15 +13,16 @@ constinit OperatorHold* first_hold = nullptr;
 OperatorHold::OperatorHold(MPI_Op op) : op_(op) {
   const std::scoped_lock lock(mutex);
   next_ = first_hold;
+  link_ = &first_hold;
   first_hold = this;
+  if (next_ != nullptr) next_->link_ = &next_;
 }
 
 OperatorHold::~OperatorHold() {
   {
     const std::scoped_lock lock(mutex);
-    OperatorHold** link = &first_hold;
-    while (*link != this) link = &(*link)->next_;
-    *link = next_;
+    *link_ = next_;
+    if (next_ != nullptr) next_->link_ = link_;
   }
   if (host_free_ != nullptr) free_operator(&op_, host_free_);
 }

@@ -19,6 +19,7 @@ class OperatorHold {
   MPI_Op op_;
   int (*host_free_)(MPI_Op*) = nullptr;  // Set once the program has freed it.
   OperatorHold* next_;
+  OperatorHold** link_;  // Which points here.
 };
 
 // Calls host_free(op), now or when the last hold on it ends.

@@ -8,6 +8,7 @@
 #include <locale>
 #include <new>
 #include <sstream>
+#include <utility>
 
 #include "icc/base/report.h"
 #include "icc/mpi/host.h"
@@ -51,6 +52,12 @@ void Statistics::add(const CallRecord& call) noexcept try {
   return;  // The call itself has been made.
 }
 
+void Statistics::add_host_time(std::string_view collective, double seconds) noexcept {
+  const std::scoped_lock lock(mutex_);
+  const auto row = rows_.find(collective);
+  if (row != rows_.end()) row->second.left_to_host.seconds += seconds;
+}
+
 void Statistics::watch(const PlanCache* plans) {
   const std::scoped_lock lock(mutex_);
   count_plans();
@@ -59,9 +66,14 @@ void Statistics::watch(const PlanCache* plans) {
 
 void Statistics::count_plans() {
   for (std::size_t index = 0; plans_ != nullptr && index < kTraits.size(); ++index) {
-    const auto row = rows_.find(kTraits[index].name);
-    if (row != rows_.end())
-      row->second.taken.plans_built = plans_->plans_built(static_cast<Collective>(index));
+    // The forms share their plans, which count in the first row that has calls.
+    const std::string name(kTraits[index].name);
+    std::int64_t plans = plans_->plans_built(static_cast<Collective>(index));
+    for (const std::string& form : {name, "i" + name, name + "_init"}) {
+      const auto row = rows_.find(form);
+      if (row != rows_.end() && row->second.taken.calls > 0)
+        row->second.taken.plans_built = std::exchange(plans, 0);
+    }
   }
 }
 
@@ -77,13 +89,21 @@ void Statistics::add_to(RankProfile& profile) {
   }
 }
 
+// The blocking collectives come first.
+std::vector<std::string_view> Statistics::names_in_order() const {
+  std::vector<std::string_view> names;
+  for (const auto& [name, row] : rows_) names.emplace_back(name);
+  std::ranges::stable_sort(
+      names, {}, [](std::string_view name) { return std::ranges::find(kCollectiveNames, name); });
+  return names;
+}
+
 void Statistics::print_taken_calls() {
   const std::scoped_lock lock(mutex_);
   report("the collectives of world rank 0:");
-  for (const std::string_view collective : kCollectiveNames) {
-    const auto row = rows_.find(collective);
-    if (row == rows_.end() || row->second.taken.calls == 0) continue;
-    const Tally& tally = row->second.taken;
+  for (const std::string_view collective : names_in_order()) {
+    const Tally& tally = rows_.find(collective)->second.taken;
+    if (tally.calls == 0) continue;
     std::ostringstream line;
     line.imbue(std::locale::classic());
     line << start_of_row(collective, tally.calls) << std::setw(15) << tally.bytes << " bytes "
@@ -94,10 +114,8 @@ void Statistics::print_taken_calls() {
 
 void Statistics::print_host_calls() {
   const std::scoped_lock lock(mutex_);
-  for (const std::string_view collective : kCollectiveNames) {
-    const auto row = rows_.find(collective);
-    if (row == rows_.end()) continue;
-    for (const auto& [reason, calls] : row->second.left_to_host.host_reasons)
+  for (const std::string_view collective : names_in_order()) {
+    for (const auto& [reason, calls] : rows_.find(collective)->second.left_to_host.host_reasons)
       report(start_of_row(collective, calls) + "to the host: " + reason);
   }
 }

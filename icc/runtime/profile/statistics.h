@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "icc/runtime/profile/comparison.h"
 #include "icc/runtime/profile/tally.h"
@@ -39,13 +40,14 @@ struct CallRecord {
 class Statistics {
  public:
   void add(const CallRecord& call) noexcept;
+  void add_host_time(std::string_view collective, double seconds) noexcept;  // To a counted call.
 
   // Whose plans to count. Null, before that cache ends, keeps the counts that it has reached.
   void watch(const PlanCache* plans);
 
   void add_to(RankProfile& profile);
 
-  // The short form, of this rank alone and only the blocking collectives' rows.
+  // The short form, of this rank alone.
   void print_taken_calls();
   void print_host_calls();
 
@@ -57,6 +59,7 @@ class Statistics {
   };
 
   void count_plans();
+  std::vector<std::string_view> names_in_order() const;
 
   Stopwatch run_;
   std::mutex mutex_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "icc/mpi/host.h"
+#include "icc/mpi/poll.h"
 #include "icc/transport/waiter.h"
 
 namespace icc::core {
@@ -25,8 +26,10 @@ inline void check_host(int result) {
 // As MPI_Test, which in MPICH polls the network even for a request that is complete already.
 inline bool host_test(MPI_Request& request, MPI_Status* status) {
   int complete = 0;
-  if (const int result = PMPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE);
-      result != MPI_SUCCESS) {
+  if (mpi::is_complete_without_polling != nullptr) [[unlikely]] {
+    complete = mpi::is_complete_without_polling(request);
+  } else if (const int result = PMPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE);
+             result != MPI_SUCCESS) {
     PMPI_Request_free(&request);
     throw_host_error(result);
   }

@@ -38,9 +38,10 @@ struct Fifo {
 // The body of the packet that comes ahead of a long message.
 struct RendezvousRequest {
   static constexpr int kByHost = -1;
+  static constexpr int kByPackets = -2;
 
   std::int64_t bytes;
-  int fifo;               // Its index, or kByHost.
+  int fifo;               // Its index, or one of those two.
   std::uintptr_t source;  // Nonzero offers a single copy.
 };
 

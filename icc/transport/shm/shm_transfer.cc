@@ -24,7 +24,7 @@ RendezvousRequest request_in(const Packet& packet) {
 }
 
 void decline(const Packet& packet, Node& node, int local_rank) {
-  if (!packet.is_rendezvous || request_in(packet).fifo == RendezvousRequest::kByHost) return;
+  if (!packet.is_rendezvous || request_in(packet).fifo < 0) return;
   Fifo& fifo = node.fifo(local_rank, request_in(packet).fifo);
   fifo.abandoned = true;
   fifo.leave();
@@ -73,19 +73,27 @@ bool ShmTransfer::advance(std::int64_t limit, bool idle) {
   if (state_ == State::offered) moved |= hear_answer();
   if (state_ == State::copying) moved |= copy(idle);
   if (state_ == State::streaming) moved |= stream(limit);
+  if (state_ == State::clearing) moved |= pass_clear_to_send();
+  if (state_ == State::in_packets) moved |= move_packet(limit);
   if (!moved && idle && fifo_ != nullptr && fifo_->abandoned.load(std::memory_order_relaxed)) {
     throw_revoked(envelope_.peer);
   }
   return moved;
 }
 
-bool ShmTransfer::post_packet(std::int64_t limit) {
-  if (is_eager() && limit < bytes_) return false;
+template <typename Fill>
+bool ShmTransfer::post(int tag, bool is_rendezvous, std::int64_t length, Fill fill) {
   const std::scoped_lock lock(node_->mutex());
   RingWriter& writer = node_->writer(envelope_.local_rank);
-  const std::int64_t length = is_eager() ? bytes_ : sizeof(RendezvousRequest);
   if (!writer.has_room_for(length)) return false;
-  writer.post(envelope_.tag, !is_eager(), length, [&](std::byte* body) {
+  writer.post(tag, is_rendezvous, length, fill);
+  return true;
+}
+
+bool ShmTransfer::post_packet(std::int64_t limit) {
+  if (is_eager() && limit < bytes_) return false;
+  const std::int64_t length = is_eager() ? bytes_ : sizeof(RendezvousRequest);
+  return post(envelope_.tag, !is_eager(), length, [&](std::byte* body) {
     if (is_eager()) {
       payload_.read({0, bytes_}, body);
       finish();
@@ -94,7 +102,6 @@ bool ShmTransfer::post_packet(std::int64_t limit) {
       std::memcpy(body, &request, sizeof request);
     }
   });
-  return true;
 }
 
 bool ShmTransfer::receive_packet(std::int64_t limit) {
@@ -110,8 +117,8 @@ bool ShmTransfer::receive_packet(std::int64_t limit) {
 RendezvousRequest ShmTransfer::request_rendezvous() {
   const int index = node_->take_fifo();
   if (index == RendezvousRequest::kByHost) {
-    state_ = State::left_to_host;
-    return {bytes_, index, 0};
+    state_ = envelope_.avoids_host ? State::clearing : State::left_to_host;
+    return {bytes_, envelope_.avoids_host ? RendezvousRequest::kByPackets : index, 0};
   }
   fifo_ = &node_->fifo(node_->rank(), index);
   // A reduction is best made from the slots, and a pipeline must move bit by bit.
@@ -125,8 +132,8 @@ RendezvousRequest ShmTransfer::request_rendezvous() {
 }
 
 void ShmTransfer::accept(const RendezvousRequest& request) {
-  if (request.fifo == RendezvousRequest::kByHost) {
-    state_ = State::left_to_host;
+  if (request.fifo < 0) {
+    state_ = request.fifo == RendezvousRequest::kByHost ? State::left_to_host : State::clearing;
     return;
   }
   fifo_ = &node_->fifo(envelope_.local_rank, request.fifo);
@@ -217,6 +224,35 @@ void ShmTransfer::move_part(Range part, std::byte* slots, bool reassembles, std:
   }
   streamed_ = part.end();
   (sending_ ? fifo_->written : fifo_->consumed).store(streamed_, std::memory_order_release);
+}
+
+// An empty packet back to the sender. Its tag is negative, so no message has it.
+bool ShmTransfer::pass_clear_to_send() {
+  bool has_passed = false;
+  if (sending_) {
+    const std::scoped_lock lock(node_->mutex());
+    has_passed = node_->reader(envelope_.local_rank).take(~envelope_.tag, [](const Packet&) {});
+  } else {
+    has_passed = post(~envelope_.tag, false, 0, [](std::byte*) {});
+  }
+  if (has_passed) state_ = State::in_packets;
+  return has_passed;
+}
+
+bool ShmTransfer::move_packet(std::int64_t limit) {
+  const std::int64_t most = node_->eager_limit() / payload_.grain() * payload_.grain();
+  const Range part{done_, std::min(most, bytes_ - done_)};
+  if (part.end() > limit) return false;
+  const auto read = [&](std::byte* body) { payload_.read(part, body); };
+  const auto deliver = [&](const Packet& packet) { payload_.deliver(part, packet.body.data()); };
+  if (sending_ ? !post(envelope_.tag, false, part.length, read)
+               : !take_packet(*node_, envelope_, payload_.step(), part.length, payload_.operands(),
+                              deliver)) {
+    return false;
+  }
+  done_ = part.end();
+  if (done_ == bytes_) finish();
+  return true;
 }
 
 void ShmTransfer::finish() {

@@ -2,7 +2,8 @@
 //
 // A short message is eager: it travels in its packet. A long one follows a rendezvous request and
 // goes through a FIFO, by slots or by single copies. If the sender has no FIFO free, its request
-// says that the host will carry the message, so a call never waits for another's memory.
+// says that the host will carry the message, so a call never waits for another's memory. Where
+// the host must not be called, it goes in packets instead, once the receiver is clear to take them.
 #pragma once
 
 #include <cstdint>
@@ -69,6 +70,8 @@ class ShmTransfer {
     copying,
     streaming,
     left_to_host,
+    clearing,
+    in_packets,
     finished
   };
 
@@ -80,6 +83,10 @@ class ShmTransfer {
   bool copy(bool idle);
   bool stream(std::int64_t limit);
   void move_part(Range part, std::byte* slots, bool reassembles, std::int64_t limit);
+  bool pass_clear_to_send();
+  bool move_packet(std::int64_t limit);
+  template <typename Fill>
+  bool post(int tag, bool is_rendezvous, std::int64_t length, Fill fill);
   void finish();
 
   Payload payload_;

@@ -1,4 +1,4 @@
-! Calls each blocking collective through one of MPI's three Fortran bindings, and fails if an answer
+! Calls each collective through one of MPI's three Fortran bindings, and fails if an answer
 ! is wrong. The binding is chosen by defining BINDING_mpif_h, BINDING_mpi or BINDING_mpi_f08.
 #ifdef BINDING_mpi_f08
 #define HANDLE(kind) type(kind)
@@ -20,11 +20,21 @@ program client
 #endif
   HANDLE(MPI_Comm) :: world, copy, grid, row
   HANDLE(MPI_Group) :: group
-  HANDLE(MPI_Request) :: request, requests(1)
+  HANDLE(MPI_Request) :: request, requests(2)
   HANDLE(MPI_Datatype) :: absolute
   HANDLE(MPI_Datatype), allocatable :: types(:), no_types(:)
   integer(MPI_ADDRESS_KIND) :: address(1)
-  integer, allocatable :: ranks(:), ones(:), places(:), got(:)
+  integer, allocatable :: ranks(:), ones(:), places(:), offsets(:)
+  integer, allocatable, volatile :: got(:)
+#ifdef BINDING_mpi_f08
+  type(MPI_Status) :: statuses(2)
+#define TAG_OF_FIRST statuses(1)%MPI_TAG
+#else
+  integer :: statuses(MPI_STATUS_SIZE, 2)
+#define TAG_OF_FIRST statuses(MPI_TAG, 1)
+#endif
+  logical :: done
+  integer :: indices(2), completed
   integer, volatile :: one(1)
   integer :: ierror, provided, rank, p, i, mine(1), triangle
 
@@ -60,6 +70,34 @@ program client
   call check('iallreduce', one(1) == triangle)
   call MPI_Ibarrier(world, request STATUS)
   call MPI_Wait(request, MPI_STATUS_IGNORE STATUS)
+  requests(1) = MPI_REQUEST_NULL
+  call MPI_Ibarrier(world, requests(2) STATUS)
+  call MPI_Waitany(2, requests, i, MPI_STATUS_IGNORE STATUS)
+  call check('waitany', i == 2 .and. requests(2) == MPI_REQUEST_NULL)
+  call MPI_Ibarrier(world, requests(2) STATUS)
+  call MPI_Waitsome(2, requests, completed, indices, MPI_STATUSES_IGNORE STATUS)
+  call check('waitsome', completed == 1 .and. indices(1) == 2)
+  call MPI_Ibarrier(world, requests(2) STATUS)
+  call MPI_Irecv(one, 1, MPI_INTEGER, rank, MPI_ANY_TAG, world, requests(1) STATUS)
+  call MPI_Send(mine, 1, MPI_INTEGER, rank, 7, world STATUS)
+  call MPI_Waitall(2, requests, statuses STATUS)
+  call check('waitall', TAG_OF_FIRST == 7 .and. requests(2) == MPI_REQUEST_NULL)
+  do provided = 1, 4
+    call MPI_Ibarrier(world, requests(2) STATUS)
+    done = .false.
+    do while (.not. done)
+      i = 2
+      if (provided == 1) call MPI_Test(requests(2), done, MPI_STATUS_IGNORE STATUS)
+      if (provided == 2) call MPI_Testall(2, requests, done, MPI_STATUSES_IGNORE STATUS)
+      if (provided == 3) call MPI_Testany(2, requests, i, done, MPI_STATUS_IGNORE STATUS)
+      if (provided == 4) then
+        call MPI_Testsome(2, requests, completed, indices, MPI_STATUSES_IGNORE STATUS)
+        done = completed == 1
+        i = indices(1)
+      end if
+    end do
+    call check('test', i == 2 .and. requests(2) == MPI_REQUEST_NULL)
+  end do
 #ifdef HOST_mpich
   print *, 'persistent'
   call MPI_Barrier_init(world, MPI_INFO_NULL, requests(1) STATUS)
@@ -111,6 +149,11 @@ program client
   call MPI_Alltoallw(ranks + 20 * rank, ones, 4 * (ranks - 1), types, &
                      got, ones, 4 * places, types, world STATUS)
   call check('alltoallw', all(got == mine(1) + 20 * places))
+  got = 0
+  offsets = 4 * places
+  call MPI_Ialltoallw(ranks, ones, offsets, types, got, ones, offsets, types, world, request STATUS)
+  call MPI_Wait(request, MPI_STATUS_IGNORE STATUS)
+  call check('ialltoallw', all(got == p - rank))
   got = mine(1)
   call MPI_Alltoallw(MPI_IN_PLACE, ones, places, no_types, got, ones, 4 * places, types, world STATUS)
   call check('alltoallw in place', all(got == places + 1))
