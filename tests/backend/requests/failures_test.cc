@@ -32,10 +32,12 @@ MPI_Request gather_with_truncation(Ints& values, MPI_Comm comm) {
   return request;
 }
 
+int handled = MPI_SUCCESS;
+void note_error(MPI_Comm* /*comm*/, int* code, ...) { handled = *code; }
+
 TEST_F(Requests, AFailureGoesToTheCommunicatorsHandler) {
-  static int handled = 0;
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-  MPI_Comm_create_errhandler([](MPI_Comm*, int* code, ...) { handled = *code; }, &handler);
+  MPI_Comm_create_errhandler(note_error, &handler);
   MPI_Comm_set_errhandler(comm, handler);
   MPI_Errhandler_free(&handler);
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);

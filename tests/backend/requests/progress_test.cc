@@ -42,7 +42,8 @@ TEST_F(Requests, ACallAdvancesInsideCommSplit) {
 TEST_F(Requests, ACallAdvancesInsideWinFence) {
   MPI_Win window = MPI_WIN_NULL;
   int* exposed = nullptr;
-  MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+  constexpr int kBytes = 64;  // MPICH 4.0 misplaces windows of a few bytes.
+  MPI_Win_allocate(kBytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
   MPI_Win_fence(0, window);
   block_in(comm, [&] {
     MPI_Put(&rank, 1, MPI_INT, (rank + 1) % size, 0, 1, MPI_INT, window);
