@@ -82,7 +82,13 @@ typedef enum {
   iCC_g_CHARenum,
   iCC_g_LOGICALenum,
   iCC_g_FLOAT16enum,
-  iCC_g_BFLOAT16enum
+  iCC_g_BFLOAT16enum,
+  iCC_g_INT8enum,
+  iCC_g_INT16enum,
+  iCC_g_UINT8enum,
+  iCC_g_UINT16enum,
+  iCC_g_UINT32enum,
+  iCC_g_UINT64enum
 } iCC_g_DATATYPE_NAME;
 
 typedef struct datatype_struct {
@@ -156,7 +162,8 @@ long iCC_g_Finalize(void);
 
 extern iCC_g_Datatype iCC_g_int_dtype, iCC_g_long_dtype, iCC_g_float_dtype, iCC_g_double_dtype,
     iCC_g_byte_dtype, iCC_g_char_dtype, iCC_g_logical_dtype, iCC_g_float16_dtype,
-    iCC_g_bfloat16_dtype;
+    iCC_g_bfloat16_dtype, iCC_g_int8_dtype, iCC_g_int16_dtype, iCC_g_uint8_dtype,
+    iCC_g_uint16_dtype, iCC_g_uint32_dtype, iCC_g_uint64_dtype;
 
 #define iCC_g_INT iCC_g_int_dtype
 #define iCC_g_LONG iCC_g_long_dtype
@@ -168,6 +175,16 @@ extern iCC_g_Datatype iCC_g_int_dtype, iCC_g_long_dtype, iCC_g_float_dtype, iCC_
 #define iCC_g_FLOAT16 iCC_g_float16_dtype   /* IEEE binary16. */
 #define iCC_g_BFLOAT16 iCC_g_bfloat16_dtype /* The upper half of a float. */
 
+/* The integers of <stdint.h>. */
+#define iCC_g_INT8 iCC_g_int8_dtype
+#define iCC_g_INT16 iCC_g_int16_dtype
+#define iCC_g_INT32 iCC_g_int_dtype
+#define iCC_g_INT64 iCC_g_long_dtype
+#define iCC_g_UINT8 iCC_g_uint8_dtype
+#define iCC_g_UINT16 iCC_g_uint16_dtype
+#define iCC_g_UINT32 iCC_g_uint32_dtype
+#define iCC_g_UINT64 iCC_g_uint64_dtype
+
 /* Fortran's logical values: 1 and 0 unless the program writes others. */
 extern long iCC_g_F_TRUE, iCC_g_F_FALSE;
 
@@ -178,15 +195,15 @@ extern long iCC_g_F_TRUE, iCC_g_F_FALSE;
 
 extern iCC_g_Op iCC_g_DMAX, iCC_g_DMIN, iCC_g_DSUM, iCC_g_DPROD; /* double */
 extern iCC_g_Op iCC_g_SMAX, iCC_g_SMIN, iCC_g_SSUM, iCC_g_SPROD; /* float, 16-bit too */
-extern iCC_g_Op iCC_g_IMAX, iCC_g_IMIN, iCC_g_ISUM, iCC_g_IPROD; /* int, long */
-extern iCC_g_Op iCC_g_BAND, iCC_g_BOR;                           /* int, long, byte */
-extern iCC_g_Op iCC_g_LAND, iCC_g_LOR;                           /* logical */
+extern iCC_g_Op iCC_g_IMAX, iCC_g_IMIN, iCC_g_ISUM, iCC_g_IPROD; /* integers */
+extern iCC_g_Op iCC_g_BAND, iCC_g_BOR, iCC_g_BXOR;               /* integers, byte */
+extern iCC_g_Op iCC_g_LAND, iCC_g_LOR, iCC_g_LXOR;               /* logical */
 
 iCC_g_Uop iCC_dhigh, iCC_dlow, iCC_dsum, iCC_dprod;
 iCC_g_Uop iCC_shigh, iCC_slow, iCC_ssum, iCC_sprod;
 iCC_g_Uop iCC_ihigh, iCC_ilow, iCC_isum, iCC_iprod;
-iCC_g_Uop iCC_iand, iCC_ior;
-iCC_g_Uop iCC_land, iCC_lor;
+iCC_g_Uop iCC_iand, iCC_ior, iCC_ixor;
+iCC_g_Uop iCC_land, iCC_lor, iCC_lxor;
 
 long iCC_g_Op_create(iCC_g_Uop* function, iCC_g_Datatype type, long commute, iCC_g_Op* op);
 long iCC_g_Op_free(iCC_g_Op* op);
@@ -262,7 +279,8 @@ long iCC_g_Comm_create(iCC_g_Comm comm, iCC_g_Group group, iCC_g_Comm* result);
 long iCC_g_Comm_split(iCC_g_Comm comm, long color, long key, iCC_g_Comm* result);
 long iCC_g_Comm_free(iCC_g_Comm* comm);
 
-/* Collective: the members of comm in the caller's mesh row, or column. */
+/* Collective: the members of comm in the caller's mesh row, or column. All of them must
+ * ask for the same of the two. */
 long iCC_g_Comm_row(iCC_g_Comm comm, iCC_g_Comm* result);
 long iCC_g_Comm_col(iCC_g_Comm comm, iCC_g_Comm* result);
 

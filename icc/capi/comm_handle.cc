@@ -36,15 +36,43 @@ void open(Comm& comm, Communicator& communicator, GroupRef local, GroupRef remot
   comm.remote = std::move(remote);
 }
 
+std::unique_ptr<Communicator> make_alone(World& world) {
+  ContextId tags = world.engine().tags().reserve();
+  const std::vector<int> context_ids = {tags.index()};
+  return std::make_unique<Communicator>(world, list_members({world.rank()}, world.rank()),
+                                        std::move(tags), context_ids);
+}
+
 }  // namespace
 
-CommPtr make_comm(std::unique_ptr<Communicator> communicator, GroupRef local, GroupRef remote) {
+CommPtr make_comm(std::shared_ptr<Communicator> communicator, GroupRef local, GroupRef remote) {
   CommPtr comm(new Comm);
   open(*comm, *communicator, std::move(local), std::move(remote));
   comm->owned_communicator = std::move(communicator);
   const std::lock_guard lock(registry().mutex);
   registry().comms.insert(comm.get());
   return comm;
+}
+
+Comm* local_line(Comm& comm, bool column) {
+  static Immortal<std::mutex> mutex;  // Threads may take this for a getter.
+  const std::lock_guard lock(mutex.value);
+  CommPtr& kept = comm.lines[column ? 1 : 0];
+  if (kept != nullptr) return kept.get();
+
+  Communicator& parent = *comm.communicator;
+  std::shared_ptr<Communicator> line;
+  if (parent.is_line()) {
+    // A row is its own row, and meets each column in one rank.
+    if ((column ? comm.local->ncollist : comm.local->nrowlist) > 1) return &comm;
+    line = make_alone(parent.world());
+  } else {
+    line = {comm.owned_communicator, parent.line(column)};
+    if (line == nullptr) return nullptr;
+  }
+  GroupRef group = make_group(parent.world(), line->members().ranks);
+  kept = make_comm(std::move(line), std::move(group), nullptr);
+  return kept.get();
 }
 
 void DestroyComm::operator()(Comm* comm) const {
@@ -63,11 +91,8 @@ bool is_predefined(const Comm& comm) {
 void open_predefined_communicators(World& world) {
   GroupRef everyone = make_group(world, world.communicator().members().ranks);
   GroupRef alone = make_group(world, {world.rank()});
-  ContextId tags = world.engine().tags().reserve();
-  std::vector<int> context_ids = {tags.index()};
   Comm& self = self_comm.value;
-  self.owned_communicator = std::make_unique<Communicator>(world, alone->members, std::move(tags),
-                                                           std::move(context_ids));
+  self.owned_communicator = make_alone(world);
   open(self, *self.owned_communicator, std::move(alone), nullptr);
   open(world_comm.value, world.communicator(), std::move(everyone), nullptr);
 }

@@ -31,7 +31,10 @@ struct Comm : comm_struct {
   std::array<CommPtr, 2> lines;  // Its row and its column, once the C++ interface has asked.
 };
 
-CommPtr make_comm(std::unique_ptr<Communicator> communicator, GroupRef local, GroupRef remote);
+CommPtr make_comm(std::shared_ptr<Communicator> communicator, GroupRef local, GroupRef remote);
+
+// Local. This rank's row or column, which `comm` owns. Null if the host has too few tags for that.
+Comm* local_line(Comm& comm, bool column);
 
 bool is_predefined(const Comm& comm);
 void open_predefined_communicators(World& world);

@@ -2,6 +2,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <utility>
@@ -40,16 +41,36 @@ CommPtr make_part(const Comm& parent, CommCreation& creation, GroupRef local, st
   return remote->nlist == 0 ? nullptr : creation.make(std::move(local), std::move(remote));
 }
 
-void split(const Comm& parent, long color, long key, iCC_g_Comm* result) {
+enum class SplitBy : std::uint8_t { color, row, column };
+
+// The numbers of rows would pass for those of columns, and make communicators that are neither.
+void check_same_lines(const CommCreation& creation, const Communicator& parent) {
+  const std::vector<int>& ranks = parent.members().ranks;
+  const auto first_to_ask = [&](SplitBy by) {
+    return std::ranges::find(ranks, static_cast<std::int64_t>(by),
+                             [&](int rank) { return creation.arguments_of(rank).detail; });
+  };
+  const auto row = first_to_ask(SplitBy::row);
+  if (row == ranks.end()) return;
+  const auto column = first_to_ask(SplitBy::column);
+  if (column == ranks.end()) return;
+  fail(Code::mismatch, "world rank " + std::to_string(*row) + " asked for its row and world rank " +
+                           std::to_string(*column) +
+                           " for its column; ask for them in the same order on every rank");
+}
+
+void split(const Comm& parent, long color, long key, iCC_g_Comm* result,
+           SplitBy by = SplitBy::color) {
   CommCreation creation(*parent.communicator, [&](CreationArguments& arguments) {
     required(result, "the result");
     if (color < 0 && color != iCC_g_UNDEFINED) {
       fail(Code::argument,
            "color is " + std::to_string(color) + "; pass 0 or more, or iCC_g_UNDEFINED");
     }
-    arguments = {.color = color, .key = key};
+    arguments = {.color = color, .key = key, .detail = static_cast<std::int64_t>(by)};
   });
   creation.throw_if_failed();
+  check_same_lines(creation, *parent.communicator);
   if (color == iCC_g_UNDEFINED) {
     *result = iCC_g_COMM_NULL;
     return;
@@ -63,7 +84,17 @@ void split_into_lines(iCC_g_Comm handle, bool column, iCC_g_Comm* result) {
   const World& world = running_world();
   const Topology& mesh = world.topology();
   split(intra_comm_of(handle), column ? mesh.column_of(world.rank()) : mesh.row_of(world.rank()), 0,
-        result);
+        result, column ? SplitBy::column : SplitBy::row);
+}
+
+// Makes both at once, so that it does not matter which of them each rank asked for.
+void keep_both_lines(Comm& comm) {
+  const auto make = [&](bool column) {
+    iCC_g_Comm line = iCC_g_COMM_NULL;
+    split_into_lines(&comm, column, &line);
+    return CommPtr(static_cast<Comm*>(line));
+  };
+  comm.lines = {make(false), make(true)};
 }
 
 // Tells groups apart by their members and order. Never negative.
@@ -230,12 +261,11 @@ long iCC_g_Comm_col(iCC_g_Comm comm, iCC_g_Comm* result) {
 
 long iCC_detail_line(iCC_g_Comm comm, bool column, iCC_g_Comm* line) {
   return guarded(column ? "iCC_g_Comm_col" : "iCC_g_Comm_row", [&] {
-    CommPtr& kept = intra_comm_of(comm).lines[column ? 1 : 0];
-    if (kept == nullptr) {
-      split_into_lines(comm, column, line);
-      kept.reset(static_cast<Comm*>(*line));
-    }
-    *line = kept.get();
+    Comm& parent = intra_comm_of(comm);
+    *line = local_line(parent, column);
+    if (*line != iCC_g_COMM_NULL) return;
+    keep_both_lines(parent);
+    *line = parent.lines[column ? 1 : 0].get();
   });
 }
 

@@ -16,8 +16,12 @@ static_assert(sizeof(int) == 4 && sizeof(long) == 8, "counts and iCC_g_LONG are 
 static_assert(static_cast<int>(detail::Element::bfloat16) == static_cast<int>(Element::bfloat16));
 
 constexpr Datatype make(iCC_g_DATATYPE_NAME code, long size, Element element, const char* name) {
+  // C++'s one-byte integers travel as iCC_g_CHAR and iCC_g_BYTE, and must match C's.
+  const iCC_g_DATATYPE_NAME matched = code == iCC_g_INT8enum    ? iCC_g_CHARenum
+                                      : code == iCC_g_UINT8enum ? iCC_g_BYTEenum
+                                                                : code;
   const auto hash =
-      static_cast<std::uint64_t>((size << 16) + (code << 8) + static_cast<int>(element));
+      static_cast<std::uint64_t>((size << 16) + (matched << 8) + static_cast<int>(element));
   return {{code, size}, element, name, {hash, short_name(name)}};
 }
 
@@ -31,10 +35,12 @@ constinit std::array datatypes = {
     make(iCC_g_LOGICALenum, sizeof(int), Element::int32, "iCC_g_LOGICAL"),
     make(iCC_g_FLOAT16enum, 2, Element::float16, "iCC_g_FLOAT16"),
     make(iCC_g_BFLOAT16enum, 2, Element::bfloat16, "iCC_g_BFLOAT16"),
-    make(kUnnamed, 2, Element::int16, "int16_t"),
-    make(kUnnamed, 2, Element::uint16, "uint16_t"),
-    make(kUnnamed, 4, Element::uint32, "uint32_t"),
-    make(kUnnamed, 8, Element::uint64, "uint64_t"),
+    make(iCC_g_INT8enum, 1, Element::int8, "iCC_g_INT8"),
+    make(iCC_g_INT16enum, 2, Element::int16, "iCC_g_INT16"),
+    make(iCC_g_UINT8enum, 1, Element::uint8, "iCC_g_UINT8"),
+    make(iCC_g_UINT16enum, 2, Element::uint16, "iCC_g_UINT16"),
+    make(iCC_g_UINT32enum, 4, Element::uint32, "iCC_g_UINT32"),
+    make(iCC_g_UINT64enum, 8, Element::uint64, "iCC_g_UINT64"),
 };
 
 constexpr Datatype* named(iCC_g_DATATYPE_NAME name) { return &datatypes[name - iCC_g_INTenum]; }
@@ -53,7 +59,7 @@ Datatype& other_datatype(long size) {
 
 }  // namespace
 
-std::span<Datatype> named_datatypes() { return std::span(datatypes).first(iCC_g_BFLOAT16enum); }
+std::span<Datatype> named_datatypes() { return datatypes; }
 
 void refuse_null_datatype() {
   fail(Code::datatype_null, "a datatype is iCC_g_DATATYPE_NULL; pass one such as iCC_g_DOUBLE");
@@ -72,6 +78,12 @@ constinit iCC_g_Datatype iCC_g_char_dtype = named(iCC_g_CHARenum);
 constinit iCC_g_Datatype iCC_g_logical_dtype = named(iCC_g_LOGICALenum);
 constinit iCC_g_Datatype iCC_g_float16_dtype = named(iCC_g_FLOAT16enum);
 constinit iCC_g_Datatype iCC_g_bfloat16_dtype = named(iCC_g_BFLOAT16enum);
+constinit iCC_g_Datatype iCC_g_int8_dtype = named(iCC_g_INT8enum);
+constinit iCC_g_Datatype iCC_g_int16_dtype = named(iCC_g_INT16enum);
+constinit iCC_g_Datatype iCC_g_uint8_dtype = named(iCC_g_UINT8enum);
+constinit iCC_g_Datatype iCC_g_uint16_dtype = named(iCC_g_UINT16enum);
+constinit iCC_g_Datatype iCC_g_uint32_dtype = named(iCC_g_UINT32enum);
+constinit iCC_g_Datatype iCC_g_uint64_dtype = named(iCC_g_UINT64enum);
 
 iCC_g_Datatype iCC_detail_datatype(icc::detail::Element element, long size) {
   iCC_g_Datatype type = iCC_g_DATATYPE_NULL;

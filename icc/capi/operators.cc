@@ -22,7 +22,10 @@ Datatype& datatype(iCC_g_DATATYPE_NAME name) { return named_datatypes()[name - i
 
 // A set of datatypes has one bit for each.
 constexpr unsigned only(iCC_g_DATATYPE_NAME name) { return 1U << name; }
-constexpr unsigned kIntegers = only(iCC_g_INTenum) | only(iCC_g_LONGenum);
+constexpr unsigned kFixedWidth = only(iCC_g_INT8enum) | only(iCC_g_INT16enum) |
+                                 only(iCC_g_UINT8enum) | only(iCC_g_UINT16enum) |
+                                 only(iCC_g_UINT32enum) | only(iCC_g_UINT64enum);
+constexpr unsigned kIntegers = only(iCC_g_INTenum) | only(iCC_g_LONGenum) | kFixedWidth;
 constexpr unsigned kFloats =
     only(iCC_g_FLOATenum) | only(iCC_g_FLOAT16enum) | only(iCC_g_BFLOAT16enum);
 constexpr unsigned kAnyType = ~0U;  // The C++ interface checks at compile time.
@@ -42,6 +45,7 @@ struct UserOp : Op, std::enable_shared_from_this<UserOp> {
   }
 
   detail::Closure closure{};
+  std::string_view label;
   std::shared_ptr<UserOp> handle;
 };
 
@@ -62,6 +66,7 @@ iCC_g_Op make_user_op(iCC_g_Uop* function, const detail::Closure& closure, const
   op->types = only(type.datatype_name);
   op->user = {call_user_function, op.get(), type.size, closure.commutative};
   op->closure = closure;
+  op->label = user_operator_label(closure.commutative);
   op->handle = op;
   return op.get();
 }
@@ -77,7 +82,8 @@ constinit std::array<Op, kOperatorCount> generic_ops = [] {
 }();
 
 constexpr Op predefined(iCC_g_Uop* function, iCC_g_DATATYPE_NAME name, Operator builtin) {
-  const bool bitwise = builtin == Operator::band || builtin == Operator::bor;
+  const bool bitwise =
+      builtin == Operator::band || builtin == Operator::bor || builtin == Operator::bxor;
   const unsigned types = name == iCC_g_INTenum     ? kIntegers
                          : name == iCC_g_FLOATenum ? kFloats
                                                    : only(name);
@@ -88,6 +94,10 @@ constexpr Op predefined(iCC_g_Uop* function, iCC_g_DATATYPE_NAME name, Operator 
   std::string allowed;
   for (const Datatype& candidate : named_datatypes()) {
     if ((op.types & only(candidate.datatype_name)) == 0) continue;
+    // Of the many fixed-width integers, only a likely one is worth naming.
+    const bool is_likely =
+        candidate.element == type.element || candidate.datatype_name == op.datatype_name;
+    if ((kFixedWidth & only(candidate.datatype_name)) != 0 && !is_likely) continue;
     allowed += (allowed.empty() ? "" : " or ") + std::string(candidate.name);
   }
   fail(Code::datatype_mismatch,
@@ -118,7 +128,7 @@ void apply(const char* function, Op& op, const void* in, void* inout, const long
 
 std::string_view label_of(iCC_g_Op handle) {
   const Op& op = op_of(handle);
-  return op.user.function != nullptr ? user_operator_label(op.user.commutative)
+  return op.user.function != nullptr ? static_cast<const UserOp&>(op).label
                                      : operator_label(op.builtin);
 }
 
@@ -133,7 +143,8 @@ Reduction reduction_of(iCC_g_Op handle, iCC_g_Datatype type) {
   if ((op.types & only(elements.datatype_name)) == 0) refuse_pairing(op, elements);
   if (op.user.function != nullptr) return user_reduction(op.user);
   if (op.datatype_name == iCC_g_LOGICALenum) {
-    return op.builtin == Operator::land ? fortran_and(kLogicalValues) : fortran_or(kLogicalValues);
+    if (op.builtin == Operator::land) return fortran_and(kLogicalValues);
+    return op.builtin == Operator::lor ? fortran_or(kLogicalValues) : fortran_xor(kLogicalValues);
   }
   return *builtin_reduction(elements.element, op.builtin);
 }
@@ -164,8 +175,10 @@ ICC_OPERATOR(iCC_g_ISUM, iCC_isum, iCC_g_INTenum, sum)
 ICC_OPERATOR(iCC_g_IPROD, iCC_iprod, iCC_g_INTenum, prod)
 ICC_OPERATOR(iCC_g_BAND, iCC_iand, iCC_g_INTenum, band)
 ICC_OPERATOR(iCC_g_BOR, iCC_ior, iCC_g_INTenum, bor)
+ICC_OPERATOR(iCC_g_BXOR, iCC_ixor, iCC_g_INTenum, bxor)
 ICC_OPERATOR(iCC_g_LAND, iCC_land, iCC_g_LOGICALenum, land)
 ICC_OPERATOR(iCC_g_LOR, iCC_lor, iCC_g_LOGICALenum, lor)
+ICC_OPERATOR(iCC_g_LXOR, iCC_lxor, iCC_g_LOGICALenum, lxor)
 
 long iCC_g_Op_create(iCC_g_Uop* function, iCC_g_Datatype type, long commute, iCC_g_Op* op) {
   return guarded(__func__, [&] {
@@ -197,3 +210,5 @@ long iCC_detail_closure(const icc::detail::Closure* closure, iCC_g_Datatype type
   if (status != iCC_g_OK && closure->destroy != nullptr) closure->destroy(closure->state);
   return status;
 }
+
+void iCC_detail_label(iCC_g_Op op, const char* label) { static_cast<UserOp*>(op)->label = label; }

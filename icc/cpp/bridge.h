@@ -110,7 +110,10 @@ iCC_g_Op iCC_detail_operator(icc::detail::Operator op);
 // It owns the state from now on. Free it with iCC_g_Op_free.
 long iCC_detail_closure(const icc::detail::Closure* closure, iCC_g_Datatype type, iCC_g_Op* op);
 
-// The caller's row or column, which `comm` owns. Collective the first time.
+// What ICC_VERIFY calls such an operator. The text must last as long as that does.
+void iCC_detail_label(iCC_g_Op op, const char* label);
+
+// The caller's row or column, which `comm` owns. See Communicator::row().
 long iCC_detail_line(iCC_g_Comm comm, bool column, iCC_g_Comm* line);
 
 // The rest are for the optional libraries. Settings count only while the library runs.

@@ -89,6 +89,18 @@ class Blocks {
   std::vector<long> displacements_;
 };
 
+// Asks a form that exchanges the lengths to return them too.
+struct WithCounts {
+  explicit WithCounts() = default;
+};
+inline constexpr WithCounts with_counts;  // NOLINT(readability-identifier-naming)
+
+template <typename T>
+struct Counted {
+  std::vector<T> values;     // Packed in the order of the ranks that sent them.
+  std::vector<long> counts;  // How many each rank sent.
+};
+
 namespace detail {
 
 inline Layout layout_of(const Blocks* blocks) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "icc/cpp/buffers.h"
+#include "icc/cpp/minloc.h"
 #include "icc/cpp/operators.h"
 #include "icc/cpp/request.h"
 

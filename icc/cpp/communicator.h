@@ -29,7 +29,8 @@ class Communicator : public detail::Reductions {
 
   explicit operator bool() const { return handle() != iCC_g_COMM_NULL; }
 
-  // The members in this rank's row, or column, of the mesh. The first call of each is collective.
+  // The members in this rank's row, or column, of the mesh. Both are local, except over an MPI
+  // with few tags, where the first call of either is collective and makes both.
   Communicator row() const { return line(false); }
   Communicator column() const { return line(true); }
 

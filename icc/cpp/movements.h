@@ -68,8 +68,11 @@ class Movements : public Calls {
   // The root gets each rank's block, of any length.
   template <Range In>
   [[nodiscard]] std::vector<ElementOf<In>> gatherv(const In& in, int root) const {
-    const Blocks blocks = gather(length(in), root);
-    return collect({Collective::gatherv, root, nullptr, &blocks}, in, total(blocks));
+    return gatherv(in, root, with_counts).values;
+  }
+  template <Range In>
+  [[nodiscard]] Counted<ElementOf<In>> gatherv(const In& in, int root, WithCounts /*tag*/) const {
+    return collect_counted({Collective::gatherv, root}, in, gather(length(in), root));
   }
   template <typename In, typename Out>
   void gatherv(In&& in, Out&& out, const Blocks& blocks, int root) const {
@@ -112,8 +115,11 @@ class Movements : public Calls {
   // Every rank gets each rank's block, of any length.
   template <Range In>
   [[nodiscard]] std::vector<ElementOf<In>> allgatherv(const In& in) const {
-    const Blocks blocks = allgather(length(in));
-    return collect({Collective::allgatherv, 0, nullptr, &blocks}, in, total(blocks));
+    return allgatherv(in, with_counts).values;
+  }
+  template <Range In>
+  [[nodiscard]] Counted<ElementOf<In>> allgatherv(const In& in, WithCounts /*tag*/) const {
+    return collect_counted({Collective::allgatherv}, in, allgather(length(in)));
   }
   template <typename In, typename Out>
   void allgatherv(In&& in, Out&& out, const Blocks& blocks) const {
@@ -142,6 +148,10 @@ class Movements : public Calls {
     }
     return collect({Collective::scatter, root}, in, all / size());
   }
+  template <Range In>
+  [[nodiscard]] Counted<ElementOf<In>> scatter(const In& in, int root, WithCounts /*tag*/) const {
+    return all_from(root, scatter(in, root));
+  }
   template <typename In, typename Out>
   void scatter(In&& in, Out&& out, int root) const {
     issue<void>({Collective::scatter, root}, std::forward<In>(in), std::forward<Out>(out));
@@ -163,6 +173,11 @@ class Movements : public Calls {
     long count = 0;
     scatter(blocks.counts(), one(count), root);
     return collect({Collective::scatterv, root, &blocks}, in, std::max(count, 0L));
+  }
+  template <Range In>
+  [[nodiscard]] Counted<ElementOf<In>> scatterv(const In& in, const Blocks& blocks, int root,
+                                                WithCounts /*tag*/) const {
+    return all_from(root, scatterv(in, blocks, root));
   }
   template <typename In, typename Out>
   void scatterv(In&& in, const Blocks& blocks, Out&& out, int root) const {
@@ -201,10 +216,14 @@ class Movements : public Calls {
   // The same, with blocks of any length.
   template <Range In>
   [[nodiscard]] std::vector<ElementOf<In>> alltoallv(const In& in, const Blocks& sent) const {
+    return alltoallv(in, sent, with_counts).values;
+  }
+  template <Range In>
+  [[nodiscard]] Counted<ElementOf<In>> alltoallv(const In& in, const Blocks& sent,
+                                                 WithCounts /*tag*/) const {
     std::vector<long> counts(static_cast<std::size_t>(size()));
     alltoall(sent.counts(), counts);
-    const Blocks received = counts;
-    return collect({Collective::alltoallv, 0, &sent, &received}, in, total(received));
+    return collect_counted({Collective::alltoallv, 0, &sent}, in, std::move(counts));
   }
   template <typename In, typename Out>
   void alltoallv(In&& in, const Blocks& sent, Out&& out, const Blocks& received) const {
@@ -229,6 +248,21 @@ class Movements : public Calls {
   }
 
  private:
+  template <typename In>
+  Counted<ElementOf<In>> collect_counted(Terms terms, const In& in,
+                                         std::vector<long> counts) const {
+    const Blocks received = counts;
+    terms.output_blocks = &received;
+    return {collect(terms, in, total(received)), std::move(counts)};
+  }
+
+  template <typename T>
+  Counted<T> all_from(int root, std::vector<T> values) const {
+    std::vector<long> counts(static_cast<std::size_t>(size()));
+    counts[static_cast<std::size_t>(root)] = std::ssize(values);
+    return {std::move(values), std::move(counts)};
+  }
+
   // A negative count is left for the library to refuse.
   static long total(const Blocks& blocks) {
     return std::max(std::accumulate(blocks.counts().begin(), blocks.counts().end(), 0L), 0L);

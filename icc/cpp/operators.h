@@ -74,14 +74,21 @@ void apply(const void* in, void* inout, long count, const void* state) {
   }
 }
 
+template <typename T>
+iCC_g_Op make_operator(const Closure& closure) {
+  static_assert(alignof(T) <= 64,
+                "icc: elements of a reduction may be aligned to 64 bytes at most");
+  iCC_g_Op op = iCC_g_OP_NULL;
+  check(iCC_detail_closure(&closure, datatype_of<T>(), &op));
+  return op;
+}
+
 template <typename T, typename Function>
 OwnedOperator make_closure(Function function) {
   const Closure closure{apply<T, Function>,
                         [](const void* state) { delete static_cast<const Function*>(state); },
                         new Function(std::move(function)), kIsCommutative<Function>};
-  iCC_g_Op op = iCC_g_OP_NULL;
-  check(iCC_detail_closure(&closure, datatype_of<T>(), &op));
-  return OwnedOperator(op);
+  return OwnedOperator(make_operator<T>(closure));
 }
 
 template <typename T>
@@ -100,8 +107,6 @@ auto operator_for(Function function) {
   constexpr bool kFits = Combines<Function, T>;
   static_assert(kFits,
                 "icc: an operator must take two elements and return one, and must not be mutable");
-  static_assert(alignof(T) <= 64,
-                "icc: elements of a reduction may be aligned to 64 bytes at most");
   if constexpr (!kFits) {
     return LastingOperator{};
   } else if constexpr (std::is_empty_v<Function>) {

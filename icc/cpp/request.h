@@ -3,8 +3,11 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdio>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "icc/cpp/buffers.h"
 #include "icc/cpp/error.h"
@@ -12,7 +15,8 @@
 namespace icc {
 namespace detail {
 class Calls;
-}
+struct RequestAccess;
+}  // namespace detail
 
 // Leave its buffers alone until it is over. If it is dropped before then, it waits.
 class [[nodiscard("a request that is dropped waits at once")]] Request {
@@ -40,6 +44,7 @@ class [[nodiscard("a request that is dropped waits at once")]] Request {
 
  private:
   friend class Plan;
+  friend struct detail::RequestAccess;
   friend class detail::Calls;
 
   iCC_g_Request handle_ = iCC_g_REQUEST_NULL;
@@ -104,6 +109,7 @@ class [[nodiscard("a plan does nothing until it is started")]] Plan {
 
  private:
   friend class detail::Calls;
+  friend struct detail::RequestAccess;
 
   detail::Call call_;
   Blocks input_blocks_;
@@ -114,10 +120,42 @@ class [[nodiscard("a plan does nothing until it is started")]] Plan {
   Request request_;
 };
 
+namespace detail {
+
+struct RequestAccess {
+  static iCC_g_Request& handle_of(Request& request) { return request.handle_; }
+  static iCC_g_Request& handle_of(Plan& plan) { return plan.request_.handle_; }
+};
+
+}  // namespace detail
+
 // For a range of requests or of plans.
 template <detail::Range Requests>
 void wait_all(Requests&& requests) {
   for (auto& request : requests) request.wait();
+}
+
+// Completes one of them, and returns its index. Empty if none is left to complete.
+template <detail::Range Requests>
+std::optional<std::size_t> wait_any(Requests&& requests) {
+  using Access = detail::RequestAccess;
+  const long count = std::ranges::distance(requests);
+  std::array<iCC_g_Request, 256> few;
+  std::vector<iCC_g_Request> many(count > std::ssize(few) ? static_cast<std::size_t>(count) : 0);
+  iCC_g_Request* const handles = many.empty() ? few.data() : many.data();
+  iCC_g_Request* next = handles;
+  for (auto& request : requests) *next++ = Access::handle_of(request);
+
+  long index = iCC_g_UNDEFINED;
+  const long status = iCC_g_Waitany(count, handles, &index);
+  if (index == iCC_g_UNDEFINED) {
+    detail::check(status);
+    return std::nullopt;
+  }
+  // A request that has failed is complete too.
+  Access::handle_of(*std::ranges::next(std::ranges::begin(requests), index)) = handles[index];
+  detail::check(status);
+  return static_cast<std::size_t>(index);
 }
 
 }  // namespace icc

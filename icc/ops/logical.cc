@@ -41,4 +41,8 @@ Reduction fortran_or(const LogicalValues& values) {
   return logical_reduction<std::logical_or<>>(values);
 }
 
+Reduction fortran_xor(const LogicalValues& values) {
+  return logical_reduction<std::not_equal_to<>>(values);
+}
+
 }  // namespace icc::core

@@ -1,4 +1,4 @@
-// AND and OR on Fortran's default logicals, whose two values depend on the Fortran compiler.
+// AND, OR and XOR on Fortran's default logicals, whose two values depend on the Fortran compiler.
 #pragma once
 
 #include "icc/ops/reduction.h"
@@ -15,7 +15,9 @@ struct LogicalValues {
 // Elements have the size of an int. The reduction points at `values`, which must outlive it.
 Reduction fortran_and(const LogicalValues& values);
 Reduction fortran_or(const LogicalValues& values);
+Reduction fortran_xor(const LogicalValues& values);
 Reduction fortran_and(const LogicalValues&& values) = delete;
 Reduction fortran_or(const LogicalValues&& values) = delete;
+Reduction fortran_xor(const LogicalValues&& values) = delete;
 
 }  // namespace icc::core

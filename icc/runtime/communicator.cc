@@ -65,9 +65,41 @@ Communicator::~Communicator() {
   backlog_.drain();
   if (is_broken()) {
     discard_notices(first_route_);
-    discard_packets(first_route_, engine_.tags().tags_per_range());
+    discard_packets(first_route_, calls_per_epoch_ * kMaxLanes);
   }
-  engine_.quarantine().add(std::move(tags_), members_, id_, share_of_checksum());
+  if (is_line()) {
+    // The factor keeps one line's mistake from cancelling another's.
+    parent_->shares_of_lines_ += share_of_checksum() * (id_ | 1);
+    return;
+  }
+  lines_ = {};
+  engine_.quarantine().add(std::move(tags_), members_, id_, share_of_checksum() + shares_of_lines_);
+}
+
+Communicator* Communicator::line(bool column) {
+  const TagSpace& tags = engine_.tags();
+  if (is_line() || tags.calls_per_line() == 0) return nullptr;
+  const int which = column ? 1 : 0;
+  if (lines_[which] != nullptr) return lines_[which].get();
+
+  auto made = std::make_unique<Communicator>(
+      world_, (column ? column_members : row_members)(members_, world_.topology(), world_.rank()));
+  made->parent_ = this;
+  made->calls_per_epoch_ = tags.calls_per_line();
+  made->id_ = scramble(scramble(id_, which), made->members_.ranks.front());
+  made->addresses_.reserve(made->size());
+  auto address = addresses_.begin();
+  for (const int rank : made->members_.ranks) {
+    address = std::ranges::find(address, addresses_.end(), rank, &Address::world_rank);
+    made->addresses_.push_back(*address);
+    made->addresses_.back().first_tag +=
+        (tags.calls_per_range() + which * tags.calls_per_line()) * kMaxLanes;
+  }
+  made->first_route_ = first_route_;
+  made->first_route_.addresses = made->addresses_;
+  made->first_route_.rank = made->rank();
+  lines_[which] = std::move(made);
+  return lines_[which].get();
 }
 
 std::unique_ptr<Communicator> Communicator::for_members_of(World& world, MPI_Comm comm) {

@@ -53,6 +53,11 @@ class Communicator {
   // `made` is, and on all of its members if they must connect later after all.
   std::unique_ptr<Communicator> connect_child(MPI_Comm comm, MPI_Comm made, bool is_duplicate);
 
+  // Local. The members in this rank's row or column, on the tags that this one's context ids keep
+  // for that. This one owns it. Null if there are no such tags, as in a row or a column itself.
+  Communicator* line(bool column);
+  bool is_line() const { return parent_ != nullptr; }
+
   // A call that has failed halfway may have to wait for other ranks before it returns. This is told
   // of the failure first, and may end the job.
   void on_failure(std::function<void(Collective, const std::exception_ptr&)> observer) {
@@ -295,7 +300,10 @@ class Communicator {
   MemberList members_;
   ContextId tags_;
   ChildContextIds child_ids_;
-  std::uint64_t id_ = 0;  // The same on all members, and no other communicator's.
+  Communicator* parent_ = nullptr;  // Of a row or column, which has no context id of its own.
+  std::array<std::unique_ptr<Communicator>, 2> lines_;
+  std::uint64_t shares_of_lines_ = 0;  // Of their checksums, once they have ended.
+  std::uint64_t id_ = 0;               // The same on all members, and no other communicator's.
   std::vector<Address> addresses_;
   std::shared_ptr<PlanCache::Group> group_;  // From its first call on.
   std::array<std::vector<Range>, 2> blocks_;

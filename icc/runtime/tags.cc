@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kFewestCalls = 4;
 constexpr int kMostCalls = 256;
+constexpr int kCallsPerLine = 64;
 constexpr int kRangesWanted = 1 << 17;
 
 }  // namespace
@@ -24,10 +25,13 @@ TagSpace::TagSpace(int highest_tag, bool is_threaded) : mutex_(is_threaded) {
   const std::int64_t calls = (std::int64_t{highest_tag} + 1) / kMaxLanes;
   calls_per_range_ =
       static_cast<int>(std::clamp<std::int64_t>(calls / kRangesWanted, kFewestCalls, kMostCalls));
-  ranges_ = static_cast<int>(calls / calls_per_range_);
+  calls_per_line_ = calls / kRangesWanted >= kMostCalls + 2 * kCallsPerLine ? kCallsPerLine : 0;
+  ranges_ = static_cast<int>(calls / (calls_per_range_ + 2 * calls_per_line_));
 }
 
-int TagSpace::first_tag(int range) const { return range * calls_per_range_ * kMaxLanes; }
+int TagSpace::first_tag(int range) const {
+  return range * (calls_per_range_ + 2 * calls_per_line_) * kMaxLanes;
+}
 
 ContextId TagSpace::reserve() {
   const std::scoped_lock lock(mutex_);

@@ -41,6 +41,9 @@ class TagSpace {
 
   // How many calls have tags of their own before a communicator must reuse them.
   int calls_per_range() const { return calls_per_range_; }
+  // Where tags are plentiful, a range goes on with tags for this many calls on the communicator's
+  // row, and then on its column. Otherwise it is 0.
+  int calls_per_line() const { return calls_per_line_; }
   int tags_per_range() const { return first_tag(1); }
   int ranges() const { return ranges_; }
   int first_tag(int range) const;
@@ -52,6 +55,7 @@ class TagSpace {
   void release(int range) noexcept;
 
   int calls_per_range_;
+  int calls_per_line_;
   int ranges_;
   OptionalMutex mutex_;
   int unused_ = 0;

@@ -88,6 +88,13 @@ TEST_F(Communicators, RowsAndColumnsAreThoseOfTheGroup) {
   take(backwards);
 }
 
+TEST_F(Communicators, ARowThatMeetsAColumnFailsOnAll) {
+  if (size == 1) GTEST_SKIP();
+  iCC_g_Comm line = iCC_g_COMM_NULL;
+  EXPECT_ERROR(MISMATCH, (rank == last ? iCC_g_Comm_col : iCC_g_Comm_row)(world, &line));
+  EXPECT_EQ(line, iCC_g_COMM_NULL);
+}
+
 TEST_F(Communicators, FromMpi) {
   MPI_Comm host = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &host);

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <string_view>
+#include <type_traits>
 
 #include "tests/capi/fixture.h"
 
@@ -38,6 +40,11 @@ class Reductions : public Interface {
     }
     EXPECT_EQ(applied, expected);
     EXPECT_EQ(allreduce(input(rank), type, op), expected);
+    std::vector<T> later = input(rank);
+    iCC_g_Request request = iCC_g_REQUEST_NULL;
+    EXPECT_OK(iCC_g_Iallreduce(in_place, later.data(), count, type, op, world, &request));
+    EXPECT_OK(iCC_g_Wait(&request));
+    EXPECT_EQ(later, expected);
     EXPECT_EQ(op->uop, function);
     EXPECT_EQ(op->commute, TRUE);
   }
@@ -56,6 +63,7 @@ class Reductions : public Interface {
   }
   template <typename T>
   static T product(T a, T b) {
+    if constexpr (std::is_unsigned_v<T>) return std::uint64_t{a} * b;  // An int could overflow.
     return a * b;
   }
   template <typename T>
@@ -66,6 +74,10 @@ class Reductions : public Interface {
   static T either(T a, T b) {
     return a | b;
   }
+  template <typename T>
+  static T just_one(T a, T b) {
+    return a ^ b;
+  }
 
   template <typename T>
   void check_integers(iCC_g_Datatype type) {
@@ -75,6 +87,7 @@ class Reductions : public Interface {
     check(type, iCC_g_IPROD, iCC_iprod, product<T>);
     check(type, iCC_g_BAND, iCC_iand, both<T>);
     check(type, iCC_g_BOR, iCC_ior, either<T>);
+    check(type, iCC_g_BXOR, iCC_ixor, just_one<T>);
   }
 };
 
@@ -107,6 +120,29 @@ TEST_F(Reductions, EveryNumericOperator) {
   check_integers<long>(iCC_g_LONG);
   check(iCC_g_BYTE, iCC_g_BAND, iCC_iand, both<std::uint8_t>);
   check(iCC_g_BYTE, iCC_g_BOR, iCC_ior, either<std::uint8_t>);
+  check(iCC_g_BYTE, iCC_g_BXOR, iCC_ixor, just_one<std::uint8_t>);
+}
+
+TEST_F(Reductions, IntegersOfEveryWidthAndSign) {
+  check_integers<std::int8_t>(iCC_g_INT8);
+  check_integers<std::int16_t>(iCC_g_INT16);
+  check_integers<std::int32_t>(iCC_g_INT32);
+  check_integers<std::int64_t>(iCC_g_INT64);
+  check_integers<std::uint8_t>(iCC_g_UINT8);
+  check_integers<std::uint16_t>(iCC_g_UINT16);
+  check_integers<std::uint32_t>(iCC_g_UINT32);
+  check_integers<std::uint64_t>(iCC_g_UINT64);
+
+  EXPECT_ERROR(DATATYPE_MISMATCH,
+               iCC_g_Allreduce(nullptr, nullptr, 0, iCC_g_BYTE, iCC_g_ISUM, world));
+  EXPECT_TRUE(std::string_view(iCC_g_Error_detail()).ends_with("iCC_g_LONG or iCC_g_UINT8"));
+  iCC_g_Op op = iCC_g_OP_NULL;
+  ASSERT_OK(iCC_g_Op_create(iCC_ihigh, iCC_g_UINT16, TRUE, &op));
+  using Shorts = std::vector<std::uint16_t>;
+  EXPECT_EQ(allreduce(Shorts(3, rank == 0 ? 40000 : 1), iCC_g_UINT16, op), Shorts(3, 40000));
+  EXPECT_ERROR(DATATYPE_MISMATCH, iCC_g_Allreduce(nullptr, nullptr, 0, iCC_g_INT16, op, world));
+  EXPECT_TRUE(std::string_view(iCC_g_Error_detail()).ends_with("with iCC_g_UINT16"));
+  EXPECT_OK(iCC_g_Op_free(&op));
 }
 
 TEST_F(Reductions, LogicalsGiveFortransValues) {
@@ -116,6 +152,7 @@ TEST_F(Reductions, LogicalsGiveFortransValues) {
     const Ints mine = {0, yes, rank == last ? yes : 0};
     EXPECT_EQ(allreduce(mine, iCC_g_LOGICAL, iCC_g_LAND), (Ints{0, yes, 0}));
     EXPECT_EQ(allreduce(mine, iCC_g_LOGICAL, iCC_g_LOR), (Ints{0, yes, yes}));
+    EXPECT_EQ(allreduce(mine, iCC_g_LOGICAL, iCC_g_LXOR), (Ints{0, size % 2 * yes, yes}));
     Ints in = {0, 5, 5};
     Ints inout = {0, 0, 2};
     long count = 3;
@@ -123,6 +160,9 @@ TEST_F(Reductions, LogicalsGiveFortransValues) {
     EXPECT_EQ(inout, (Ints{0, 0, yes}));
     iCC_lor(in.data(), inout.data(), &count, nullptr);
     EXPECT_EQ(inout, (Ints{0, yes, yes}));
+    inout = {3, 0, 2};
+    iCC_lxor(in.data(), inout.data(), &count, nullptr);
+    EXPECT_EQ(inout, (Ints{yes, yes, 0}));
   }
 }
 

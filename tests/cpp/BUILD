@@ -19,6 +19,17 @@ mpi_run_test(
     ranks = [4],
 )
 
+mpi_run_test(
+    name = "few_tags_test",
+    args = ["--gtest_filter=RowsAndColumns.*"],
+    binary = ":cpp_test_bin",
+    env = {
+        "ICC_TAG_LIMIT": "32767",
+        "ICC_TOPOLOGY": "mesh:2x2",
+    },
+    ranks = [4],
+)
+
 sh_test(
     name = "misuse_test",
     size = "small",

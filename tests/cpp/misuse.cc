@@ -43,6 +43,7 @@ void use(const icc::Communicator& world, std::list<int>& list, std::vector<std::
   CASE("an operator must take two elements", allreduce(ints, unary), allreduce(ints, binary));
   CASE("an operator must take two elements", allreduce(ints, icc::commutative(silent)), allreduce(ints, icc::commutative(binary)));
   CASE("this type lacks the +", allreduce(Point{}, icc::sum), allreduce(Point{}, binary));
+  CASE("minloc and maxloc take elements", allreduce(1.0, icc::minloc), allreduce(icc::ValueIndex{1.0, 0}, icc::minloc));
   CASE("a sum of bool", allreduce(true, icc::sum), allreduce(true, icc::logical_or));
   CASE("this form takes ranges", ibcast(value, 0), ibcast(std::span(&value, 1), 0));
   CASE("an address means nothing", bcast(&value, 0), bcast(value, 0));

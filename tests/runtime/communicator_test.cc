@@ -264,6 +264,29 @@ TEST(Tags, AStrayMessageDoesNotReachTheNextWorld) {
   }
 }
 
+TEST(Tags, AStrayMessageInARowRetiresItsParentsId) {
+  const auto world = world_with({{"ICC_TRANSPORT", "p2p"}, {"ICC_ALGORITHM", "bcast:pipelined"}});
+  if (world->size() == 1 || world->engine().tags().calls_per_line() == 0) return;
+  // Enough for the quarantine to give ids back.
+  for (std::int64_t round = 0; round < 260; ++round) {
+    const auto parent = Communicator::adopt(*world, MPI_COMM_WORLD);
+    if (round == 255 && world->rank() == world->size() - 1) continue;
+    std::int64_t value = world->rank() == 0 ? round : -1;
+    bcast(*parent->line(false), {&value, 1});
+    ASSERT_EQ(value, round);
+  }
+}
+
+TEST(Tags, RowsAndColumnsLeaveEnoughRanges) {
+  for (int bits = 21; bits <= 31; ++bits) {
+    const auto highest = static_cast<int>((1L << bits) - 1);
+    const TagSpace space(highest);
+    EXPECT_GE(space.ranges(), 1 << 17);
+    EXPECT_LE(long{space.ranges()} * space.tags_per_range() - 1, highest);
+    EXPECT_EQ(space.calls_per_line() > 0, bits >= 28);
+  }
+}
+
 TEST(Tags, RunOutAndComeBack) {
   TagSpace space(32767);
   std::vector<ContextId> held(space.ranges());

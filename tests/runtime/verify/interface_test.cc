@@ -1,4 +1,8 @@
 // ICC_VERIFY through the C interface, on three ranks.
+#include <icc/icc.h>
+
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "iCC_group.h"
@@ -63,6 +67,43 @@ TEST_F(Verify, CountsAndTypes) {
   expect(iCC_g_ERROR_DATATYPE_MISMATCH, "rank 2 sends 8 bytes of iCC_g_DOUBLE but rank 0", [&] {
     return iCC_g_Gather(out + 1, 1, odd ? iCC_g_DOUBLE : type, out, 1, type, 0, world);
   });
+}
+
+TEST_F(Verify, SignsAndExclusiveOr) {
+  iCC_g_Comm world = iCC_g_COMM_WORLD;
+  expect(iCC_g_ERROR_DATATYPE_MISMATCH, "rank 2 sends 1 bytes of iCC_g_UINT8 but rank 0", [&] {
+    return iCC_g_Allreduce(in, out, 1, odd ? iCC_g_UINT8 : iCC_g_INT8, iCC_g_IMAX, world);
+  });
+  expect(iCC_g_ERROR_MISMATCH, "with bitwise or but rank 2 reduces with bitwise xor",
+         [&] { return iCC_g_Scan(in, out, 1, type, odd ? iCC_g_BXOR : iCC_g_BOR, world); });
+  expect(iCC_g_ERROR_MISMATCH, "with logical or but rank 2 reduces with logical xor", [&] {
+    return iCC_g_Scan(in, out, 1, iCC_g_LOGICAL, odd ? iCC_g_LXOR : iCC_g_LOR, world);
+  });
+}
+
+TEST_F(Verify, TheCppInterface) {
+  std::uint8_t count = 1;
+  if (odd) {
+    count = icc::world().allreduce(count, sum);
+  } else {
+    EXPECT_EQ(iCC_g_Allreduce(&count, &count, 1, iCC_g_UINT8, iCC_g_ISUM, iCC_g_COMM_WORLD),
+              iCC_g_OK);
+  }
+  EXPECT_EQ(count, 3);
+
+  // The mismatch fails the wait, which completes the request all the same.
+  const Communicator comm = icc::world().duplicate();
+  std::vector<ValueIndex<double>> values(1);
+  Request request = odd ? comm.iallreduce(values, maxloc) : comm.iallreduce(values, minloc);
+  expect(iCC_g_ERROR_MISMATCH, "with minloc but rank 2 reduces with maxloc", [&]() -> long {
+    try {
+      wait_any(std::span(&request, 1));
+      return iCC_g_OK;
+    } catch (const Error& error) {
+      return error.code();
+    }
+  });
+  EXPECT_FALSE(wait_any(std::span(&request, 1)));
 }
 
 TEST_F(Verify, BadArgumentOnOneRank) {
