@@ -146,9 +146,9 @@ std::optional<std::size_t> wait_any(Requests&& requests) {
   iCC_g_Request* next = handles;
   for (auto& request : requests) *next++ = Access::handle_of(request);
 
-  long index = iCC_g_UNDEFINED;
+  long index = -1;
   const long status = iCC_g_Waitany(count, handles, &index);
-  if (index == iCC_g_UNDEFINED) {
+  if (index < 0) {
     detail::check(status);
     return std::nullopt;
   }
