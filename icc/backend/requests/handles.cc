@@ -34,6 +34,12 @@ int forget(void* state) {
 
 int refuse_cancellation(void* /*state*/, int /*is_complete*/) { return MPI_ERR_REQUEST; }
 
+// On one rank a call ends as it starts. If the whole world is one rank, MPICH 4.0 would not match a
+// persistent receive.
+int sender_of_signal(const PendingCall& call) {
+  return call.communicator->size() > 1 ? call.communicator->engine().rank() : MPI_PROC_NULL;
+}
+
 void signal(PendingCall& call) {
   try {
     if (!call.failure)
@@ -45,7 +51,8 @@ void signal(PendingCall& call) {
   call.is_signalled.store(true, std::memory_order_release);
   if (call.is_persistent()) {
     const Engine& engine = call.communicator->engine();
-    PMPI_Send(nullptr, 0, MPI_BYTE, engine.rank(), call.communicator->self_tag(), engine.channel());
+    PMPI_Send(nullptr, 0, MPI_BYTE, sender_of_signal(call), call.communicator->self_tag(),
+              engine.channel());
   } else {
     PMPI_Grequest_complete(call.handle);
   }
@@ -77,8 +84,8 @@ void make_generalised_request(PendingCall& call) {
 
 void make_persistent_receive(PendingCall& call) {
   const Engine& engine = call.communicator->engine();
-  check_host(PMPI_Recv_init(nullptr, 0, MPI_BYTE, engine.rank(), call.communicator->self_tag(),
-                            engine.channel(), &call.handle));
+  check_host(PMPI_Recv_init(nullptr, 0, MPI_BYTE, sender_of_signal(call),
+                            call.communicator->self_tag(), engine.channel(), &call.handle));
   request_table().list(call);
 }
 

@@ -29,6 +29,7 @@ int restart(PendingCall& call) {
   try {
     call.storage.refresh_copy();
     start_pending(call, [&] { call.communicator->restart(call, nullptr); });
+    if (call.communicator->size() == 1) wait_for(call);
     return PMPI_Start(&call.handle);
   } catch (...) {
     diagnosis = diagnose(call, std::current_exception());
