@@ -40,7 +40,10 @@ class Awaited {
   Awaited(const Awaited&) = delete;
   Awaited& operator=(const Awaited&) = delete;
 
-  void wait_for_all() const {
+  void wait_for_all(MPI_Request* requests) const {
+    for (PendingCall* call = first_; call != nullptr; call = call->next_awaited) {
+      if (take_back_handle(*call)) requests[call->index] = MPI_REQUEST_NULL;
+    }
     for (PendingCall* call = first_; call != nullptr; call = call->next_awaited)
       timed(*call, [&] { wait_for(*call); });
   }
@@ -164,7 +167,7 @@ bool has_nothing_to_do() { return !request_table().has_active(); }
 int wait(MPI_Request* request, MPI_Status* status, decltype(&PMPI_Wait) next) {
   if (has_nothing_to_do()) return next(request, status);
   const auto call = [=](const Awaited& awaited) {
-    awaited.wait_for_all();
+    awaited.wait_for_all(request);
     return awaited.wait_by([=](int* is_done) { return PMPI_Test(request, is_done, status); },
                            [=] { return next(request, status); });
   };
@@ -214,7 +217,7 @@ int test_any(int count, MPI_Request* requests, int* index, int* flag, MPI_Status
 int wait_all(int count, MPI_Request* requests, MPI_Status* statuses, decltype(&PMPI_Waitall) next) {
   if (has_nothing_to_do()) return next(count, requests, statuses);
   const auto call = [=](const Awaited& awaited) {
-    awaited.wait_for_all();
+    awaited.wait_for_all(requests);
     return awaited.wait_by(
         [=](int* is_done) { return PMPI_Testall(count, requests, is_done, statuses); },
         [=] { return next(count, requests, statuses); });

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <span>
+#include <utility>
 
 #include "icc/backend/requests/request_table.h"
 #include "icc/base/sizes.h"
@@ -53,7 +54,7 @@ void signal(PendingCall& call) {
     const Engine& engine = call.communicator->engine();
     PMPI_Send(nullptr, 0, MPI_BYTE, sender_of_signal(call), call.communicator->self_tag(),
               engine.channel());
-  } else {
+  } else if (!call.has_spare_handle) {
     PMPI_Grequest_complete(call.handle);
   }
   request_table().release(call);
@@ -62,6 +63,7 @@ void signal(PendingCall& call) {
 }  // namespace
 
 void make_generalised_request(PendingCall& call) {
+  if (std::exchange(call.has_spare_handle, false)) return;
 #if defined(MPICH_VERSION) && !defined(SMPI_H)
   // MPICH calls these while it tests or awaits the request, which may be all the progress there is.
   const auto poll = [](void* state, MPI_Status*) -> int {
@@ -82,7 +84,24 @@ void make_generalised_request(PendingCall& call) {
   request_table().list(call);
 }
 
+void free_unused_request(PendingCall& call) noexcept {
+  MPI_Request handle = call.handle;
+  PMPI_Grequest_complete(handle);
+  PMPI_Request_free(&handle);
+}
+
+bool take_back_handle(PendingCall& call) noexcept {
+  // With threads, another may be signalling it.
+  if (call.is_signalled || call.is_persistent() || call.communicator->engine().is_threaded())
+    return false;
+  call.has_spare_handle = true;
+  request_table().release(call);
+  return true;
+}
+
 void make_persistent_receive(PendingCall& call) {
+  if (std::exchange(call.has_spare_handle, false))
+    free_unused_request(*request_table().find_and_own(call.handle));
   const Engine& engine = call.communicator->engine();
   check_host(PMPI_Recv_init(nullptr, 0, MPI_BYTE, sender_of_signal(call),
                             call.communicator->self_tag(), engine.channel(), &call.handle));

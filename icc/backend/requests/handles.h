@@ -9,7 +9,12 @@ namespace icc::core {
 
 // These two set the call's handle and list it in the table, where the program then owns it.
 void make_generalised_request(PendingCall& call);
-void make_persistent_receive(PendingCall& call);  // From this rank itself.
+void make_persistent_receive(PendingCall& call);       // From this rank itself.
+void free_unused_request(PendingCall& call) noexcept;  // A generalised one.
+
+// For a function that will wait until the call has ended. If this returns true, that function must
+// null the program's handle itself. It spares the host's making and freeing of a request.
+bool take_back_handle(PendingCall& call) noexcept;
 
 // Completes the requests of the calls that have ended. It does nothing while the progress lock is
 // taken.

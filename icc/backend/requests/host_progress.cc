@@ -133,7 +133,6 @@ void prepare_progress(Backlog& backlog) {
 }
 
 void ensure_progress() noexcept {
-  signal_ended_calls();
   if (StandbyThread* const thread = standby.load(std::memory_order_relaxed)) thread->watch();
   if (means != Means::mpich_hook || !has_work()) return;
   constexpr int kNullStream = 0x3c000000;  // MPIX_STREAM_NULL.

@@ -83,9 +83,7 @@ class Acceptance {
         call_.communicator->start_unless_refused(call_, offer_.collective, std::ref(*this));
       });
     } catch (...) {
-      MPI_Request handle = call_.handle;
-      PMPI_Grequest_complete(handle);
-      PMPI_Request_free(&handle);
+      free_unused_request(call_);
       throw;
     }
     *offer_.request = call_.handle;

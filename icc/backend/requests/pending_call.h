@@ -23,8 +23,9 @@ struct PendingCall : Operation {
 
   MPI_Request handle = MPI_REQUEST_NULL;  // The program's.
   std::atomic<bool> is_signalled = true;  // The host has been told of the call's end.
-  const char* row = nullptr;              // In the profile.
-  std::optional<CallRecord> record;       // Under a profile, until the call has been counted.
+  bool has_spare_handle = false;     // Or it never will be, and a later call gets the same request.
+  const char* row = nullptr;         // In the profile.
+  std::optional<CallRecord> record;  // Under a profile, until the call has been counted.
 
   Attachment* attachment = nullptr;
   std::shared_ptr<Attachment> kept_attachment;  // Null for the world's.

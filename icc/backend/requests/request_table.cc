@@ -63,7 +63,8 @@ PendingCall* RequestTable::find_and_own(MPI_Request handle) noexcept {
   const std::scoped_lock lock(mutex_);
   PendingCall* call = bins_.empty() ? nullptr : bin_of(handle);
   while (call != nullptr && call->handle != handle) call = call->next_in_table;
-  if (call != nullptr) ++call->owners;
+  if (call == nullptr || call->owners == 0) return nullptr;  // Or it is a spare handle.
+  ++call->owners;
   return call;
 }
 
