@@ -91,6 +91,22 @@ mpi_run_test(
     ],
 )
 
+icc_binary(
+    name = "stencil",
+    srcs = ["stencil.cc"],
+    copts = ["-ffp-contract=off"],
+    deps = ["//icc"],
+)
+
+mpi_run_test(
+    name = "stencil_test",
+    binary = ":stencil",
+    ranks = [
+        1,
+        6,
+    ],
+)
+
 launched_example(
     name = "adjoint_heat",
     srcs = ["adjoint_heat.cc"],

@@ -3,7 +3,9 @@ load("//bazel:rules.bzl", "icc_binary", "icc_library")
 package(default_visibility = ["//visibility:public"])
 
 C_HEADERS = [
+    "iCC_grid.h",
     "iCC_group.h",
+    "iCC_message.h",
     "iCC_mpi.h",
     "iCC_request.h",
 ]

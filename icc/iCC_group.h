@@ -127,10 +127,13 @@ typedef struct comm_struct {
   void** attrib;           /* attrib[key] is the value of each attribute that has been put. */
 } iCC_g_tcomm, *iCC_g_Comm;
 
+typedef struct request_struct* iCC_g_Request;
+
 #define iCC_g_DATATYPE_NULL ((iCC_g_Datatype)0)
 #define iCC_g_OP_NULL ((iCC_g_Op)0)
 #define iCC_g_GROUP_NULL ((iCC_g_Group)0)
 #define iCC_g_COMM_NULL ((iCC_g_Comm)0)
+#define iCC_g_REQUEST_NULL ((iCC_g_Request)0)
 
 extern iCC_g_Group iCC_g_GROUP_EMPTY;
 extern iCC_g_Comm iCC_g_COMM_WORLD;
@@ -303,6 +306,8 @@ long iCC_g_Attr_delete(iCC_g_Comm comm, long keyval);
 
 /* NOLINTEND */
 
+#include "iCC_grid.h"
+#include "iCC_message.h"
 #include "iCC_request.h"
 
 #endif /* ICC_GROUP_H */

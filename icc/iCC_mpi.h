@@ -15,7 +15,8 @@ extern "C" {
 #endif
 
 /* Collective over an intra-communicator of the host: a new communicator with the same ranks in the
- * same order. It is independent of host_comm, and is freed with iCC_g_Comm_free. */
+ * same order, and with any Cartesian shape. It is independent of host_comm, and is freed with
+ * iCC_g_Comm_free. */
 long iCC_g_Comm_from_mpi(MPI_Comm host_comm, iCC_g_Comm* result);
 
 #ifdef __GNUC__

@@ -14,10 +14,6 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
-typedef struct request_struct* iCC_g_Request;
-
-#define iCC_g_REQUEST_NULL ((iCC_g_Request)0)
-
 /* ---- Completion. It frees a non-blocking request and nulls its handle, even if the call failed.
  * A persistent one can then be started again. Null and unstarted requests count as complete. */
 

@@ -7,6 +7,7 @@
 #include "iCC_group.h"
 #include "icc/capi/attributes.h"
 #include "icc/capi/group_handle.h"
+#include "icc/groups/cartesian.h"
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/world.h"
 
@@ -26,7 +27,8 @@ struct Comm : comm_struct {
   Communicator* communicator = nullptr;
   std::shared_ptr<Communicator> owned_communicator;  // The World owns that of iCC_g_COMM_WORLD.
   GroupRef local;
-  GroupRef remote;  // Null in an intra-communicator.
+  GroupRef remote;                        // Null in an intra-communicator.
+  std::shared_ptr<const Cartesian> grid;  // Null unless it has been given a shape.
   Attributes attributes;
   std::array<CommPtr, 2> lines;  // Its row and its column, once the C++ interface has asked.
 };

@@ -12,6 +12,7 @@
 #include "icc/capi/comm_creation.h"
 #include "icc/capi/comm_handle.h"
 #include "icc/capi/errors.h"
+#include "icc/capi/grids.h"
 #include "icc/capi/library.h"
 #include "icc/cpp/bridge.h"
 
@@ -134,6 +135,7 @@ void duplicate(Comm& parent, iCC_g_Comm* result) {
   creation.throw_if_failed();
   CommPtr copy = creation.make(share(*parent.local),
                                parent.remote != nullptr ? share(*parent.remote) : nullptr);
+  copy->grid = parent.grid;
   const auto has_attributes = [&](int rank) { return creation.arguments_of(rank).detail != 0; };
   if (std::ranges::any_of(parent.communicator->members().ranks, has_attributes)) {
     // A copy callback that fails on one rank fails the call on all.
@@ -165,7 +167,9 @@ void adopt(MPI_Comm host_comm, iCC_g_Comm* result) {
     required(result, "the result");
   }).throw_if_failed();
   GroupRef group = make_group(world, communicator->members().ranks);
-  *result = make_comm(std::move(communicator), std::move(group), nullptr).release();
+  CommPtr made = make_comm(std::move(communicator), std::move(group), nullptr);
+  made->grid = grid_of_host(host_comm);
+  *result = made.release();
 }
 
 }  // namespace

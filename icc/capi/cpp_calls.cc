@@ -151,6 +151,8 @@ long iCC_detail_restart(const icc::detail::Call* call, iCC_g_Request handle) {
     const Communicator::Describer describe = [&](Call& blank) {
       builder_of(call)(CallBuilder(*request.communicator, blank, CArguments{call->op, call->type}));
     };
+    if (request.has_messages && !request.is_active)
+      request.messages.move_array(call->output.data, call->output.size);
     request.restart(&describe);
   });
 }

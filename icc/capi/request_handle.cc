@@ -20,10 +20,7 @@ Requests& requests() {
   return instance.value;
 }
 
-struct FreeRequest {
-  void operator()(Request* request) const { free_request(*request); }
-};
-using RequestPtr = std::unique_ptr<Request, FreeRequest>;
+}  // namespace
 
 RequestPtr make_request(Request::Kind kind, iCC_g_Op op) {
   RequestPtr request(&requests().borrow());
@@ -32,15 +29,21 @@ RequestPtr make_request(Request::Kind kind, iCC_g_Op op) {
   return request;
 }
 
-}  // namespace
-
 void Request::wait() {
   if (!std::exchange(is_active, false)) return;
+  if (has_messages) {
+    if (messages.group().is_pending()) communicator->mailbox().wait(messages.group());
+    return messages.collect();
+  }
   if (operation.is_pending()) communicator->backlog().wait(operation);
   if (operation.failure) std::rethrow_exception(std::exchange(operation.failure, nullptr));
 }
 
 bool Request::is_over() {
+  if (has_messages) {
+    const MessageGroup& group = messages.group();
+    return !group.is_pending() || communicator->mailbox().test(group, operation.waiter);
+  }
   return !operation.is_pending() || communicator->backlog().test(operation);
 }
 
@@ -52,11 +55,26 @@ void Request::restart(const Communicator::Describer* describe) {
     fail(Code::no_initialization, "the request ended with iCC_g_Finalize; make a new one");
   }
   if (is_active) {
-    communicator->refuse_start(
-        {Code::argument, "the request has been started already; wait for it first"});
+    const char* const text = "the request has been started already; wait for it first";
+    if (has_messages) fail(Code::argument, text);
+    communicator->refuse_start({Code::argument, text});
   }
+  if (has_messages) return start_messages();
   communicator->restart(operation, describe);
   is_active = true;
+}
+
+void Request::start_messages(UnexpectedMessage* claimed) {
+  messages.start(communicator->mailbox(), claimed);
+  operation.waiter = communicator->mailbox().waiter_for_tests();
+  is_active = true;
+}
+
+bool Request::cancel() {
+  if (!has_messages || !messages.has_cancellable_receive()) {
+    fail(Code::argument, "only a receive can be cancelled; wait for any other request");
+  }
+  return messages.group().is_pending() && communicator->mailbox().cancel(messages.group());
 }
 
 void start_request(iCC_g_Comm handle, const Invocation& invocation, iCC_g_Request* result) {
@@ -73,21 +91,25 @@ void start_request(iCC_g_Comm handle, const Invocation& invocation, iCC_g_Reques
   *result = request.release();
 }
 
-// It has tags of its own, so ranks may start their persistent requests in different orders.
+iCC_g_Request with_own_communicator(RequestPtr request, Communicator& parent,
+                                    const std::function<void(Request&)>& prepare) {
+  CommCreation creation(parent, [&](CreationArguments&) { prepare(*request); });
+  creation.throw_if_failed();
+  request->kept_communicator = creation.make_communicator(parent.members().ranks);
+  request->communicator = request->kept_communicator.get();
+  return request.release();
+}
+
 void make_persistent_request(iCC_g_Comm handle, const Invocation& invocation,
                              iCC_g_Request* result) {
   if (result != nullptr) *result = iCC_g_REQUEST_NULL;
   Communicator& parent = *intra_comm_of(handle).communicator;
   RequestPtr request = make_request(Request::Kind::persistent, invocation.op);
   parent.verify(invocation.collective, invocation.describe);
-  CommCreation creation(parent, [&](CreationArguments&) {
+  *result = with_own_communicator(std::move(request), parent, [&](Request& made) {
     required(result, "the request");
-    parent.prepare(request->operation, invocation.collective, invocation.describe);
+    parent.prepare(made.operation, invocation.collective, invocation.describe);
   });
-  creation.throw_if_failed();
-  request->kept_communicator = creation.make_communicator(parent.members().ranks);
-  request->communicator = request->kept_communicator.get();
-  *result = request.release();
 }
 
 Request& request_of(iCC_g_Request handle) {
@@ -104,6 +126,7 @@ Request& request_of(iCC_g_Request handle) {
 void free_request(Request& request) noexcept {
   request.kind = Request::Kind::freed;
   request.is_active = false;
+  request.has_messages = false;
   request.operation.plan = {};
   request.operation.signatures.reset();
   request.communicator = nullptr;
@@ -113,6 +136,15 @@ void free_request(Request& request) noexcept {
 }
 
 void close_requests() {
+  // Receives come last, as one that no message has matched by then is cancelled.
+  for (const bool receives : {false, true}) {
+    for (const auto& request : requests().all()) {
+      if (!request->messages.group().is_pending()) continue;
+      if (request->messages.has_cancellable_receive() != receives) continue;
+      if (receives) request->cancel();
+      request->communicator->mailbox().wait(request->messages.group());
+    }
+  }
   for (const auto& request : requests().all()) {
     if (request->communicator != nullptr)
       std::exchange(request->communicator, nullptr)->backlog().drain();

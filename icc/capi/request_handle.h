@@ -1,10 +1,12 @@
 // What an iCC_g_Request points to.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "iCC_group.h"
 #include "icc/capi/comm_handle.h"
+#include "icc/capi/message_list.h"
 #include "icc/runtime/operation.h"
 
 struct request_struct {};
@@ -21,9 +23,14 @@ struct Request : request_struct {
   bool is_over();  // Advances it, but does not collect its outcome.
   void restart(const Communicator::Describer* describe = nullptr);
 
+  void start_messages(UnexpectedMessage* claimed = nullptr);
+  bool cancel();  // Ends a receive that no message has matched, and returns whether it did.
+
   Kind kind = Kind::freed;
   bool is_active = false;  // Started, and its outcome not yet collected.
   Operation operation;
+  bool has_messages = false;  // Instead of a collective. Then it uses only the operation's waiter.
+  MessageList messages;
   Communicator* communicator = nullptr;  // Null once the library has stopped.
 
   // The program may free its handles to these while the call is pending.
@@ -45,6 +52,18 @@ Request& request_of(iCC_g_Request handle);
 
 // It must not be pending.
 void free_request(Request& request) noexcept;
+
+struct FreeRequest {
+  void operator()(Request* request) const { free_request(*request); }
+};
+using RequestPtr = std::unique_ptr<Request, FreeRequest>;
+
+RequestPtr make_request(Request::Kind kind, iCC_g_Op op);
+
+// Collective. It has tags of its own, so ranks may start their persistent requests in different
+// orders. What `prepare` throws fails it on all ranks.
+iCC_g_Request with_own_communicator(RequestPtr request, Communicator& parent,
+                                    const std::function<void(Request&)>& prepare);
 
 // Finishes every pending call, and detaches every request from the World. The program may still
 // collect their outcomes and free them.

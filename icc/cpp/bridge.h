@@ -87,6 +87,20 @@ struct Closure {
   bool commutative;
 };
 
+// A container that takes a message's length. `resize` returns where its elements then lie.
+struct Resizable {
+  void* container;
+  void* (*resize)(void* container, long count);
+};
+
+struct HaloCall {
+  Buffer array;
+  iCC_g_Datatype type;
+  Numbers extents;
+  Numbers widths;
+  bool corners;
+};
+
 using Kernel = void (*)(const std::byte* left, const std::byte* right, std::byte* out,
                         std::int64_t count, const void* context);
 
@@ -99,6 +113,13 @@ long iCC_detail_run(const icc::detail::Call* call, iCC_g_Comm comm);
 long iCC_detail_start(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request);
 long iCC_detail_prepare(const icc::detail::Call* call, iCC_g_Comm comm, iCC_g_Request* request);
 long iCC_detail_restart(const icc::detail::Call* call, iCC_g_Request request);
+
+long iCC_detail_receive_resized(const icc::detail::Resizable* out, iCC_g_Datatype type, long source,
+                                long tag, iCC_g_Comm comm, iCC_g_Status* status);
+long iCC_detail_start_halo(const icc::detail::HaloCall* call, iCC_g_Comm comm,
+                           iCC_g_Request* request);
+long iCC_detail_prepare_halo(const icc::detail::HaloCall* call, iCC_g_Comm comm,
+                             iCC_g_Request* request);
 
 // For the drop-in: fills in its table of functions, if that has this library's size.
 bool iCC_detail_drop_in(void* body, long size);

@@ -34,6 +34,36 @@ T blank() {
   }
 }
 
+// The return types of these are deduced, so that their errors come before any that follow from
+// them.
+template <typename R>
+auto check_range() {
+  static_assert(Range<R>,
+                "icc: this form takes ranges; wrap a single value as std::span(&value, 1)");
+}
+
+template <typename Result, typename Out>
+auto check_output() {
+  check_range<Out>();
+  static_assert(!std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<Out&>>>,
+                "icc: the output is const; pass a range that can be written");
+  static_assert(std::ranges::borrowed_range<Out>,
+                "icc: the output is a temporary, so the result would be lost; name it");
+}
+
+template <typename Result, typename In>
+auto check_input() {
+  check_range<In>();
+  static_assert(std::is_void_v<Result> || std::ranges::borrowed_range<In>,
+                "icc: the input is a temporary, which would be gone before the call is; name it");
+}
+
+template <typename In, typename Out>
+auto check_same_elements() {
+  static_assert(std::is_same_v<ElementOf<In>, ElementOf<Out>>,
+                "icc: the input and the output must have the same element type");
+}
+
 class Calls {
  public:
   int rank() const { return ask(iCC_g_Comm_rank); }
@@ -45,17 +75,10 @@ class Calls {
   // Result is void for a blocking call, Request or Plan.
   template <typename Result, typename In, typename Out, typename Op = NoOperator>
   Result issue(Terms terms, In&& in, Out&& out, Op op = {}) const {
-    static_assert(Range<In> && Range<Out>,
-                  "icc: this form takes ranges; wrap a single value as std::span(&value, 1)");
+    check_output<Result, Out>();
+    check_input<Result, In>();
+    check_same_elements<In, Out>();
     using T = ElementOf<Out>;
-    static_assert(!std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<Out&>>>,
-                  "icc: the output is const; pass a range that can be written");
-    static_assert(std::is_same_v<ElementOf<In>, T>,
-                  "icc: the input and the output must have the same element type");
-    static_assert(std::ranges::borrowed_range<Out>,
-                  "icc: the output is a temporary, so the result would be lost; name it");
-    static_assert(std::is_void_v<Result> || std::ranges::borrowed_range<In>,
-                  "icc: the input is a temporary, which would be gone before the call is; name it");
     const auto operation = operator_for<T>(std::move(op));
     Call call{terms.collective, terms.root,    datatype_of<T>(),
               operation.get(),  buffer_of(in), buffer_of(out)};

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "icc/cpp/reductions.h"
+#include "icc/cpp/grids.h"
 
 // A program that never calls MPI itself needs neither its header nor its compiler wrapper.
 #if __has_include(<mpi.h>)
@@ -14,13 +14,13 @@
 namespace icc {
 
 // Copies share one communicator, which is freed with the last of them. Its collectives are in
-// movements.h and reductions.h.
-class Communicator : public detail::Reductions {
+// movements.h and reductions.h, and the rest of its calls in messages.h and grids.h.
+class Communicator : public detail::Grids {
  public:
   Communicator() = default;  // Null: it has no ranks, and calls on it throw.
 
 #ifdef ICC_MPI_H
-  // Collective. It has the same ranks in the same order, and is independent of `comm`.
+  // Collective. It has the same ranks and any Cartesian shape, and is independent of `comm`.
   Communicator(MPI_Comm comm) { adopt(iCC_g_Comm_from_mpi, comm); }
 #endif
 
@@ -43,6 +43,24 @@ class Communicator : public detail::Reductions {
   [[nodiscard]] Communicator split(long color, long key = 0) const {
     Communicator part;
     part.adopt(iCC_g_Comm_split, handle(), color, key);
+    return part;
+  }
+
+  // The same ranks on a grid, in row-major order. Lengths of 0 are chosen, as evenly as can be.
+  [[nodiscard]] Communicator grid(const PerAxis& lengths, const PerAxis& periodic = {}) const {
+    const bool has_periods = !periodic.values().empty();
+    if (has_periods) check_axes(periodic, lengths.values().size(), "periods");
+    Communicator shaped;
+    shaped.adopt(iCC_g_Cart_create, handle(), std::ssize(lengths.values()), lengths.values().data(),
+                 has_periods ? periodic.values().data() : nullptr);
+    return shaped;
+  }
+
+  // The grid through this rank that has only the axes that are kept.
+  [[nodiscard]] Communicator subgrid(const PerAxis& kept) const {
+    check_axes(kept, shape().size(), "flags");
+    Communicator part;
+    part.adopt(iCC_g_Cart_sub, handle(), kept.values().data());
     return part;
   }
 

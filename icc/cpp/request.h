@@ -12,7 +12,8 @@
 namespace icc {
 namespace detail {
 class Calls;
-}
+struct RequestAccess;
+}  // namespace detail
 
 // Leave its buffers alone until it is over. If it is dropped before then, it waits.
 class [[nodiscard("a request that is dropped waits at once")]] Request {
@@ -31,6 +32,13 @@ class [[nodiscard("a request that is dropped waits at once")]] Request {
 
   void wait() { detail::check(iCC_g_Wait(&handle_)); }
 
+  // Ends a receive that no message has matched yet, and returns whether it did.
+  bool cancel() {
+    long is_cancelled = 0;
+    detail::check(iCC_g_Cancel(&handle_, &is_cancelled));
+    return is_cancelled != 0;
+  }
+
   // Advances it without waiting, and returns whether it is over.
   bool test() {
     long is_over = 0;
@@ -40,12 +48,15 @@ class [[nodiscard("a request that is dropped waits at once")]] Request {
 
  private:
   friend class Plan;
+  friend struct detail::RequestAccess;
   friend class detail::Calls;
 
   iCC_g_Request handle_ = iCC_g_REQUEST_NULL;
 };
 
 namespace detail {
+
+class Grids;
 
 // A container that may have other storage at each start. A span has none of its own to follow.
 class Followed {
@@ -82,6 +93,8 @@ class Followed {
 // A persistent call. The containers that it was made with must outlive it and stay where they are;
 // for one that may be moved, make it with a span.
 class [[nodiscard("a plan does nothing until it is started")]] Plan {
+  friend class detail::Grids;
+
  public:
   Plan() = default;
   Plan(Plan &&) noexcept = default;
@@ -104,6 +117,7 @@ class [[nodiscard("a plan does nothing until it is started")]] Plan {
 
  private:
   friend class detail::Calls;
+  friend struct detail::RequestAccess;
 
   detail::Call call_;
   Blocks input_blocks_;
@@ -113,6 +127,15 @@ class [[nodiscard("a plan does nothing until it is started")]] Plan {
   bool has_moved_ = false;
   Request request_;
 };
+
+namespace detail {
+
+struct RequestAccess {
+  static iCC_g_Request& handle_of(Request& request) { return request.handle_; }
+  static iCC_g_Request& handle_of(Plan& plan) { return plan.request_.handle_; }
+};
+
+}  // namespace detail
 
 // For a range of requests or of plans.
 template <detail::Range Requests>

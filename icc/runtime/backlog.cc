@@ -109,7 +109,7 @@ void Backlog::abandon(Execution& execution) noexcept {
 }
 
 bool Backlog::wind_down() noexcept {
-  bool is_receiving = has_blocking_call_;
+  bool is_receiving = comm_.mailbox().abandon(failure_) || has_blocking_call_;
   for (Operation* operation = first_; operation != nullptr; operation = operation->next) {
     is_receiving |= operation->is_claimed;
     if (operation->is_claimed || operation->execution == nullptr) continue;

@@ -42,6 +42,12 @@ class Backlog {
   // Instead of the second, busy or not. It returns when the call may. `execution` may be null.
   void fail_blocking_call(Execution* execution, const std::exception_ptr& failure) noexcept;
 
+  // With the progress lock, when a message has failed. Returns whether all calls are over.
+  bool fail_with_messages(const std::exception_ptr& failure) noexcept {
+    fail(failure);
+    return wind_down();
+  }
+
  private:
   friend class Progress;
 

@@ -21,6 +21,9 @@ class Checksum {
 
   void add_unmade_call() { history_ = scramble(history_, 0); }
 
+  // Only at the end, since point-to-point messages may be under way when an epoch ends.
+  void add_messages(std::uint64_t balance) { balance_ += balance; }
+
   std::uint64_t share(int rank, int ranks) const {
     return share_of_common(history_, rank, ranks) + balance_;
   }

@@ -62,6 +62,7 @@ Communicator::~Communicator() {
     tags_.retire();
     return;
   }
+  checksum_.add_messages(mailbox_.close());
   backlog_.drain();
   if (is_broken()) {
     discard_notices(first_route_);
@@ -209,7 +210,7 @@ void Communicator::log_choice(const CachedPlan& plan, const Shape& shape,
 
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
   if (size() == 1 && call.is_packed()) return call.copy_alone();
-  const bool is_beside_pending_calls = backlog_.is_busy();
+  const bool is_beside_pending_calls = backlog_.is_busy() || mailbox_.is_busy();
   Execution* execution = nullptr;
   try {
     if (is_beside_pending_calls) [[unlikely]]

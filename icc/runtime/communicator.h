@@ -23,6 +23,7 @@
 #include "icc/runtime/call.h"
 #include "icc/runtime/checksum.h"
 #include "icc/runtime/child_context_ids.h"
+#include "icc/runtime/mailbox.h"
 #include "icc/runtime/plan_cache.h"
 #include "icc/runtime/tags.h"
 #include "icc/runtime/verify/labels.h"
@@ -120,6 +121,7 @@ class Communicator {
   [[noreturn]] void refuse_start(const Failure& failure);
 
   Backlog& backlog() { return backlog_; }
+  Mailbox& mailbox() { return mailbox_; }
 
   // Null, except while verify() runs describe, which must then fill these in.
   Labels* labels() const { return wanted_labels_; }
@@ -157,6 +159,7 @@ class Communicator {
 
  private:
   friend class Backlog;
+  friend class Mailbox;
   friend class Verifier;
 
   enum class Caller : std::uint8_t { user, library };
@@ -310,6 +313,7 @@ class Communicator {
 
   Route first_route_{};
   Backlog backlog_{*this};
+  Mailbox mailbox_{*this};
 
   bool verifies_ = world_.settings().verify;
   Labels* wanted_labels_ = nullptr;

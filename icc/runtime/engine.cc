@@ -23,7 +23,13 @@ constinit Immortal<std::weak_ptr<Engine>> running;
 // The host may give a new communicator the context of one that was freed, stray messages and all.
 // So a channel outlasts its engine, until the next start can tell that it has none.
 struct FormerChannel {
+  void free() {
+    PMPI_Comm_free(&comm);
+    if (message_comm != MPI_COMM_NULL) PMPI_Comm_free(&message_comm);
+  }
+
   MPI_Comm comm;
+  MPI_Comm message_comm;
   std::uint64_t share_of_checksum;
 };
 constinit std::optional<FormerChannel> former_channel;
@@ -53,7 +59,7 @@ Engine::Lease Engine::acquire(mpi::OwnedComm everyone, const Settings& settings)
     lease.context_ids.push_back(static_cast<int>(offer.context_id));
     checksum += offer.share_of_checksum;
   }
-  if (former && checksum == 0) PMPI_Comm_free(&former->comm);
+  if (former && checksum == 0) former->free();
   if (std::ranges::count(lease.context_ids, ContextId::kNone) == 0) return lease;
 
   const auto engine = std::make_shared<Engine>(std::move(everyone), settings);
@@ -69,7 +75,7 @@ void Engine::free_last_channel_at_finalize() {
   static std::once_flag once;
   std::call_once(once, mpi::at_finalize, []() -> int {
     is_mpi_ending = true;
-    if (auto last = std::exchange(former_channel, {})) PMPI_Comm_free(&last->comm);
+    if (auto last = std::exchange(former_channel, {})) last->free();
     return MPI_SUCCESS;
   });
 }
@@ -87,7 +93,16 @@ Engine::Engine(mpi::OwnedComm channel, Settings settings)
 bool Engine::is_in_forked_child() { return has_forked; }
 
 Engine::~Engine() {
-  if (!is_mpi_ending) former_channel = {channel_.release(), quarantine_.sum_of_shares()};
+  FormerChannel channels{channel_.release(), message_channel_, quarantine_.sum_of_shares()};
+  if (is_mpi_ending) {
+    channels.free();
+  } else {
+    former_channel = channels;
+  }
+}
+
+void Engine::open_message_channel() {
+  if (message_channel_ == MPI_COMM_NULL) check_host(PMPI_Comm_dup(channel(), &message_channel_));
 }
 
 bool Engine::suits(const Settings& settings) const {

@@ -39,6 +39,11 @@ class Engine {
 
   int rank() const { return channel_.rank(); }
   MPI_Comm channel() const { return channel_.get(); }
+
+  // Carries the program's point-to-point messages. Opening it is collective, unless it is open.
+  void open_message_channel();
+  MPI_Comm message_channel() const { return message_channel_; }
+
   bool is_threaded() const { return is_threaded_; }
   static bool is_in_forked_child();  // Which has no shared memory.
 
@@ -61,6 +66,7 @@ class Engine {
   Topology find_local_peers();
 
   mpi::OwnedComm channel_;  // Carries all of the library's traffic, and none of the user's.
+  MPI_Comm message_channel_ = MPI_COMM_NULL;
   Settings settings_;
   bool is_threaded_ = mpi::is_threaded();
   bool oversubscribed_ = false;

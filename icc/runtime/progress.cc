@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "icc/runtime/backlog.h"
+#include "icc/runtime/mailbox.h"
 
 namespace icc::core {
 namespace {
@@ -36,6 +37,13 @@ void lock() {
 
 void unlock() { locked.store(false, std::memory_order_release); }
 
+void wake() {
+  Waiter::set_background(Progress::advance);
+  if (!has_threads) return;
+  ++rings;
+  rings.notify_all();
+}
+
 }  // namespace
 
 void Progress::expect_threads(bool expected) { has_threads = expected; }
@@ -56,10 +64,12 @@ void Progress::Lock::enlist(Backlog& backlog) const {
     backlog.next_busy_->previous_busy_ = &backlog;
     return;
   }
-  Waiter::set_background(advance);
-  if (!has_threads) return;
-  ++rings;
-  rings.notify_all();
+  wake();
+}
+
+void Progress::Lock::announce_messages() const {
+  latest_starter.store(pthread_self(), std::memory_order_relaxed);
+  if (!is_busy()) wake();
 }
 
 Progress::Claim::Claim(bool& is_claimed) : is_claimed_(is_claimed) {
@@ -80,7 +90,7 @@ std::uint64_t Progress::advance() noexcept {
   if (contenders.load(std::memory_order_relaxed) > 0 || pauses > 0 || !try_lock()) {
     return moves.load(std::memory_order_relaxed);
   }
-  bool moved = false;
+  bool moved = Mailbox::advance_all();
   for (Backlog* next = first_busy; next != nullptr;) {
     Backlog& backlog = *next;
     moved |= backlog.advance();
@@ -92,7 +102,7 @@ std::uint64_t Progress::advance() noexcept {
     busy_backlogs.store(busy_backlogs - 1, std::memory_order_relaxed);
     backlog.busy_.store(false, std::memory_order_release);  // Its owner may now destroy it.
   }
-  if (first_busy == nullptr) Waiter::set_background(nullptr);
+  if (first_busy == nullptr && !Mailbox::is_any_busy()) Waiter::set_background(nullptr);
   const std::uint64_t count = moves.load(std::memory_order_relaxed) + (moved ? 1 : 0);
   moves.store(count, std::memory_order_relaxed);
   unlock();

@@ -21,6 +21,7 @@ class Progress {
     Lock& operator=(const Lock&) = delete;
 
     void enlist(Backlog& backlog) const;  // It stays until it is empty.
+    void announce_messages() const;       // A mailbox is busy.
   };
 
   // Lets go of the lock for as long as it exists, so that the program's own operator can run. The

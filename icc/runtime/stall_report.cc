@@ -21,13 +21,26 @@ std::string listed(const std::vector<int>& ranks) {
   return text;
 }
 
+std::ostringstream opening(const std::string& call, const MemberList& members, double seconds) {
+  std::ostringstream text;
+  text << call << " on the communicator of " << listed(members.ranks) << " timed out after "
+       << seconds << " s without progress: world rank " << members.ranks[members.position];
+  return text;
+}
+
+[[noreturn]] void announce(const Stall& stall, const std::string& text, const Route* route) {
+  if (!stall.was_notified) {
+    report(text);
+    if (route != nullptr) notify_others(Notice::time_out, *route);
+  }
+  throw ReportedFailure(Code::timeout, text);
+}
+
 }  // namespace
 
 void report_stall(const Stall& stall, const std::string& call, const MemberList& members,
                   std::string_view algorithm, double seconds, const Route* route) {
-  std::ostringstream text;
-  text << call << " on the communicator of " << listed(members.ranks) << " timed out after "
-       << seconds << " s without progress: world rank " << members.ranks[members.position];
+  std::ostringstream text = opening(call, members, seconds);
   if (stall.awaited.empty()) {
     text << " is waiting for the others to make their first call on it";
   } else {
@@ -39,11 +52,15 @@ void report_stall(const Stall& stall, const std::string& call, const MemberList&
   }
   text
       << "; check that all ranks make this call (ICC_VERIFY=1 compares them), or raise ICC_TIMEOUT";
-  if (!stall.was_notified) {
-    report(text.str());
-    if (route != nullptr) notify_others(Notice::time_out, *route);
-  }
-  throw ReportedFailure(Code::timeout, text.str());
+  announce(stall, text.str(), route);
+}
+
+void report_message_stall(const Stall& stall, const std::string& call, const MemberList& members,
+                          const Route& route) {
+  std::ostringstream text = opening(call, members, route.time_limit);
+  text << " is waiting for it; check that each send has a receive with its rank and tag, or raise "
+          "ICC_TIMEOUT";
+  announce(stall, text.str(), &route);
 }
 
 }  // namespace icc::core

@@ -15,4 +15,8 @@ namespace icc::core {
                                const MemberList& members, std::string_view algorithm,
                                double seconds, const Route* route = nullptr);
 
+// The same for point-to-point messages.
+[[noreturn]] void report_message_stall(const Stall& stall, const std::string& call,
+                                       const MemberList& members, const Route& route);
+
 }  // namespace icc::core

@@ -46,6 +46,7 @@ Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view))
 
 World::World() : World(mpi::OwnedComm(mpi::private_world())) {
   Engine::free_last_channel_at_finalize();
+  engine_->open_message_channel();
   if (!settings_.stats) return;
   statistics_ = std::make_shared<Statistics>();
   statistics_->watch(&*plans_);

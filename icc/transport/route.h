@@ -18,6 +18,10 @@ inline constexpr int kExchangeTag = 1;
 inline constexpr int kTimeOutTag = 2;
 inline constexpr int kRevokeTag = 3;
 
+// Those two are in no ring buffer, nor on the message channel, so the program's messages take them.
+inline constexpr int kPacketTag = kTimeOutTag;
+inline constexpr int kLongMessageTag = kRevokeTag;
+
 // How to reach one member of a communicator.
 struct Address {
   int world_rank;

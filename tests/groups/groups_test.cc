@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "icc/groups/cartesian.h"
 #include "icc/groups/group.h"
 #include "icc/groups/topology.h"
 
@@ -72,6 +73,13 @@ TEST(Divisors, AgreeWithTrialOfEveryCandidate) {
 
 TEST(Divisors, TheLargestIntDoesNotOverflow) {
   EXPECT_EQ(divisors(2147483647), (Ranks{1, 2147483647}));
+}
+
+TEST(EvenFactors, TheLargestIsAsSmallAsItCanBe) {
+  EXPECT_EQ(even_factors(72, 2), (Ranks{9, 8}));
+  EXPECT_EQ(even_factors(360, 3), (Ranks{9, 8, 5}));
+  EXPECT_EQ(even_factors(14, 4), (Ranks{7, 2, 1, 1}));
+  EXPECT_EQ(even_factors(1, 0), Ranks{});
 }
 
 }  // namespace

@@ -1,12 +1,17 @@
-load("//bazel:rules.bzl", "icc_binary")
+load("//bazel:rules.bzl", "icc_binary", "icc_library")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
+
+icc_library(
+    name = "fixture",
+    testonly = True,
+    hdrs = ["fixture.h"],
+    visibility = ["//tests/capi/messages:__pkg__"],
+    deps = ["//tests/capi:fixture"],
+)
 
 mpi_test(
     name = "requests_test",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(["*.cc"]),
     copts = ["-O0"],
     ranks = [
         1,
@@ -14,9 +19,9 @@ mpi_test(
         4,
     ],
     deps = [
+        ":fixture",
         "//icc",
         "//icc/collectives",
-        "//tests/capi:fixture",
         "//tests/runtime:allocations",
         "//tests/runtime/verify:printed",
     ],
