@@ -139,13 +139,14 @@ void Matcher::finish(Message& message) {
 
 // A send's first packet, or a receive's reply. Empty if there is no room for it.
 std::optional<Matcher::Kind> Matcher::try_send_packet(int member, Message& message) {
-  constexpr std::int64_t kHeaderBytes = sizeof(Header);
+  constexpr std::int64_t kHeaderBytes = PacketLink::kHeaderBytes;
+  static_assert(sizeof(Header) == kHeaderBytes);
   Peer& peer = peers_[member];
   Header header{message.is_declined ? Kind::decline : Kind::accept, route_.rank, message.tag,
                 message.serial};
   Memory body;
   std::int64_t length = 0;
-  if (message.is_send && kHeaderBytes + message.bytes <= link_.longest(member)) {
+  if (message.is_send && message.bytes <= link_.longest_data(member)) {
     header.kind = Kind::eager;
     body = message.memory;
     length = message.bytes;

@@ -31,9 +31,10 @@ bool PacketLink::retire_sends(int member) {
 // The next receive is posted only by the next poll, when the latest packet has been used.
 std::span<const std::byte> PacketLink::poll_host_receive() {
   if (inbox_ == nullptr) inbox_ = packets_.emplace_back(std::make_unique<HostPacket>()).get();
-  std::byte* const body = inbox_->body.reserve(kLongestByHost);
+  constexpr int kRoom = kHeaderBytes + kLongestByHost;
+  std::byte* const body = inbox_->body.reserve(kRoom);
   if (inbox_->request == MPI_REQUEST_NULL) {
-    check_host(PMPI_Irecv(body, kLongestByHost, MPI_BYTE, MPI_ANY_SOURCE,
+    check_host(PMPI_Irecv(body, kRoom, MPI_BYTE, MPI_ANY_SOURCE,
                           envelope(route_.rank, route_.rank).tag, route_.comm, &inbox_->request));
   }
   MPI_Status status;

@@ -23,7 +23,10 @@ class PacketLink {
   explicit PacketLink(const Route& route) : route_(route), outboxes_(route.addresses.size()) {}
 
   bool is_local(int member) const { return route_.shares_memory_with(envelope(member, member)); }
-  std::int64_t longest(int member) const {
+
+  // A packet may be longer than this by a header, which fits in the rest of a ring's cache line.
+  static constexpr std::int64_t kHeaderBytes = 16;
+  std::int64_t longest_data(int member) const {
     return is_local(member) ? route_.node->eager_limit() : kLongestByHost;
   }
 
@@ -69,7 +72,7 @@ class PacketLink {
   void close() noexcept;
 
  private:
-  static constexpr std::int64_t kLongestByHost = (16 << 10) + kCacheLine;
+  static constexpr std::int64_t kLongestByHost = 8 << 10;
   static constexpr int kMostInFlight = 64;  // To one member.
 
   struct HostPacket {

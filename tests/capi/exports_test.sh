@@ -8,7 +8,7 @@ shift
 # Every name, less comments, macros, enumerators and types.
 declared() {
   grep -hv '^#' "$@" | sed -E 's,/[*/].*,,; /^ \*/d' | grep -oE '\biCC_\w+' |
-    grep -vE 'enum$|_function$|^iCC_g_(t[A-Za-z]+|DATATYPE_NAME|Datatype|Uop|Op|Group|Comm|Request|Status|ANY_[A-Z]+|TAG_UB|[A-Z]+_NULL|OK|ERROR_[A-Z_]+)$'
+    grep -vE 'enum$|_function$|^iCC_g_(t[A-Za-z]+|DATATYPE_NAME|Datatype|Uop|Op|Group|Comm|Request|Status|ANY_[A-Z]+|TAG_UB|UNDEFINED|[A-Z]+_NULL|OK|ERROR_[A-Z_]+)$'
 }
 
 diff <(declared "$@" | sort -u) <(nm -D --defined-only --format=just-symbols "$library" | sort)

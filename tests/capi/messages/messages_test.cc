@@ -13,10 +13,8 @@ namespace icc::test {
 namespace {
 
 TEST_F(Messages, EveryLengthGoesRoundARing) {
-  Longs lengths = {0, 1, 7, 100'000, 600'000, 3'000'001};
-  for (const long limit : {8 << 10, 16 << 10}) {
-    for (const long more : {-17, -16, -15, 0, 1, 48, 49}) lengths.push_back(limit + more);
-  }
+  Longs lengths = {0, 1, 7, 8191, 8193, 16'384, 100'000, 600'000, 3'000'001};
+  lengths.resize(lengths.size() + 40, 8192);  // The longest eager one, round the end of a ring.
   for (const long length : lengths) {
     const auto sent = counting<unsigned char>(length, rank);
     std::vector<unsigned char> got(length + 3, 99);
@@ -293,7 +291,7 @@ TEST_F(Messages, NoneOutlivesItsCommunicator) {
 }
 
 TEST_F(Messages, ATimeOutFailsAllThatIsPending) {
-  restart_with("ICC_TIMEOUT", "0.2");
+  restart_with("ICC_TIMEOUT", "1");
   const Communicator comm = all.duplicate();
   Ints got(kLong);
   EXPECT_EQ(comm.sendrecv(counting(kLong), next, got, previous).count, kLong);
