@@ -277,6 +277,13 @@ TEST_F(Messages, AnInterCommunicatorNamesTheRemoteGroup) {
   EXPECT_OK(iCC_g_Comm_free(&handle));
 }
 
+TEST_F(Messages, EachCommunicatorHasItsOwn) {
+  const std::array comms = {all, all.duplicate(), all.row(), all.column()};
+  for (int index = 0; index < 4; ++index)
+    comms[index].send(index, (comms[index].rank() + 1) % comms[index].size());
+  for (int index = 3; index >= 0; --index) EXPECT_EQ(comms[index].recv<int>(), index);
+}
+
 // There are 2,048 context ids, so clean ones must come back and the others must not.
 TEST_F(Messages, NoneOutlivesItsCommunicator) {
   restart_with("ICC_TAG_LIMIT", "32767");
