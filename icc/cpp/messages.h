@@ -11,9 +11,11 @@
 
 namespace icc {
 
+// NOLINTBEGIN(readability-identifier-naming): these read as icc::sum does.
 inline constexpr int no_rank = iCC_g_PROC_NULL;  // A message to it, or from it, is none.
 inline constexpr int any_source = iCC_g_ANY_SOURCE;
 inline constexpr int any_tag = iCC_g_ANY_TAG;
+// NOLINTEND(readability-identifier-naming)
 
 using Status = iCC_g_Status;  // A message's source, tag, count of elements, and bytes.
 
