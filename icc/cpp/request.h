@@ -35,6 +35,13 @@ class [[nodiscard("a request that is dropped waits at once")]] Request {
 
   void wait() { detail::check(iCC_g_Wait(&handle_)); }
 
+  // Ends a receive that no message has matched yet, and returns whether it did.
+  bool cancel() {
+    long is_cancelled = 0;
+    detail::check(iCC_g_Cancel(&handle_, &is_cancelled));
+    return is_cancelled != 0;
+  }
+
   // Advances it without waiting, and returns whether it is over.
   bool test() {
     long is_over = 0;
@@ -51,6 +58,8 @@ class [[nodiscard("a request that is dropped waits at once")]] Request {
 };
 
 namespace detail {
+
+class Grids;
 
 // A container that may have other storage at each start. A span has none of its own to follow.
 class Followed {
@@ -87,6 +96,8 @@ class Followed {
 // A persistent call. The containers that it was made with must outlive it and stay where they are;
 // for one that may be moved, make it with a span.
 class [[nodiscard("a plan does nothing until it is started")]] Plan {
+  friend class detail::Grids;
+
  public:
   Plan() = default;
   Plan(Plan &&) noexcept = default;

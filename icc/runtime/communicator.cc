@@ -63,6 +63,7 @@ Communicator::~Communicator() {
     tags_.retire();
     return;
   }
+  checksum_.add_messages(mailbox_.close());
   backlog_.drain();
   if (is_broken()) {
     const Progress::Presence presence;
@@ -250,7 +251,7 @@ void Communicator::log_choice(const CachedPlan& plan, const Shape& shape,
 void Communicator::execute(const CachedPlan& cached, const Call& call, int number) {
   if (size() == 1 && call.is_packed()) return call.copy_alone();
   const Progress::Presence presence;
-  const bool is_beside_pending_calls = backlog_.is_busy();
+  const bool is_beside_pending_calls = backlog_.is_busy() || mailbox_.is_busy();
   Execution* execution = nullptr;
   try {
     if (is_beside_pending_calls) [[unlikely]]

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "icc/runtime/backlog.h"
+#include "icc/runtime/mailbox.h"
 
 namespace icc::core {
 namespace {
@@ -51,6 +52,13 @@ void count_turn() {
 
 bool gives_way() { return contenders.load(std::memory_order_relaxed) > 0 || pauses > 0; }
 
+void wake() {
+  Waiter::set_background(Progress::advance);
+  if (!has_threads) return;
+  ++rings;
+  rings.notify_all();
+}
+
 }  // namespace
 
 void Progress::expect_thread_without_host() { has_thread_without_host = true; }
@@ -83,10 +91,12 @@ void Progress::Lock::enlist(Backlog& backlog) const {
     backlog.next_busy_->previous_busy_ = &backlog;
     return;
   }
-  Waiter::set_background(advance);
-  if (!has_threads) return;
-  ++rings;
-  rings.notify_all();
+  wake();
+}
+
+void Progress::Lock::announce_messages() const {
+  latest_starter.store(pthread_self(), std::memory_order_relaxed);
+  if (!is_busy()) wake();
 }
 
 Progress::Claim::Claim(bool& is_claimed) : is_claimed_(is_claimed) {
@@ -117,7 +127,7 @@ std::uint64_t Progress::advance_unattended(bool may_call_host) noexcept {
 }
 
 std::uint64_t Progress::advance_and_unlock(bool may_call_host, int idle_limit) noexcept {
-  bool moved = false;
+  bool moved = may_call_host && Mailbox::advance_all();
   for (Backlog* next = first_busy; next != nullptr;) {
     Backlog& backlog = *next;
     if (may_call_host || backlog.avoids_host_) moved |= backlog.advance(may_call_host);
@@ -130,7 +140,7 @@ std::uint64_t Progress::advance_and_unlock(bool may_call_host, int idle_limit) n
     backlog.busy_.store(false, std::memory_order_release);  // Its owner may now destroy it.
   }
   if (first_busy == nullptr) {
-    Waiter::set_background(nullptr);
+    if (!Mailbox::is_any_busy()) Waiter::set_background(nullptr);
   } else if (!moved && ++idle_turns >= idle_limit) {
     idle_turns = 0;
     first_busy->drain_rings();
