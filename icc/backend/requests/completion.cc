@@ -1,6 +1,7 @@
 #include "icc/backend/requests/completion.h"
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 #include <span>
 #include <utility>
@@ -40,12 +41,23 @@ class Awaited {
   Awaited(const Awaited&) = delete;
   Awaited& operator=(const Awaited&) = delete;
 
-  void wait_for_all(MPI_Request* requests) const {
+  // wait() is the host's, and sees only its own requests. They come first, since some, such as
+  // those of MPI-IO, move only while it waits for them. Ours move in any case.
+  template <typename Wait>
+  int wait_for_all(std::span<MPI_Request> requests, Wait wait) const {
     for (PendingCall* call = first_; call != nullptr; call = call->next_awaited) {
-      if (take_back_handle(*call)) requests[call->index] = MPI_REQUEST_NULL;
+      take_back_handle(*call);
+      requests[call->index] = MPI_REQUEST_NULL;
     }
-    for (PendingCall* call = first_; call != nullptr; call = call->next_awaited)
+    if (!has_progress_hook()) advance_until_complete(requests);
+    const int result = wait();
+    for (PendingCall* call = first_; call != nullptr; call = call->next_awaited) {
       timed(*call, [&] { wait_for(*call); });
+      if (call->has_spare_handle) continue;
+      requests[call->index] = call->handle;
+      PMPI_Wait(&requests[call->index], MPI_STATUS_IGNORE);
+    }
+    return result;
   }
 
   // Testing one call advances all, and lets that one time out.
@@ -95,6 +107,23 @@ class Awaited {
     const Stopwatch stopwatch;
     work();
     call.record->seconds += stopwatch.seconds();
+  }
+
+  // Or until the standby thread would take over anyway.
+  static void advance_until_complete(std::span<const MPI_Request> requests) {
+    constexpr std::chrono::milliseconds kLongest{4};
+    std::optional<Clock::time_point> end;
+    Waiter waiter;
+    for (MPI_Request request : requests) {
+      for (int is_complete = 0; request != MPI_REQUEST_NULL && Progress::is_busy(); waiter.idle()) {
+        if (PMPI_Request_get_status(request, &is_complete, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+          return;
+        if (is_complete != 0) break;
+        const Clock::time_point now = Clock::now();
+        if (!end) end = now + kLongest;
+        if (now > *end) return;
+      }
+    }
   }
 
   PendingCall* first_running() const {
@@ -165,11 +194,9 @@ template <typename Call, typename GetCompleted>
 bool has_nothing_to_do() { return !request_table().has_active(); }
 
 int wait(MPI_Request* request, MPI_Status* status, decltype(&PMPI_Wait) next) {
-  if (has_nothing_to_do()) return next(request, status);
+  if (has_nothing_to_do() || request == nullptr) return next(request, status);
   const auto call = [=](const Awaited& awaited) {
-    awaited.wait_for_all(request);
-    return awaited.wait_by([=](int* is_done) { return PMPI_Test(request, is_done, status); },
-                           [=] { return next(request, status); });
+    return awaited.wait_for_all({request, 1}, [=] { return next(request, status); });
   };
   return complete_one(1, request, call, [](int) { return true; });
 }
@@ -215,12 +242,11 @@ int test_any(int count, MPI_Request* requests, int* index, int* flag, MPI_Status
 }
 
 int wait_all(int count, MPI_Request* requests, MPI_Status* statuses, decltype(&PMPI_Waitall) next) {
-  if (has_nothing_to_do()) return next(count, requests, statuses);
+  if (has_nothing_to_do() || requests == nullptr || count <= 0)
+    return next(count, requests, statuses);
   const auto call = [=](const Awaited& awaited) {
-    awaited.wait_for_all(requests);
-    return awaited.wait_by(
-        [=](int* is_done) { return PMPI_Testall(count, requests, is_done, statuses); },
-        [=] { return next(count, requests, statuses); });
+    return awaited.wait_for_all(std::span(requests, count),
+                                [=] { return next(count, requests, statuses); });
   };
   return complete_several(count, requests, statuses, call, [=] { return Completed{count}; });
 }

@@ -90,13 +90,12 @@ void free_unused_request(PendingCall& call) noexcept {
   PMPI_Request_free(&handle);
 }
 
-bool take_back_handle(PendingCall& call) noexcept {
+void take_back_handle(PendingCall& call) noexcept {
   // With threads, another may be signalling it.
   if (call.is_signalled || call.is_persistent() || call.communicator->engine().is_threaded())
-    return false;
+    return;
   call.has_spare_handle = true;
   request_table().release(call);
-  return true;
 }
 
 void make_persistent_receive(PendingCall& call) {

@@ -12,9 +12,9 @@ void make_generalised_request(PendingCall& call);
 void make_persistent_receive(PendingCall& call);       // From this rank itself.
 void free_unused_request(PendingCall& call) noexcept;  // A generalised one.
 
-// For a function that will wait until the call has ended. If this returns true, that function must
-// null the program's handle itself. It spares the host's making and freeing of a request.
-bool take_back_handle(PendingCall& call) noexcept;
+// For a function that will wait until the call has ended. If this makes the handle a spare one,
+// that function nulls the program's copy itself, and the host need not make and free a request.
+void take_back_handle(PendingCall& call) noexcept;
 
 // Completes the requests of the calls that have ended. It does nothing while the progress lock is
 // taken.

@@ -26,6 +26,7 @@ enum class Means : std::uint8_t { open_mpi_hook, mpich_hook, thread };
 
 constinit Reach reach = Reach::unseen_requests;  // The least of all ranks.
 constinit Means means = Means::thread;
+constinit bool is_threaded = false;
 constinit std::mutex set_up_mutex;
 constinit std::atomic<StandbyThread*> standby = nullptr;
 constinit std::atomic<bool> is_ending = false;
@@ -74,7 +75,7 @@ int mpich_hook(void* /*thing*/) {
   return --polls_left > 0 ? kAsyncNoProgress : kAsyncDone;
 }
 
-Reach choose_means(bool is_threaded) {
+Reach choose_means() {
   if (kSimulated) return Reach::none;
 #ifdef OPEN_MPI
   if (look_up(opal_progress_register, "opal_progress_register")) means = Means::open_mpi_hook;
@@ -95,14 +96,16 @@ Reach choose_means(bool is_threaded) {
 void set_up() {
   if (means == Means::open_mpi_hook && opal_progress_register(open_mpi_hook) != 0)
     throw std::bad_alloc();
-  if (means == Means::thread && !is_ending) standby = new StandbyThread(mpi::is_threaded());
+  if (means == Means::thread && !(is_threaded && is_ending))
+    standby = new StandbyThread(is_threaded);
 }
 
 }  // namespace
 
 void agree_on_progress(Engine& engine, bool sees_requests) {
   request_table().open(engine.is_threaded());
-  const Reach own = choose_means(engine.is_threaded());
+  is_threaded = engine.is_threaded();
+  const Reach own = choose_means();
   if (kSimulated) {
     reach = own;
   } else {
@@ -144,7 +147,8 @@ bool has_progress_hook() { return means != Means::thread; }
 
 void end_host_progress() {
   is_ending = true;
-  delete standby.exchange(nullptr);
+  // One that never calls the host can serve the last delete callbacks too.
+  if (is_threaded) delete standby.exchange(nullptr);
 }
 
 }  // namespace icc::core

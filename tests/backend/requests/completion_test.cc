@@ -1,6 +1,9 @@
 // iCC's requests beside the host's in every Wait and Test function, by either of its names.
+#include <unistd.h>
+
 #include <array>
 #include <functional>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -93,6 +96,41 @@ TEST_F(Requests, MixWithTheHostsInEveryCompletion) {
   last_sum.finish();
   EXPECT_FALSE(core::request_table().has_any());
 }
+
+// The write needs rank 0 to wait for it, and the others join the sum only after that.
+TEST_F(Requests, WaitallMovesAFilesRequestToo) {
+  const std::string path =
+      testing::TempDir() + "requests_test." + std::to_string(host_sum(getpid()));
+  MPI_File file = MPI_FILE_NULL;
+  ASSERT_EQ(MPI_File_open(MPI_COMM_WORLD, path.c_str(),
+                          MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE,
+                          MPI_INFO_NULL, &file),
+            MPI_SUCCESS);
+  Sum sum(1);
+  std::array<MPI_Request, 2> handles = {MPI_REQUEST_NULL};
+  MPI_File_iwrite_at_all(file, 4L * rank, &rank, 1, MPI_INT, &handles[1]);
+  if (rank > 0) MPI_Wait(&handles[1], MPI_STATUS_IGNORE);
+  handles[0] = sum.start(comm);
+  EXPECT_EQ(MPI_Waitall(2, handles.data(), MPI_STATUSES_IGNORE), MPI_SUCCESS);
+  sum.check();
+  MPI_File_close(&file);
+}
+
+#if MPI_VERSION >= 4
+// MPICH's MPI_Testall fails on such a request.
+TEST_F(Requests, WaitallTakesAPersistentCollectiveOfTheHosts) {
+  Sum sum(1);
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  PMPI_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, &barrier);
+  if (rank == 0) sum.start(comm);
+  MPI_Start(&barrier);
+  EXPECT_EQ(MPI_Waitall(1, &barrier, MPI_STATUSES_IGNORE), MPI_SUCCESS);
+  let_rank_0_lead();
+  if (rank > 0) sum.start(comm);
+  sum.finish();
+  MPI_Request_free(&barrier);
+}
+#endif
 
 TEST_F(Requests, GetStatusLeavesTheRequest) {
   Sum sum(kLong);
