@@ -19,7 +19,7 @@ TEST_F(AnyRanks, ManyShortCallsOnFewCores) {
 TEST_F(AnyRanks, TheHostsBarrierAdvancesInsideACollective) {
   MPI_Request request = MPI_REQUEST_NULL;
   if (rank != 0) std::this_thread::sleep_for(10ms);
-  MPI_Ibarrier(world, &request);
+  PMPI_Ibarrier(world, &request);
   if (rank != 0) host_wait(request);
   EXPECT_EQ(sum(rank + 1), triangle);
   host_wait(request);
@@ -43,7 +43,7 @@ TEST_F(TwoRanks, ASynchronousSendCompletesInsideACollective) {
 TEST_F(AnyRanks, TheHostsPersistentBcastRunsBeside) {
   int value = 0;
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Bcast_init(&value, 1, MPI_INT, 0, world, MPI_INFO_NULL, &request);
+  PMPI_Bcast_init(&value, 1, MPI_INT, 0, world, MPI_INFO_NULL, &request);
   for (const int tens : {10, 20}) {
     value = tens + rank;
     MPI_Start(&request);
