@@ -70,16 +70,19 @@ class Binding {
   };
 
   void start_in_general();
+  void survey(std::span<const Range> blocks);
   void open_window();
   Range block_at(Place place) const {
     const std::span<const Range> listed = listed_[static_cast<int>(place.buffer)];
     return listed.empty() ? Range{0, own_bytes_} : listed[place.offset];
   }
   Range clip(Range block) const;
+  Range uneven_block(Buffer buffer, int block) const;
   std::int64_t edge(Buffer buffer, int block, int part) const;
   Range bytes_in_general(Place place, std::int64_t leaves) const;
-  bool has_adjacent_blocks(Buffer buffer) const;
-  void add_pieces(const Piece& piece, bool is_epilogue, Step& step, Lane& bound) const;
+  bool has_gaps(const Piece& piece) const;
+  void add_contiguous(const Piece& piece, bool is_epilogue, Step& step, Lane& bound) const;
+  void add_strided(const Piece& piece, Step& step, Lane& bound) const;
 
   const CallPlan* plan_ = nullptr;
   const Shape* shape_ = nullptr;
@@ -90,6 +93,8 @@ class Binding {
 
   // These are set only if the leaves are not uniform.
   bool has_whole_blocks_ = false;  // They are uneven, each is one leaf, and none is in scratch.
+  bool are_adjacent_ = false;      // Each block begins where the last ended.
+  bool are_regular_ = false;       // All have one length, and lie at equal intervals.
   BlockSizes sizes_ = BlockSizes::none;
   std::array<std::span<const Range>, 2> listed_;  // By Buffer.
   std::int64_t own_bytes_ = 0;                    // Of a block that is in no list.

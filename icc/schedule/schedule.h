@@ -33,6 +33,16 @@ struct Piece {
   std::int64_t length;
   Place from;
   Place to;
+
+  // A strided piece stands for so many, one after another in the step. No epilogue has any.
+  std::int64_t repeats = 1;
+  std::int64_t from_stride = 0;
+  std::int64_t to_stride = 0;
+
+  Piece repeat(std::int64_t index) const {
+    return {start + index * length, length, from + index * from_stride, to + index * to_stride};
+  }
+  bool operator==(const Piece&) const = default;
 };
 
 struct Step {

@@ -49,7 +49,7 @@ FastPlan FastPlan::of(const CallPlan& plan, const Shape& shape, const Route& rou
     if (lane.round(round).size() > kMostSteps) return {};
   }
   const auto may_have_gaps = [&](const Piece& piece) {
-    return has_uneven_blocks(shape.collective) && piece.length > 1;
+    return piece.repeats > 1 || (has_uneven_blocks(shape.collective) && piece.length > 1);
   };
   if (std::ranges::any_of(lane.pieces, may_have_gaps)) return {};
 

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace icc::core {
+namespace {
+
+std::int64_t repeat_at(const Piece& piece, std::int64_t offset) {
+  return piece.repeats == 1 ? 0 : (offset - piece.start) / piece.length;
+}
+
+}  // namespace
 
 const Piece* Payload::piece_at(std::int64_t offset) const {
   if (pieces_.size() == 1) return pieces_.data();
@@ -10,21 +17,27 @@ const Piece* Payload::piece_at(std::int64_t offset) const {
 }
 
 Piece Payload::piece_of(Range part) const {
-  const Piece& piece = *piece_at(part.offset);
+  const Piece& strided = *piece_at(part.offset);
+  const Piece piece = strided.repeat(repeat_at(strided, part.offset));
   const std::int64_t skip = part.offset - piece.start;
   return {0, std::min(part.length, piece.length - skip), piece.from + skip, piece.to + skip};
 }
 
-// Visits the pieces cut down to `part`, with their starts counted from the part's.
+// Visits the contiguous pieces cut down to `part`, with their starts counted from the part's.
 template <typename Visit>
 void Payload::for_each_piece(Range part, Visit visit) const {
   if (part.length == 0) return;
-  const Piece* piece = piece_at(part.offset);
-  for (std::int64_t at = part.offset; at < part.end(); ++piece) {
-    const std::int64_t skip = at - piece->start;
-    const std::int64_t length = std::min(piece->length - skip, part.end() - at);
-    visit(Piece{at - part.offset, length, piece->from + skip, piece->to + skip});
+  const Piece* strided = piece_at(part.offset);
+  std::int64_t repeat = repeat_at(*strided, part.offset);
+  for (std::int64_t at = part.offset; at < part.end();) {
+    const Piece piece = strided->repeat(repeat);
+    const std::int64_t skip = at - piece.start;
+    const std::int64_t length = std::min(piece.length - skip, part.end() - at);
+    visit(Piece{at - part.offset, length, piece.from + skip, piece.to + skip});
     at += length;
+    if (++repeat < strided->repeats) continue;
+    ++strided;
+    repeat = 0;
   }
 }
 

@@ -21,7 +21,9 @@ class Payload {
   const Step& step() const { return *step_; }
   Operands& operands() const { return *operands_; }
   bool is_of_reduction() const { return operands_->reduction.kernel != nullptr; }
-  bool is_contiguous() const { return pieces_.size() <= 1 && operands_->is_packed(); }
+  bool is_contiguous() const {
+    return (pieces_.empty() || pieces_.front().length == step_->length) && operands_->is_packed();
+  }
 
   // The fewest bytes that can be delivered at once.
   std::int64_t grain() const { return operands_->reduction.element_size; }

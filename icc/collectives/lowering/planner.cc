@@ -7,6 +7,7 @@
 #include "icc/collectives/lowering/buffer_map.h"
 #include "icc/collectives/lowering/composition.h"
 #include "icc/schedule/placement.h"
+#include "icc/schedule/strides.h"
 
 namespace icc::core {
 namespace {
@@ -54,6 +55,8 @@ CallPlan make_plan(const Candidate& chosen, const Shape& shape, const Grid& grid
   const std::vector<Script> lanes = compose(chosen.recipe, grid, rank, shape, plan.parts,
                                             short_leaves(chosen, collective, ranks));
   plan.schedule = place(lanes, map_buffers(shape, rank, ranks, block), rank);
+  if (sizes == BlockSizes::none) return plan;
+  for (Lane& lane : plan.schedule.lanes) join_strided_pieces(lane, block);
   return plan;
 }
 

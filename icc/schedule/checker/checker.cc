@@ -9,6 +9,7 @@
 #include "icc/schedule/checker/races.h"
 #include "icc/schedule/checker/simulation.h"
 #include "icc/schedule/checker/symbols.h"
+#include "icc/schedule/strides.h"
 
 namespace icc::core {
 namespace {
@@ -126,7 +127,7 @@ Proof check_every_length(std::span<const Shape> shapes, std::span<const CallPlan
     shape.element_size = 1;
     shape.bytes = block;
     shape.input_blocks = shape.output_blocks = {};
-    schedules.push_back({plans[rank].schedule});
+    schedules.push_back({without_strides(plans[rank].schedule)});
   }
   std::vector<Buffer> sources(ranks);
   for (int rank = 0; rank < ranks; ++rank)
