@@ -1,6 +1,7 @@
 #include "icc/transport/shm/shm_transfer.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <mutex>
 #include <string>
@@ -12,10 +13,17 @@
 namespace icc::core {
 namespace {
 
-// A message moves in at least four parts, so that both ends work at once, but in none too small.
+// A stream moves in at least four parts, so that both ends work at once, but in none too small.
 constexpr std::int64_t kLeastSlotPart = 4 << 10;
-constexpr std::int64_t kLeastCopyPart = 32 << 10;
+constexpr std::int64_t kLeastCopyPart = 128 << 10;
 constexpr std::int64_t kMostCopyPart = 1 << 20;
+
+// The two ends share a single copy in parts. While a message could fit a core's cache, their edges
+// do not depend on its length, so that each core copies the same lines in the next call.
+std::int64_t copy_part(std::uint64_t bytes) {
+  return std::clamp(static_cast<std::int64_t>(std::bit_floor(bytes / 8)), kLeastCopyPart,
+                    kMostCopyPart);
+}
 
 RendezvousRequest request_in(const Packet& packet) {
   RendezvousRequest request{};
@@ -161,9 +169,7 @@ bool ShmTransfer::copy(bool idle) {
   bool moved = false;
   if ((idle || !sending_) && fifo_->claimed.load(std::memory_order_relaxed) < bytes_) {
     // In an exchange the sender is as busy as the receiver, and more parts would be more calls.
-    const std::int64_t most = payload_.step().exchanges
-                                  ? kMostCopyPart
-                                  : std::clamp(bytes_ / 4, kLeastCopyPart, kMostCopyPart);
+    const std::int64_t most = payload_.step().exchanges ? kMostCopyPart : copy_part(bytes_);
     const std::int64_t offset = fifo_->claimed.fetch_add(most);
     if (offset < bytes_) {
       const Range part{offset, std::min(most, bytes_ - offset)};
