@@ -47,8 +47,7 @@ void MessageList::use_array(void* array, std::int64_t elements, int subarrays, i
 
 Memory MessageList::subarray(std::int64_t offset, const TypeMap& map) {
   if (map.is_run()) return displaced(array_, offset);
-  subarrays_.emplace_back().map = map;
-  return {displaced(array_, offset), &subarrays_.back()};
+  return {displaced(array_, offset), &subarrays_.emplace_back(map)};
 }
 
 void MessageList::move_array(const void* array, std::int64_t elements) {

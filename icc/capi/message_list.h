@@ -13,23 +13,6 @@
 
 namespace icc::core {
 
-// A strided part of an array.
-struct Subarray : Packer {
-  void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
-            std::byte* packed) const override {
-    pack_type_map(map, base, offset, length, packed);
-  }
-  void unpack(std::byte* base, std::int64_t offset, std::int64_t length,
-              const std::byte* packed) const override {
-    unpack_type_map(map, base, offset, length, packed);
-  }
-  Runs first_runs(std::int64_t offset, std::int64_t length) const override {
-    return first_runs_of(map, {offset, length});
-  }
-
-  TypeMap map;
-};
-
 // It keeps its memory from one call to the next.
 class MessageList {
  public:
@@ -65,7 +48,7 @@ class MessageList {
 
   std::byte* array_ = nullptr;
   std::int64_t elements_ = 0;
-  std::vector<Subarray> subarrays_;
+  std::vector<TypeMapPacker> subarrays_;
   Arena room_;
   PartLists part_lists_;
 };

@@ -39,7 +39,7 @@ struct DecodedType {
 };
 
 // As a Packer it describes an endless array of the type, so an offset may be negative.
-class HostType final : public Packer, public DecodedType {
+class HostType final : public TypeMapPacker, public DecodedType {
  public:
   explicit HostType(MPI_Datatype type, const Meaning* named = nullptr);
 
@@ -67,18 +67,6 @@ class HostType final : public Packer, public DecodedType {
     return {address, is_one_run ? nullptr : this};
   }
 
-  void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
-            std::byte* packed) const override {
-    pack_type_map(array_, base, offset, length, packed);
-  }
-  void unpack(std::byte* base, std::int64_t offset, std::int64_t length,
-              const std::byte* packed) const override {
-    unpack_type_map(array_, base, offset, length, packed);
-  }
-  Runs first_runs(std::int64_t offset, std::int64_t length) const override {
-    return first_runs_of(array_, {offset, length});
-  }
-
   MPI_Aint true_lower_bound = 0;
   MPI_Aint true_extent = 0;
   Meaning meaning;       // Nothing for a derived type.
@@ -99,7 +87,6 @@ class HostType final : public Packer, public DecodedType {
   void complete();
 
   PartLists lists_;
-  TypeMap array_;
 };
 
 // Room for one type for the length of one call. What it holds owns nothing, and is never destroyed.

@@ -157,4 +157,25 @@ void unpack_type_map(const TypeMap& map, std::byte* base, std::int64_t offset, s
                      const std::byte* packed);
 Runs first_runs_of(const TypeMap& whole, Range range);
 
+class TypeMapPacker : public Packer {
+ public:
+  TypeMapPacker() = default;
+  explicit TypeMapPacker(const TypeMap& array) : array_(array) {}
+
+  void pack(const std::byte* base, std::int64_t offset, std::int64_t length,
+            std::byte* packed) const final {
+    pack_type_map(array_, base, offset, length, packed);
+  }
+  void unpack(std::byte* base, std::int64_t offset, std::int64_t length,
+              const std::byte* packed) const final {
+    unpack_type_map(array_, base, offset, length, packed);
+  }
+  Runs first_runs(std::int64_t offset, std::int64_t length) const final {
+    return first_runs_of(array_, {offset, length});
+  }
+
+ protected:
+  TypeMap array_;
+};
+
 }  // namespace icc::core
