@@ -10,6 +10,7 @@ class Queue {
  public:
   bool empty() const { return first_ == nullptr; }
   T& front() const { return *first_; }
+  const T* newest() const { return empty() ? nullptr : last_; }
 
   void push(T& item) {
     item.next = nullptr;
@@ -21,8 +22,8 @@ class Queue {
 
   // These two give the oldest that is wanted, or null.
   template <typename Wanted>
-  T* find(Wanted wanted) const {
-    T* item = first_;
+  T* find(Wanted wanted, const T* after = nullptr) const {
+    T* item = after != nullptr ? after->next : first_;
     while (item != nullptr && !wanted(*item)) item = item->next;
     return item;
   }

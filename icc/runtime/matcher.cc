@@ -246,10 +246,13 @@ void Matcher::poll_all() {
 UnexpectedMessage* Matcher::probe(const Message& receive, bool claims) {
   constexpr int kMostPolls = 1024;  // Other messages may never stop coming.
   const auto matches = [&](const UnexpectedMessage& each) { return receive.matches(each.status); };
-  for (int polls = 0; polls < kMostPolls && unexpected_.find(matches) == nullptr; ++polls) {
-    if (!(receive.peer == kAnySource ? poll_any() : poll(receive.peer))) return nullptr;
+  UnexpectedMessage* found = unexpected_.find(matches);
+  for (int polls = 0; polls < kMostPolls && found == nullptr; ++polls) {
+    const UnexpectedMessage* const seen = unexpected_.newest();
+    if (!(receive.peer == kAnySource ? poll_any() : poll(receive.peer))) break;
+    found = unexpected_.find(matches, seen);
   }
-  return claims ? unexpected_.take(matches) : unexpected_.find(matches);
+  return claims && found != nullptr ? unexpected_.take(matches) : found;
 }
 
 bool Matcher::advance() {

@@ -99,6 +99,19 @@ TEST_F(Messages, UnmatchedSendsHoldNothingUp) {
   wait_all(sends);
 }
 
+// This takes minutes if each new packet starts the search afresh.
+TEST_F(Messages, AProbeLooksPastAFlood) {
+  constexpr int kFlood = 60'000;
+  if (size > 2) GTEST_SKIP();
+  if (rank == 0) {
+    for (int index = 0; index < kFlood; ++index) all.send(index, last, 1);
+    all.send(counting(3), last, 2);
+  }
+  if (rank != last) return;
+  EXPECT_EQ(all.recv<Ints>(0, 2), counting(3));
+  for (int index = 0; index < kFlood; ++index) ASSERT_EQ(all.recv<int>(0), index);
+}
+
 TEST_F(Messages, ManyLongOnesMoveAtOnce) {
   std::vector<Communicator> comms(12);
   for (Communicator& comm : comms) comm = all.duplicate();
