@@ -136,18 +136,23 @@ void free_request(Request& request) noexcept {
 }
 
 void close_requests() {
-  // Receives come last, as one that no message has matched by then is cancelled.
-  for (const bool receives : {false, true}) {
-    for (const auto& request : requests().all()) {
-      if (!request->messages.group().is_pending()) continue;
-      if (request->messages.has_cancellable_receive() != receives) continue;
-      if (receives) request->cancel();
-      request->communicator->mailbox().wait(request->messages.group());
-    }
+  for (const auto& request : requests().all()) {
+    if (request->communicator == nullptr) continue;
+    request->communicator->backlog().drain();
+    const MessageGroup& group = request->messages.group();
+    if (!group.is_pending()) continue;
+    request->communicator->mailbox().flush();
+    if (!request->messages.has_cancellable_receive()) request->communicator->mailbox().wait(group);
+  }
+  // Receives are cancelled last, as another rank's send may have to end before the rest can.
+  for (const auto& request : requests().all()) {
+    if (!request->messages.group().is_pending()) continue;
+    request->communicator->mailbox().flush();
+    request->cancel();
+    request->communicator->mailbox().wait(request->messages.group());
   }
   for (const auto& request : requests().all()) {
-    if (request->communicator != nullptr)
-      std::exchange(request->communicator, nullptr)->backlog().drain();
+    request->communicator = nullptr;
     request->kept_communicator.reset();
   }
 }

@@ -169,6 +169,18 @@ bool Mailbox::test(const MessageGroup& group, Waiter& waiter) noexcept {
   return !group.is_pending();
 }
 
+void Mailbox::flush() noexcept {
+  const auto has_sends = [&] {
+    const Progress::Lock lock;
+    return matcher_->has_sends();
+  };
+  Waiter waiter(&comm_.first_route_);
+  while (has_sends()) idle(waiter, nullptr);
+  const Progress::Lock lock;
+  while (!failure_ && advance()) {
+  }
+}
+
 Waiter Mailbox::waiter_for_tests() const {
   return Waiter(&comm_.first_route_, Waiter::Caller::tests);
 }

@@ -38,6 +38,9 @@ class Mailbox {
   bool test(const MessageGroup& group, Waiter& waiter) noexcept;
   Waiter waiter_for_tests() const;
 
+  // While a group is pending. Waits for every send, and then matches the messages that have come.
+  void flush() noexcept;
+
   // Ends the group's first receive if no message has matched it, and returns whether it did.
   bool cancel(const MessageGroup& group) noexcept;
 

@@ -1,5 +1,6 @@
 #include "icc/runtime/matcher.h"
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <utility>
@@ -78,6 +79,13 @@ void Matcher::start(MessageGroup& group, UnexpectedMessage* claimed) {
       start_receive(message, claimed);
     }
   }
+}
+
+bool Matcher::has_sends() const {
+  return std::ranges::any_of(active_, [&](int member) {
+    const Peer& peer = peers_[member];
+    return !peer.unsent.empty() || !peer.unanswered.empty() || !peer.outgoing.messages.empty();
+  });
 }
 
 void Matcher::start_send(Message& send) {

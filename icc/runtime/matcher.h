@@ -41,6 +41,7 @@ class Matcher {
 
   bool advance();  // Returns whether anything moved.
   bool is_idle() const { return groups_ == nullptr && active_.empty(); }
+  bool has_sends() const;
 
   // The message that this receive would take now, or null. No other can take one that is claimed.
   UnexpectedMessage* probe(const Message& receive, bool claims);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <random>
 #include <string>
 #include <thread>
@@ -243,6 +244,24 @@ TEST_F(Messages, AnUnmatchedReceiveCanBeCancelled) {
   receive = all.irecv(got, previous);
   restart_with("", "");  // Stopping cancels it.
   receive.wait();
+}
+
+// Rank 1 is late, so nothing has matched rank 0's receive when it begins to stop.
+TEST_F(Messages, StoppingCancelsAReceiveOnlyAfterAllElse) {
+  if (size == 1) GTEST_SKIP();
+  const Ints data = counting(kLong, rank);
+  for (const bool is_sendrecv : {true, false}) {
+    Ints got(kLong);
+    std::vector<Request> requests;
+    if (rank == 1) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (is_sendrecv && rank < 2) requests.push_back(all.isendrecv(data, 1 - rank, got, 1 - rank));
+    if (!is_sendrecv && rank == 0) requests.push_back(all.irecv(got, 1));
+    if (!is_sendrecv && rank == 1) all.send(data, 0);
+    if (!is_sendrecv) requests.push_back(all.ibarrier());
+    restart_with("", "");
+    wait_all(requests);
+    EXPECT_TRUE(rank != 0 || got == counting(kLong, 1));
+  }
 }
 
 TEST_F(Messages, TheProgressThreadAnswersWhileTheProgramIsInMpi) {
