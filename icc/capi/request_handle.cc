@@ -40,11 +40,9 @@ void Request::wait() {
 }
 
 bool Request::is_over() {
-  if (has_messages) {
-    const MessageGroup& group = messages.group();
-    return !group.is_pending() || communicator->mailbox().test(group, operation.waiter);
-  }
-  return !operation.is_pending() || communicator->backlog().test(operation);
+  if (!is_pending()) return true;
+  return has_messages ? communicator->mailbox().test(messages.group(), operation.waiter)
+                      : communicator->backlog().test(operation);
 }
 
 void Request::restart(const Communicator::Describer* describe) {

@@ -20,6 +20,9 @@ struct Request : request_struct {
   // start.
   void wait();
 
+  bool is_pending() const {
+    return has_messages ? messages.group().is_pending() : operation.is_pending();
+  }
   bool is_over();  // Advances it, but does not collect its outcome.
   void restart(const Communicator::Describer* describe = nullptr);
 

@@ -52,18 +52,31 @@ void for_all(std::span<iCC_g_Request> handles, Action action) {
   if (first_failure) std::rethrow_exception(first_failure);
 }
 
+bool is_active(iCC_g_Request handle) {
+  return handle != iCC_g_REQUEST_NULL && request_of(handle).is_active;
+}
+
+bool has_ended(iCC_g_Request handle) {
+  return is_active(handle) && !request_of(handle).is_pending();
+}
+
+// A test advances them all and costs far more than a look. Still, each is tested in its turn, as
+// only that notices its time-out or a rank that has given up.
 void wait_any(std::span<iCC_g_Request> handles, long& index) {
+  constexpr int kTestsPerLook = 16;
   index = iCC_g_UNDEFINED;
-  for (bool any_is_active = true; any_is_active;) {
-    any_is_active = false;
-    for (iCC_g_Request& handle : handles) {
-      if (handle == iCC_g_REQUEST_NULL || !request_of(handle).is_active) continue;
-      any_is_active = true;
-      if (!is_over(handle)) continue;
-      index = &handle - handles.data();
-      return wait(handle);
+  if (std::ranges::none_of(handles, is_active)) return;
+  auto ended = std::ranges::find_if(handles, has_ended);
+  for (std::size_t turn = 0; ended == handles.end();
+       ended = std::ranges::find_if(handles, has_ended)) {
+    for (int tests = 0; tests < kTestsPerLook; turn = (turn + 1) % handles.size()) {
+      if (!is_active(handles[turn])) continue;
+      if (is_over(handles[turn])) break;
+      ++tests;
     }
   }
+  index = ended - handles.begin();
+  wait(*ended);
 }
 
 void test_all(std::span<iCC_g_Request> handles, long& flag) {
