@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -67,8 +68,12 @@ class Messages : public Reductions {
       const Resizable out{&result, resize<T>};
       check(iCC_detail_receive_resized(&out, output(result).type, from, tag, handle(), status));
     } else {
-      const Status found = recv(one(result), from, tag);
-      if (status != nullptr) *status = found;
+      static_assert(!std::ranges::borrowed_range<T>,
+                    "icc: a view has no memory to return; receive into it with recv(view, from)");
+      Status unwanted{};
+      Status& found = status != nullptr ? *status : unwanted;
+      const Typed room = output(one(result));
+      check(iCC_g_Recv(room.data, room.count, room.type, from, tag, handle(), &found));
       check_one_value(found);
     }
     return result;

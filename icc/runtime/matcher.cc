@@ -41,6 +41,7 @@ std::exception_ptr misfit(const Message& receive, int world_rank) {
   std::string text =
       "world rank " + std::to_string(world_rank) + " sent " + std::to_string(sent.bytes) + " bytes";
   if (receive.has_library_tag()) {
+    text += receive.tag == kShiftTag ? " in a shift" : " in a halo exchange";
     text += " where this rank expected " + std::to_string(receive.bytes) +
             "; pass lengths and widths that agree with the neighbours'";
   } else if (sent.bytes > receive.bytes) {

@@ -48,6 +48,7 @@ void use(const icc::Communicator& world, std::list<int>& list, std::vector<std::
   CASE("this form takes ranges", ibcast(value, 0), ibcast(std::span(&value, 1), 0));
   CASE("an address means nothing", bcast(&value, 0), bcast(value, 0));
   CASE("the input is a temporary", isend(std::string(), 0), send(std::string(), 0));
+  CASE("a view has no memory to return", recv<std::span<int>>(0), recv(std::span(ints), 0));
   CASE("exact_sum takes doubles or floats", exact_sum(ints), exact_sum(1.0));
   // clang-format on
 }

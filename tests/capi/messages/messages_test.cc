@@ -103,7 +103,6 @@ TEST_F(Messages, UnmatchedSendsHoldNothingUp) {
 // This takes minutes if each new packet starts the search afresh.
 TEST_F(Messages, AProbeLooksPastAFlood) {
   constexpr int kFlood = 60'000;
-  if (size > 2) GTEST_SKIP();
   if (rank == 0) {
     for (int index = 0; index < kFlood; ++index) all.send(index, last, 1);
     all.send(counting(3), last, 2);
@@ -167,6 +166,10 @@ TEST_F(Messages, OneThatDoesNotFitFailsItsReceiveAlone) {
   }
   all.send(std::string("abcde"), next);
   EXPECT_FAILS(UNEQUAL_COUNTS, all.recv<Ints>(previous));
+  all.send(Ints(3), next, 4);
+  Status status{};
+  EXPECT_FAILS(UNEQUAL_COUNTS, all.recv<int>(previous, any_tag, &status));
+  EXPECT_EQ((Longs{status.source, status.tag, status.count}), (Longs{previous, 4, 3}));
   all.send(Ints{}, next);
   EXPECT_FAILS(UNEQUAL_COUNTS, all.recv<int>(previous));
   EXPECT_EQ(all.sendrecv(rank, next, previous), previous);
@@ -224,6 +227,23 @@ TEST_F(Messages, TheirRequestsMixWithThoseOfCollectives) {
   ASSERT_OK(iCC_g_Isend(&rank, 1, iCC_g_INT, next, 4, world, &requests[2]));
   for (long done = FALSE; done == FALSE;) ASSERT_OK(iCC_g_Testall(3, requests.data(), &done));
   EXPECT_EQ((Longs{got, status.source, total}), (Longs{previous, previous, triangle * size}));
+}
+
+TEST_F(Messages, WaitAnyFindsTheOneAmongManyThatHasEnded) {
+  constexpr int kMany = 100;
+  Ints got(kMany, -1);
+  std::vector<Request> requests;
+  requests.reserve(kMany);
+  for (int tag = 0; tag < kMany; ++tag)
+    requests.push_back(all.irecv(std::span(got).subspan(tag, 1), previous, tag));
+  for (int round = 0; round < kMany; ++round) {
+    const int tag = round * 37 % kMany;
+    all.send(tag, next, tag);
+    ASSERT_EQ(wait_any(requests), tag);
+    all.barrier();
+  }
+  EXPECT_EQ(wait_any(requests), std::nullopt);
+  EXPECT_EQ(got, counting(kMany));
 }
 
 TEST_F(Messages, AnUnmatchedReceiveCanBeCancelled) {
