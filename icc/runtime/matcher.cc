@@ -1,5 +1,6 @@
 #include "icc/runtime/matcher.h"
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <utility>
@@ -40,6 +41,7 @@ std::exception_ptr misfit(const Message& receive, int world_rank) {
   std::string text =
       "world rank " + std::to_string(world_rank) + " sent " + std::to_string(sent.bytes) + " bytes";
   if (receive.has_library_tag()) {
+    text += receive.tag == kShiftTag ? " in a shift" : " in a halo exchange";
     text += " where this rank expected " + std::to_string(receive.bytes) +
             "; pass lengths and widths that agree with the neighbours'";
   } else if (sent.bytes > receive.bytes) {
@@ -78,6 +80,13 @@ void Matcher::start(MessageGroup& group, UnexpectedMessage* claimed) {
       start_receive(message, claimed);
     }
   }
+}
+
+bool Matcher::has_sends() const {
+  return std::ranges::any_of(active_, [&](int member) {
+    const Peer& peer = peers_[member];
+    return !peer.unsent.empty() || !peer.unanswered.empty() || !peer.outgoing.messages.empty();
+  });
 }
 
 void Matcher::start_send(Message& send) {
@@ -246,10 +255,13 @@ void Matcher::poll_all() {
 UnexpectedMessage* Matcher::probe(const Message& receive, bool claims) {
   constexpr int kMostPolls = 1024;  // Other messages may never stop coming.
   const auto matches = [&](const UnexpectedMessage& each) { return receive.matches(each.status); };
-  for (int polls = 0; polls < kMostPolls && unexpected_.find(matches) == nullptr; ++polls) {
-    if (!(receive.peer == kAnySource ? poll_any() : poll(receive.peer))) return nullptr;
+  UnexpectedMessage* found = unexpected_.find(matches);
+  for (int polls = 0; polls < kMostPolls && found == nullptr; ++polls) {
+    const UnexpectedMessage* const seen = unexpected_.newest();
+    if (!(receive.peer == kAnySource ? poll_any() : poll(receive.peer))) break;
+    found = unexpected_.find(matches, seen);
   }
-  return claims ? unexpected_.take(matches) : unexpected_.find(matches);
+  return claims && found != nullptr ? unexpected_.take(matches) : found;
 }
 
 bool Matcher::advance() {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <random>
 #include <string>
 #include <thread>
@@ -99,6 +100,18 @@ TEST_F(Messages, UnmatchedSendsHoldNothingUp) {
   wait_all(sends);
 }
 
+// This takes minutes if each new packet starts the search afresh.
+TEST_F(Messages, AProbeLooksPastAFlood) {
+  constexpr int kFlood = 60'000;
+  if (rank == 0) {
+    for (int index = 0; index < kFlood; ++index) all.send(index, last, 1);
+    all.send(counting(3), last, 2);
+  }
+  if (rank != last) return;
+  EXPECT_EQ(all.recv<Ints>(0, 2), counting(3));
+  for (int index = 0; index < kFlood; ++index) ASSERT_EQ(all.recv<int>(0), index);
+}
+
 TEST_F(Messages, ManyLongOnesMoveAtOnce) {
   std::vector<Communicator> comms(12);
   for (Communicator& comm : comms) comm = all.duplicate();
@@ -153,6 +166,10 @@ TEST_F(Messages, OneThatDoesNotFitFailsItsReceiveAlone) {
   }
   all.send(std::string("abcde"), next);
   EXPECT_FAILS(UNEQUAL_COUNTS, all.recv<Ints>(previous));
+  all.send(Ints(3), next, 4);
+  Status status{};
+  EXPECT_FAILS(UNEQUAL_COUNTS, all.recv<int>(previous, any_tag, &status));
+  EXPECT_EQ((Longs{status.source, status.tag, status.count}), (Longs{previous, 4, 3}));
   all.send(Ints{}, next);
   EXPECT_FAILS(UNEQUAL_COUNTS, all.recv<int>(previous));
   EXPECT_EQ(all.sendrecv(rank, next, previous), previous);
@@ -212,6 +229,23 @@ TEST_F(Messages, TheirRequestsMixWithThoseOfCollectives) {
   EXPECT_EQ((Longs{got, status.source, total}), (Longs{previous, previous, triangle * size}));
 }
 
+TEST_F(Messages, WaitAnyFindsTheOneAmongManyThatHasEnded) {
+  constexpr int kMany = 100;
+  Ints got(kMany, -1);
+  std::vector<Request> requests;
+  requests.reserve(kMany);
+  for (int tag = 0; tag < kMany; ++tag)
+    requests.push_back(all.irecv(std::span(got).subspan(tag, 1), previous, tag));
+  for (int round = 0; round < kMany; ++round) {
+    const int tag = round * 37 % kMany;
+    all.send(tag, next, tag);
+    ASSERT_EQ(wait_any(requests), tag);
+    all.barrier();
+  }
+  EXPECT_EQ(wait_any(requests), std::nullopt);
+  EXPECT_EQ(got, counting(kMany));
+}
+
 TEST_F(Messages, AnUnmatchedReceiveCanBeCancelled) {
   Ints got = {7};
   Status status{};
@@ -230,6 +264,24 @@ TEST_F(Messages, AnUnmatchedReceiveCanBeCancelled) {
   receive = all.irecv(got, previous);
   restart_with("", "");  // Stopping cancels it.
   receive.wait();
+}
+
+// Rank 1 is late, so nothing has matched rank 0's receive when it begins to stop.
+TEST_F(Messages, StoppingCancelsAReceiveOnlyAfterAllElse) {
+  if (size == 1) GTEST_SKIP();
+  const Ints data = counting(kLong, rank);
+  for (const bool is_sendrecv : {true, false}) {
+    Ints got(kLong);
+    std::vector<Request> requests;
+    if (rank == 1) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (is_sendrecv && rank < 2) requests.push_back(all.isendrecv(data, 1 - rank, got, 1 - rank));
+    if (!is_sendrecv && rank == 0) requests.push_back(all.irecv(got, 1));
+    if (!is_sendrecv && rank == 1) all.send(data, 0);
+    if (!is_sendrecv) requests.push_back(all.ibarrier());
+    restart_with("", "");
+    wait_all(requests);
+    EXPECT_TRUE(rank != 0 || got == counting(kLong, 1));
+  }
 }
 
 TEST_F(Messages, TheProgressThreadAnswersWhileTheProgramIsInMpi) {
