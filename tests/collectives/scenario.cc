@@ -23,10 +23,10 @@ std::vector<Range> strewn(const std::vector<std::int64_t>& lengths, std::int64_t
   return blocks;
 }
 
-std::vector<Range> packed(const std::vector<std::int64_t>& lengths) {
+std::vector<Range> in_order(const std::vector<std::int64_t>& lengths, std::int64_t gap = 0) {
   std::vector<Range> blocks;
   for (const std::int64_t length : lengths) {
-    blocks.push_back({blocks.empty() ? 0 : blocks.back().end(), length});
+    blocks.push_back({blocks.empty() ? 0 : blocks.back().end() + gap, length});
   }
   return blocks;
 }
@@ -38,7 +38,8 @@ std::string describe(const Scenario& scenario) {
          " ranks, count " + std::to_string(scenario.count) + ", root " +
          std::to_string(scenario.root) + (scenario.in_place ? ", in place" : "") +
          (scenario.commutative ? "" : ", not commutative") + ", seed " +
-         std::to_string(scenario.seed);
+         std::to_string(scenario.seed) + ", arrangement " +
+         std::to_string(static_cast<int>(scenario.arrangement));
 }
 
 Calls::Calls(const Scenario& scenario) {
@@ -47,7 +48,8 @@ Calls::Calls(const Scenario& scenario) {
   const std::int64_t element = scenario.element_size;
   std::mt19937 random(scenario.seed);
   const auto draw_lengths = [&] {
-    std::vector<std::int64_t> lengths(scenario.ranks);
+    std::vector<std::int64_t> lengths(scenario.ranks, scenario.count * element);
+    if (scenario.arrangement >= Arrangement::equal_and_packed) return lengths;
     for (std::int64_t& length : lengths) {
       length = random() % 4 == 0 ? 0 : element * static_cast<int>(random() % (scenario.count + 1));
     }
@@ -63,6 +65,11 @@ Calls::Calls(const Scenario& scenario) {
   const auto keep = [&](std::vector<Range> blocks) {
     return std::span(blocks_.emplace_back(std::move(blocks)));
   };
+  const auto arrange = [&](const std::vector<std::int64_t>& listed) {
+    if (scenario.arrangement == Arrangement::strewn) return keep(strewn(listed, element, random));
+    return keep(
+        in_order(listed, scenario.arrangement == Arrangement::equal_with_gaps ? element : 0));
+  };
 
   for (int rank = 0; rank < scenario.ranks; ++rank) {
     const bool takes_all = !has_root(collective) || rank == scenario.root;
@@ -74,14 +81,14 @@ Calls::Calls(const Scenario& scenario) {
     if (collective == gatherv || collective == allgatherv || collective == scatterv) {
       shape.bytes = lengths[rank];
       auto& listed = collective == scatterv ? shape.input_blocks : shape.output_blocks;
-      if (takes_all) listed = keep(strewn(lengths, element, random));
+      if (takes_all) listed = arrange(lengths);
     } else if (collective == reduce_scatter) {
-      shape.input_blocks = keep(packed(lengths));
+      shape.input_blocks = keep(in_order(lengths));
     } else if (collective == alltoallv) {
       std::vector<std::int64_t> received(scenario.ranks);
       for (int other = 0; other < scenario.ranks; ++other) received[other] = sent[other][rank];
-      if (!shape.in_place) shape.input_blocks = keep(strewn(sent[rank], element, random));
-      shape.output_blocks = keep(strewn(received, element, random));
+      if (!shape.in_place) shape.input_blocks = arrange(sent[rank]);
+      shape.output_blocks = arrange(received);
     } else if (collective != barrier) {
       shape.bytes = scenario.count * element;
     }

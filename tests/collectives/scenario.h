@@ -12,6 +12,9 @@
 
 namespace icc::core {
 
+// Of the blocks in the v forms. The last two have blocks of one length.
+enum class Arrangement : std::uint8_t { strewn, packed, equal_and_packed, equal_with_gaps };
+
 struct Scenario {
   Collective collective;
   int ranks;
@@ -21,6 +24,7 @@ struct Scenario {
   bool commutative = true;
   std::int64_t element_size = 8;
   unsigned seed = 1;
+  Arrangement arrangement = Arrangement::strewn;
 };
 
 std::string describe(const Scenario& scenario);

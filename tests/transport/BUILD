@@ -16,6 +16,12 @@ mpi_test(
 )
 
 icc_test(
+    name = "payload_test",
+    srcs = ["payload_test.cc"],
+    deps = ["//icc/transport"],
+)
+
+icc_test(
     name = "waiting_test",
     srcs = ["waiting_test.cc"],
     deps = ["//icc/transport"],

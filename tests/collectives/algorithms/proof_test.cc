@@ -51,6 +51,22 @@ TEST(Proof, FewRanksWithEveryRootLengthAndForm) {
   }
 }
 
+TEST(Proof, BlocksInOrderOrAtRegularIntervals) {
+  using enum Arrangement;
+  for (const Collective collective : all_collectives()) {
+    if (!has_uneven_blocks(collective)) continue;
+    for (const Arrangement arrangement : {packed, equal_and_packed, equal_with_gaps}) {
+      for (const int ranks : {2, 3, 16, 24}) {
+        for (const bool in_place : {false, true}) {
+          const Scenario scenario{collective, ranks, 3, 1, in_place, true, 8, 5, arrangement};
+          prove_all_algorithms(scenario);
+          prove_all_algorithms(scenario, 16 * ranks);
+        }
+      }
+    }
+  }
+}
+
 class ManyRanks : public testing::TestWithParam<Collective> {};
 
 TEST_P(ManyRanks, UpTo130And512) {
@@ -102,6 +118,7 @@ void prove_grid_algorithms(const Topology& topology, const std::vector<int>& mem
     scenario.root = static_cast<int>(random() % ranks);
     scenario.in_place = random() % 2 == 0;
     scenario.seed = seed;
+    scenario.arrangement = static_cast<Arrangement>(seed % 4);
     const Calls calls(scenario);
     std::set<std::string> proved;
     std::vector<std::int64_t> lengths{8 << 10, 128 << 10, 2 << 20};
