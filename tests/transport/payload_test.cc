@@ -12,9 +12,9 @@ namespace {
 constexpr Place kIn{Buffer::input};
 constexpr Place kOut{Buffer::output};
 constexpr int kLength = 13;
-constexpr std::array<Piece, 3> kPieces{{{0, 2, kIn + 1, kOut + 30, 3, 5, -4},
-                                        {6, 3, kIn + 16, kOut},
-                                        {9, 1, kIn + 29, kOut + 5, 4, -2, 3}}};
+const std::array<Piece, 3> kPieces{{{0, 2, kIn + 1, kOut + 30, 3, 5, -4},
+                                    {6, 3, kIn + 16, kOut},
+                                    {9, 1, kIn + 29, kOut + 5, 4, -2, 3}}};
 constexpr std::array<int, kLength> kSources{1, 2, 6, 7, 11, 12, 16, 17, 18, 29, 27, 25, 23};
 constexpr std::array<int, kLength> kDestinations{30, 31, 26, 27, 22, 23, 0, 1, 2, 5, 8, 11, 14};
 

@@ -35,10 +35,11 @@ int forget(void* state) {
 
 int refuse_cancellation(void* /*state*/, int /*is_complete*/) { return MPI_ERR_REQUEST; }
 
-// On one rank a call ends as it starts. If the whole world is one rank, MPICH 4.0 would not match a
+// If the whole world is one rank, a call ends as it starts, and MPICH 4.0 would not match a
 // persistent receive.
 int sender_of_signal(const PendingCall& call) {
-  return call.communicator->size() > 1 ? call.communicator->engine().rank() : MPI_PROC_NULL;
+  const Engine& engine = call.communicator->engine();
+  return call.communicator->world().size() > 1 ? engine.rank() : MPI_PROC_NULL;
 }
 
 void signal(PendingCall& call) {
@@ -105,6 +106,19 @@ void make_persistent_receive(PendingCall& call) {
   check_host(PMPI_Recv_init(nullptr, 0, MPI_BYTE, sender_of_signal(call),
                             call.communicator->self_tag(), engine.channel(), &call.handle));
   request_table().list(call);
+}
+
+int free_persistent_receive(PendingCall& call, MPI_Request* request) noexcept {
+  const bool has_no_sender = sender_of_signal(call) == MPI_PROC_NULL;
+  const MPI_Comm channel = call.communicator->engine().channel();
+  request_table().unlist_and_release(call);
+  const int result = PMPI_Request_free(request);
+  // MPICH 4.0 does not start a persistent collective whose memory last held MPI_PROC_NULL. The next
+  // request takes that memory, and overwrites it.
+  if (MPI_Request next;
+      has_no_sender && PMPI_Recv_init(nullptr, 0, MPI_BYTE, 0, 0, channel, &next) == MPI_SUCCESS)
+    PMPI_Request_free(&next);
+  return result;
 }
 
 void signal_ended_calls() noexcept {

@@ -62,8 +62,7 @@ int start_all(int count, MPI_Request* requests, decltype(&PMPI_Startall) next) {
 int free_one(MPI_Request* request, decltype(&PMPI_Request_free) next) {
   PendingCall* const call = find_persistent(request);
   if (call == nullptr) return next(request);
-  request_table().unlist_and_release(*call);
-  const int result = PMPI_Request_free(request);
+  const int result = free_persistent_receive(*call, request);
   request_table().recycle();
   return result;
 }

@@ -53,6 +53,20 @@ TEST_F(AnyRanks, TheHostsPersistentBcastRunsBeside) {
   }
   MPI_Request_free(&request);
 }
+
+TEST_F(AnyRanks, TheHostsPersistentBcastFollowsOneOnASingleRank) {
+  int value = rank + 1;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Bcast_init(&value, 1, MPI_INT, 0, MPI_COMM_SELF, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+  PMPI_Bcast_init(&value, 1, MPI_INT, 0, world, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  host_wait(request);
+  EXPECT_EQ(value, 1);
+  MPI_Request_free(&request);
+}
 #endif
 
 TEST_F(TwoRanks, ALongIbcastDoesNotBlockAnotherCommunicator) {
