@@ -135,7 +135,9 @@ class Programs(unittest.TestCase):
             SEEDS="300",
         )
         blocking = set(FORTRAN_CALLS) - {"barrier"}
-        self.assertLessEqual(blocking | {f"i{name}" for name in blocking}, set(taken(output)))
+        self.assertLessEqual(
+            blocking | {f"i{name}" for name in blocking}, set(taken(output))
+        )
         self.assertEqual(left_to_host(output), {})
 
     def test_a_late_start_copies_no_attribute(self) -> None:
