@@ -15,13 +15,14 @@ namespace {
 
 // A stream moves in at least four parts, so that both ends work at once, but in none too small.
 constexpr std::int64_t kLeastSlotPart = 4 << 10;
-constexpr std::int64_t kLeastCopyPart = 128 << 10;
+constexpr std::int64_t kUsualCopyPart = 64 << 10;
 constexpr std::int64_t kMostCopyPart = 1 << 20;
 
 // The two ends share a single copy in parts. While a message could fit a core's cache, their edges
 // do not depend on its length, so that each core copies the same lines in the next call.
 std::int64_t copy_part(std::uint64_t bytes) {
-  return std::clamp(static_cast<std::int64_t>(std::bit_floor(bytes / 8)), kLeastCopyPart,
+  if (bytes <= kUsualCopyPart) return kUsualCopyPart / 2;
+  return std::clamp(static_cast<std::int64_t>(std::bit_floor(bytes / 8)), kUsualCopyPart,
                     kMostCopyPart);
 }
 
