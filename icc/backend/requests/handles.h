@@ -9,10 +9,10 @@ namespace icc::core {
 
 // These two set the call's handle and list it in the table, where the program then owns it.
 void make_generalised_request(PendingCall& call);
-void make_persistent_receive(PendingCall& call);
-int free_persistent_receive(PendingCall& call,
-                            MPI_Request* request) noexcept;  // From this rank itself.
-void free_unused_request(PendingCall& call) noexcept;        // A generalised one.
+void make_persistent_receive(PendingCall& call);  // From this rank itself.
+
+int free_persistent_receive(PendingCall& call, MPI_Request* request) noexcept;
+void free_unused_request(PendingCall& call) noexcept;  // A generalised one.
 
 // For a function that will wait until the call has ended. If this makes the handle a spare one,
 // that function nulls the program's copy itself, and the host need not make and free a request.
