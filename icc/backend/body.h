@@ -132,8 +132,14 @@ struct CountedCall {
 enum class Counting : std::uint8_t { on, off, off_for_good };
 
 // The two libraries may be of different releases, and tell tables apart by their size alone.
+// Where no other library comes before the drop-in.
+struct Precedence {
+  bool for_completion = false;  // The Wait and Test functions.
+  bool for_the_rest = false;    // The others that take requests, and MPI_Op_free.
+};
+
 struct Body {
-  int (*start)(bool comes_first);  // For the functions that take requests, and for MPI_Op_free.
+  int (*start)(Precedence precedence);
   void (*finish)();
   int (*precede_attribute)(MPI_Comm comm);
   int (*connect_child)(MPI_Comm comm, MPI_Comm made, bool is_duplicate);

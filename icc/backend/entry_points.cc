@@ -25,11 +25,11 @@ bool is_defined_here(const char* function) {
 }
 
 #define ICC_NAME(Name, ...) "MPI_" #Name,
-bool comes_first_for_requests() {
-  return !kSimulated &&
-         std::ranges::all_of(
-             std::array{ICC_COMPLETIONS(ICC_NAME) ICC_OTHER_REQUEST_CALLS(ICC_NAME) "MPI_Op_free"},
-             is_defined_here);
+Precedence find_precedence() {
+  if (kSimulated) return {};
+  return {std::ranges::all_of(std::array{ICC_COMPLETIONS(ICC_NAME)}, is_defined_here),
+          std::ranges::all_of(std::array{ICC_OTHER_REQUEST_CALLS(ICC_NAME) "MPI_Op_free"},
+                              is_defined_here)};
 }
 
 // Before the program can pass a handle of another MPI to anything.
@@ -39,7 +39,7 @@ template <typename Initialise>
 int initialise_and_start(Initialise initialise) {
   stop_under_wrong_host();  // An interpreter loads its MPI late.
   const int result = initialise();
-  return result == MPI_SUCCESS ? body().start(comes_first_for_requests()) : result;
+  return result == MPI_SUCCESS ? body().start(find_precedence()) : result;
 }
 
 }  // namespace

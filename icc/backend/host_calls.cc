@@ -21,7 +21,7 @@ std::string_view text_of(Reason reason) {
       "MPI does not define the operator for the datatype",
       "its turn under ICC_COMPARE",
       "not blocking, and iCC did not see MPI_Init",
-      "not blocking, and another library comes first for MPI_Wait or a function like it",
+      "not blocking, and another library comes first for a function that takes requests",
       "non-blocking, and before the first blocking collective on a communicator whose creation iCC "
       "did not see",
       "not blocking, and nothing would advance it inside this host's calls",

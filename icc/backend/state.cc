@@ -43,7 +43,7 @@ std::atomic<bool> prints_statistics = false;
 std::atomic<bool> has_arrival_checks = false;
 std::atomic<bool> logs = false;
 std::atomic<bool> saw_init = false;
-std::atomic<bool> sees_requests = false;
+std::atomic<Precedence> precedence = Precedence{};
 std::atomic<bool> saw_sessions = false;
 std::atomic<pid_t> unfinished_process = 0;
 
@@ -167,7 +167,7 @@ void start_on(MPI_Comm everyone) {
       open_datatypes(world->engine().channel());
       auto* const attachment = new Attachment;
       attach_communicator(*attachment, world->communicator(), MPI_COMM_WORLD);
-      if (saw_init) agree_on_progress(world->engine(), sees_requests);
+      if (saw_init) agree_on_progress(world->engine(), precedence);
       world_attachment = attachment;
     }
     if (switches.stats) {
@@ -246,11 +246,11 @@ bool is_part_of_world(int (*group_of)(MPI_Comm, MPI_Group*), MPI_Comm comm) {
 }
 
 // Just after MPI_Init.
-int start_backend(bool comes_first) {
+int start_backend(Precedence found) {
   Diagnosis diagnosis;
   try {
     saw_init = true;
-    sees_requests = comes_first;
+    precedence = found;
     hook_into_host();
     if (!kSimulated) {
       mpi::at_finalize([]() -> int {

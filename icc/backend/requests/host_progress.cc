@@ -25,6 +25,7 @@ enum class Reach : std::uint8_t { unseen_requests, none, shared_memory, all };
 enum class Means : std::uint8_t { open_mpi_hook, mpich_hook, thread };
 
 constinit Reach reach = Reach::unseen_requests;  // The least of all ranks.
+constinit bool sees_completion = true;           // On all ranks.
 constinit Means means = Means::thread;
 constinit bool is_threaded = false;
 constinit std::mutex set_up_mutex;
@@ -102,19 +103,29 @@ void set_up() {
 
 }  // namespace
 
-void agree_on_progress(Engine& engine, bool sees_requests) {
+void agree_on_progress(Engine& engine, Precedence precedence) {
   request_table().open(engine.is_threaded());
   is_threaded = engine.is_threaded();
   const Reach own = choose_means();
-  if (kSimulated) {
-    reach = own;
-  } else {
-    reach = std::ranges::min(
-        host_allgather(sees_requests ? own : Reach::unseen_requests, engine.channel()));
+  reach = own;
+  if (kSimulated) return;
+  struct Report {
+    Reach reach;
+    bool sees_completion;
+  };
+  const Report report{precedence.for_the_rest ? own : Reach::unseen_requests,
+                      precedence.for_completion};
+  for (const Report& each : host_allgather(report, engine.channel())) {
+    reach = std::min(reach, each.reach);
+    sees_completion &= each.sees_completion;
   }
 }
 
-std::optional<Reason> lack_of_progress(Attachment& attachment, bool operator_calls_host) {
+std::optional<Reason> lack_of_progress(Attachment& attachment, RequestKind kind,
+                                       bool operator_calls_host) {
+  // The host can complete a generalised request by itself, and report its failure. A persistent
+  // call's failure would be lost.
+  if (kind == RequestKind::persistent && !sees_completion) return Reason::unseen_requests;
   if (reach == Reach::all) return {};
   if (reach == Reach::unseen_requests) return Reason::unseen_requests;
   if (reach == Reach::none) return Reason::no_progress;

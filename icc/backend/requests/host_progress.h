@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "icc/backend/body.h"
 #include "icc/backend/host_calls.h"
 #include "icc/backend/state.h"
 #include "icc/runtime/engine.h"
@@ -11,10 +12,11 @@
 namespace icc::core {
 
 // Collective over the engine's channel. Without it the host keeps every call that does not block.
-void agree_on_progress(Engine& engine, bool sees_requests);
+void agree_on_progress(Engine& engine, Precedence precedence);
 
 // Why progress could not be guaranteed for such a call, if so. All members find the same.
-std::optional<Reason> lack_of_progress(Attachment& attachment, bool operator_calls_host);
+std::optional<Reason> lack_of_progress(Attachment& attachment, RequestKind kind,
+                                       bool operator_calls_host);
 
 // Before and after a call joins the backlog. The first may throw.
 void prepare_progress(Backlog& backlog);

@@ -30,7 +30,8 @@ class Acceptance {
 
   // Returns the reason, if there is one, to leave the call to the host after all.
   std::optional<Reason> run() {
-    if (const std::optional<Reason> reason = lack_of_progress(attachment_, false)) return reason;
+    if (const std::optional<Reason> reason = lack_of_progress(attachment_, offer_.kind, false))
+      return reason;
     Communicator& communicator = *call_.communicator;
     const bool is_persistent = offer_.kind == RequestKind::persistent;
     // Connecting waits for the others, which only the set-up of a persistent call may do.
@@ -71,7 +72,7 @@ class Acceptance {
   std::optional<Reason> operator_for_host() const {
     if (!call_.op) return {};
     if (!call_.op->is_taken()) return Reason::operator_and_type;
-    return lack_of_progress(attachment_, call_.op->calls_host());
+    return lack_of_progress(attachment_, offer_.kind, call_.op->calls_host());
   }
 
   void start_once() {

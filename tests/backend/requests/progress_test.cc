@@ -72,6 +72,30 @@ TEST_F(Requests, ACallAdvancesInsideAWaitForAnotherRequest) {
   }
 }
 
+// As under a profiler that comes first for them.
+TEST_F(Requests, EachOfTheHostsOwnFunctionsCompletesACall) {
+  int done = 0;
+  int index = 0;
+  MPI_Status status;
+  const std::vector<std::function<void(MPI_Request*)>> completions = {
+      [&](MPI_Request* request) { PMPI_Wait(request, &status); },
+      [&](MPI_Request* request) { PMPI_Waitall(1, request, &status); },
+      [&](MPI_Request* request) { PMPI_Waitany(1, request, &index, &status); },
+      [&](MPI_Request* request) { PMPI_Waitsome(1, request, &done, &index, &status); },
+      [&](MPI_Request* request) { PMPI_Test(request, &done, &status); },
+      [&](MPI_Request* request) { PMPI_Testall(1, request, &done, &status); },
+      [&](MPI_Request* request) { PMPI_Testany(1, request, &index, &done, &status); },
+      [&](MPI_Request* request) { PMPI_Testsome(1, request, &done, &index, &status); }};
+  for (const auto& complete : completions) {
+    for (const int length : {3, kLong}) {
+      Sum sum(length);
+      for (sum.start(comm); sum.request != MPI_REQUEST_NULL; std::this_thread::yield())
+        complete(&sum.request);
+      sum.check();
+    }
+  }
+}
+
 TEST_F(Requests, ACallAdvancesInsideProbes) {
   block_in(comm, [&] {
     for (int found = 0; rank == 0 && found == 0;)

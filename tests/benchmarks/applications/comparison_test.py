@@ -22,6 +22,7 @@ SCRIPTS = {
     "small": PROGRAM,
     "wrong": f"case $LD_PRELOAD in *libicc_mpi*) {PROGRAM} | tr 2 3;; *) {PROGRAM};; esac",
     "unloaded": f"LD_PRELOAD=${{LD_PRELOAD%:*}} {PROGRAM}",
+    "logged": f'ICC_LOG=1 {PROGRAM} 2>>"$BAZELW_CALLER_DIRECTORY/log"',
     "silent": f"{PROGRAM} >/dev/null",
     "failing": "exit 3",
 }
@@ -58,6 +59,13 @@ class ComparisonTest(unittest.TestCase):
         calls = {name: each["calls"] for name, each in result["by_collective"].items()}
         self.assertEqual(calls, {"allreduce": 3, "barrier": 1, "ibcast": 1, "wait": 1})
         self.assertEqual(len(result["wall"]["icc_samples"]), 2)
+
+    def test_the_timer_does_not_keep_calls_from_icc(self) -> None:
+        status, text = self.compare("--applications logged --pairs 1")
+        self.assertEqual(status, 0, text)
+        log = (self.directory / "log").read_text()
+        self.assertIn("bcast of 4 bytes", log)
+        self.assertNotIn("another library", log)
 
     def test_failures_and_mistakes_are_explained(self) -> None:
         for flags, (expected, message) in {
