@@ -1,8 +1,7 @@
 #include "icc/backend/call_storage.h"
 
-#include <cstring>
-
 #include "icc/mpi/host_failure.h"
+#include "icc/ops/copy.h"
 
 namespace icc::core {
 
@@ -36,7 +35,7 @@ void CallStorage::refresh_copy() {
     if (original_.packer != nullptr) {
       original_.packer->pack(original_.base, block.offset, block.length, to);
     } else {
-      std::memcpy(to, displaced(original_.base, block.offset), block.length);
+      copy_bytes(to, displaced(original_.base, block.offset), block.length);
     }
     to += block.length;
   }

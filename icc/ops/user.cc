@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstring>
 #include <new>
 
+#include "icc/ops/copy.h"
 #include "icc/ops/repack.h"
 
 namespace icc::core {
@@ -26,19 +26,22 @@ bool is_aligned(const std::byte* address, std::int64_t element_size) {
 
 // Room for an aligned copy of each operand.
 struct Staging {
-  void* in;
-  void* inout;
+  std::byte* in;
+  std::byte* inout;
 };
 
 void reduce_chunk(const UserOperator& user, const std::byte* left, const std::byte* right,
                   std::byte* out, std::int64_t count, Staging staging) {
   const std::int64_t bytes = count * user.element_size;
   const void* in = left;
-  if (!is_aligned(left, user.element_size)) in = std::memcpy(staging.in, left, bytes);
-  void* inout = out != in && is_aligned(out, user.element_size) ? out : staging.inout;
-  if (inout != right) std::memcpy(inout, right, bytes);
+  if (!is_aligned(left, user.element_size)) {
+    copy_bytes(staging.in, left, bytes);
+    in = staging.in;
+  }
+  std::byte* const inout = out != in && is_aligned(out, user.element_size) ? out : staging.inout;
+  if (inout != right) copy_bytes(inout, right, bytes);
   user.function(in, inout, count, user.context);
-  if (inout != out) std::memcpy(out, inout, bytes);
+  if (inout != out) copy_bytes(out, inout, bytes);
 }
 
 void user_kernel(const std::byte* left, const std::byte* right, std::byte* out, std::int64_t count,
@@ -46,7 +49,7 @@ void user_kernel(const std::byte* left, const std::byte* right, std::byte* out, 
   const auto& user = *static_cast<const UserOperator*>(context);
   Chunk in;
   Chunk inout;
-  Staging staging{&in, &inout};
+  Staging staging{in.bytes.data(), inout.bytes.data()};
   OperandMemory large;
   if (user.element_size > kChunkBytes) {
     const std::int64_t each = (user.element_size / kMaxAlignment + 1) * kMaxAlignment;
