@@ -39,6 +39,7 @@ struct PendingCall : Operation {
   int owners = 0;
   bool is_active = false;
   PendingCall* next_in_table = nullptr;
+  PendingCall* next_unowned = nullptr;  // One with a spare handle is in both lists.
 
   // While it is among the requests of a function such as MPI_Waitall.
   bool is_awaited = false;

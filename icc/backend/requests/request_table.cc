@@ -88,7 +88,7 @@ void RequestTable::release(PendingCall& call) noexcept {
 
 void RequestTable::release_locked(PendingCall& call) noexcept {
   if (--call.owners > 0) return;
-  call.next_in_table = first_unowned_.load(std::memory_order_relaxed);
+  call.next_unowned = first_unowned_.load(std::memory_order_relaxed);
   first_unowned_.store(&call, std::memory_order_relaxed);
 }
 
@@ -97,7 +97,7 @@ void RequestTable::recycle() noexcept {
     std::unique_lock lock(mutex_);
     PendingCall* const call = first_unowned_.load(std::memory_order_relaxed);
     if (call == nullptr) return;
-    first_unowned_.store(call->next_in_table, std::memory_order_relaxed);
+    first_unowned_.store(call->next_unowned, std::memory_order_relaxed);
     add(calls_, -1);
     lock.unlock();  // The program's delete callbacks may run.
 

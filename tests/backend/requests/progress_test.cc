@@ -96,6 +96,21 @@ TEST_F(Requests, EachOfTheHostsOwnFunctionsCompletesACall) {
   }
 }
 
+// So many that some share a bin of the table, where one that is kept for reuse must hide no other.
+TEST_F(Requests, CallsThatEndInAWaitLeaveTheOthersKnown) {
+  constexpr int kCalls = 200;
+  for (int pass = 0; pass < 3; ++pass) {
+    std::vector<Sum> sums(kCalls, Sum(3));
+    if (rank > 0) let_rank_0_lead();
+    for (Sum& sum : sums) sum.start(comm);
+    if (rank == 0) let_rank_0_lead();
+    for (Sum& sum : sums) {
+      ASSERT_EQ(is_iccs(sum.request), takes_requests());
+      sum.finish();
+    }
+  }
+}
+
 TEST_F(Requests, ACallAdvancesInsideProbes) {
   block_in(comm, [&] {
     for (int found = 0; rank == 0 && found == 0;)
