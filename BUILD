@@ -37,7 +37,10 @@ simgrid_archive(
 # ./bazelw run //:install -- PREFIX
 installer(
     name = "install",
-    files = select({
+    files = {
+        "//benchmarks/simulated:installed": "libexec/icc-mesh",
+        "//tools/plan:icc-plan": "bin",
+    } | select({
         "//bazel:smpi": {":icc_smpi": "lib"},
         "//conditions:default": {
             "//bazel/package:cmake": "lib/cmake/icc",
@@ -49,11 +52,13 @@ installer(
             "//icc:libicc.so.1": "lib",
             "//icc/backend:libicc_mpi.so.1": "lib",
             "//tools:icc-run": "bin",
-            "//tools/plan:icc-plan": "bin",
             "//tools/tune:icc-tune": "bin",
         } | optional_files(),
     }),
-    links = select({
+    links = {
+        "bin/icc-mesh": "../libexec/icc-mesh/mesh.py",
+        "libexec/icc-mesh/icc-plan": "../../bin/icc-plan",
+    } | select({
         "//bazel:smpi": {},
         "//conditions:default": {
             "lib/libicc.so": "libicc.so.1",

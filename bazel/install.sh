@@ -29,7 +29,7 @@ mkdir -p "$prefix" || cannot_write "$prefix"
 
 copy() {
   local mode=644
-  [[ $2 != bin/* && $2 != *.so && $2 != *.so.* ]] || mode=755
+  [[ $2 != bin/* && $2 != */mesh.py && $2 != *.so && $2 != *.so.* ]] || mode=755
   install -D -T -m "$mode" "$runfiles/$1" "$prefix/$2" || cannot_write "$prefix/$2"
   echo "  $2"
 }

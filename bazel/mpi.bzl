@@ -185,6 +185,7 @@ def _simgrid_repository(ctx):
     # Look again once Debian's package comes or goes.
     ctx.watch("/usr/bin/smpicc")
     wrapper = _find_program(ctx, ctx.os.environ.get("SMPICC", "smpicc"))
+    ctx.file("found.bzl", "HAS_SIMGRID = {}\n".format(bool(wrapper)))
     if not wrapper:
         # Wildcards then pass over whatever needs SimGrid.
         ctx.file("BUILD", _SIMGRID_BUILD.format(linkopts = [], constraints = [":install_libsimgrid-dev"]))

@@ -1,3 +1,4 @@
+load("@icc_simgrid//:found.bzl", "HAS_SIMGRID")
 load("@rules_cc//cc:defs.bzl", "cc_import")
 load("//bazel:rules.bzl", "icc_binary", "icc_library")
 
@@ -32,12 +33,25 @@ icc_binary(
     ],
 )
 
+PYTHON = glob(["*.py"])
+
+TIMERS = [
+    ":host_timer.so",
+    ":icc_timer.so",
+]
+
+# Without its timers, the installed icc-mesh says how to get them.
+filegroup(
+    name = "installed",
+    srcs = PYTHON + (TIMERS if HAS_SIMGRID else []),
+    visibility = ["//:__pkg__"],
+)
+
 sh_binary(
     name = "mesh",
     srcs = ["mesh.py"],
-    data = glob(["*.py"]) + [
-        ":host_timer.so",
-        ":icc_timer.so",
+    data = PYTHON + TIMERS + [
+        "//tools/plan:icc-plan",
         "@icc_simgrid//:smpirun",
     ],
     visibility = ["//benchmarks:users"],

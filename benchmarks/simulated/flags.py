@@ -1,14 +1,15 @@
-"""The command line of //benchmarks:mesh."""
+"""The command line of icc-mesh."""
 
 import argparse
-import dataclasses
 import os
 import re
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from network import DEFAULT_BANDWIDTH, DEFAULT_LATENCY, FORMS, parse_network
+from network import DEFAULT_BANDWIDTH, DEFAULT_LATENCY
+from planner import read_network
+from programs import Programs
 from results import show_length
 from smpi import HOSTS
 
@@ -17,6 +18,7 @@ IN_BLOCKS = ("allgather", "reduce_scatter_block", "gather", "scatter", "alltoall
 
 # One process holds the vectors of all ranks.
 _MAX_TOTAL_BYTES = 2 << 30
+_MAX_SIZES = 256
 _PICTURES = (".png", ".svg", ".pdf")
 
 _SIZE_UNITS = {"": 1, "b": 1} | {
@@ -65,6 +67,8 @@ def _sizes(text: str) -> list[int]:
         if unit not in _SIZE_UNITS or not 1 <= number * _SIZE_UNITS[unit] < 2**63:
             raise _reject(word, "a length, such as 16, 64k or 1MiB")
         sizes.append(int(number * _SIZE_UNITS[unit]))
+    if len(sizes) > _MAX_SIZES:
+        raise argparse.ArgumentTypeError(f"give at most {_MAX_SIZES} lengths")
     return sizes
 
 
@@ -87,11 +91,15 @@ def _some_of(valid: tuple[str, ...]) -> Callable[[str], list[str]]:
     return parse
 
 
-def _output(text: str) -> Path:
+def _path(text: str) -> Path:
     """Bazel runs the program far from the user's directory."""
     directory = os.environ.get("BUILD_WORKING_DIRECTORY", ".")
     directory = os.environ.get("BAZELW_CALLER_DIRECTORY", directory)
-    path = Path(directory, text).absolute()
+    return Path(directory, text).absolute()
+
+
+def _output(text: str) -> Path:
+    path = _path(text)
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise _reject(str(path), "a file that can be written; name another")
     return path
@@ -109,8 +117,8 @@ def _picture(text: str) -> Path | None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="mesh",
-        usage="./bazelw run //benchmarks:mesh -- [FLAG...]   (--help lists them)",
+        prog="icc-mesh",
+        usage="icc-mesh [FLAG...]   (--help lists them)",
         description="Compares iCC with models of four MPI libraries on a simulated network.",
         allow_abbrev=False,
     )
@@ -122,15 +130,34 @@ def _parser() -> argparse.ArgumentParser:
         default: str | None,
         meaning: str,
     ) -> None:
-        meaning += f" (default: {default})" if default else ""
+        meaning += f" (default: {default})".replace("%", "%%") if default else ""
         parser.add_argument(
             flag, metavar=value, type=parse, default=default, help=meaning
         )
 
     collectives = WHOLE_VECTOR + IN_BLOCKS
     bandwidth, latency = f"{DEFAULT_BANDWIDTH / 1e9:g}", f"{DEFAULT_LATENCY * 1e9:g}"
-    add("--topology", "SHAPE", str, "mesh:8x8", FORMS)
-    add("--ranks", "N", _positive, None, "checks that the topology has so many")
+    add(
+        "--topology",
+        "SHAPE",
+        str,
+        "mesh:8x8",
+        "as ICC_TOPOLOGY, such as torus:4x4x8, mesh:4x4/8, flat:60 or nodes:16x8",
+    )
+    add(
+        "--ranks",
+        "N",
+        _positive,
+        None,
+        "how many there are, if the topology does not say",
+    )
+    add(
+        "--placement",
+        "FILE",
+        _path,
+        os.environ.get("ICC_PLACEMENT") or None,
+        "each rank's or host's coordinates",
+    )
     add("--bandwidth", "RATE", _bandwidth, f"{bandwidth}GB/s", "of a link, each way")
     add("--latency", "TIME", _latency, f"{latency}ns", "of a link")
     listing = ", ".join(collectives)
@@ -147,18 +174,28 @@ def _parser() -> argparse.ArgumentParser:
         None,
         "PNG, SVG, PDF or none (default: mesh-8x8.png, say)",
     )
+    add(
+        "--write-platform",
+        "DIRECTORY",
+        _path,
+        None,
+        "only writes the network there, for your own programs",
+    )
     add("--jobs", "N", _positive, "2", "simulations at a time")
     add("--timeout", "SECONDS", _positive, "1800", "of real time for each simulation")
     return parser
 
 
-def parse_flags() -> argparse.Namespace:
+def parse_flags(programs: Programs) -> argparse.Namespace:
     """The flags, and the `network` that they describe. Exits if they are wrong."""
     parser = _parser()
     flags = parser.parse_args()
     try:
-        network = parse_network(flags.topology, flags.ranks)
-        flags.plot = _picture(flags.plot or f"{network}.png".replace(":", "-"))
+        network = flags.network = read_network(programs.plan, flags)
+        if flags.write_platform:
+            return flags
+        programs.require_simulator()
+        flags.plot = _picture(flags.plot or re.sub("[:/]", "-", f"{network}.png"))
     except ValueError as error:
         parser.error(str(error))
     except argparse.ArgumentTypeError as error:
@@ -169,7 +206,4 @@ def parse_flags() -> argparse.Namespace:
             f"length times ranks may be at most {show_length(_MAX_TOTAL_BYTES)}; "
             f"on {network}, --sizes up to {show_length(longest)} would fit"
         )
-    flags.network = dataclasses.replace(
-        network, bandwidth=flags.bandwidth, latency=flags.latency
-    )
     return flags

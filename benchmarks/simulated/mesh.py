@@ -2,15 +2,18 @@
 """Compares iCC with SimGrid's models of MPI libraries on a simulated network."""
 
 import os
+import shlex
 import signal
 import sys
 import threading
 import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from flags import IN_BLOCKS, parse_flags
+from planner import bounds
+from platform_files import write_launcher
+from programs import Missing, Programs, find_programs
 from results import Cell, as_csv, as_json, as_table
 from smpi import ICC, Simulator
 
@@ -38,11 +41,6 @@ class Progress:
             print(line, end="", file=sys.stderr, flush=True)
 
 
-def _runfiles() -> Path:
-    beside = Path(sys.argv[0] + ".runfiles")
-    return (beside if beside.is_dir() else Path(os.environ["RUNFILES_DIR"])).absolute()
-
-
 def _calls(collective: str, flags: Namespace) -> dict[int, int]:
     """Each call's count and its vector's length. Every block has an element or more."""
     blocks = flags.network.ranks if collective in IN_BLOCKS else 1
@@ -51,12 +49,18 @@ def _calls(collective: str, flags: Namespace) -> dict[int, int]:
     return {count: count * grain for count in counts}
 
 
-def _compare(flags: Namespace, settings: dict[str, str]) -> list[Cell]:
+def _compare(
+    programs: Programs, flags: Namespace, settings: dict[str, str]
+) -> list[Cell]:
     calls = {collective: _calls(collective, flags) for collective in flags.collectives}
+    least = {
+        name: bounds(programs.plan, flags.network, name, list(lengths.values()))
+        for name, lengths in calls.items()
+    }
     libraries = [ICC, *flags.hosts]
     progress = Progress(len(libraries) * sum(map(len, calls.values())))
     simulator = Simulator(
-        _runfiles(), flags.network, settings, flags.timeout, progress.advance
+        programs, flags.network, settings, flags.timeout, progress.advance
     )
     print(f"Simulating {flags.network} with {', '.join(libraries)}", file=sys.stderr)
     with ThreadPoolExecutor(flags.jobs) as pool:
@@ -75,24 +79,33 @@ def _compare(flags: Namespace, settings: dict[str, str]) -> list[Cell]:
         Cell(
             name,
             length,
-            flags.network.bound(name, length),
+            bound,
             timings[ICC, name][index],
             {host: timings[host, name][index] for host in flags.hosts},
         )
         for name, lengths in calls.items()
-        for index, length in enumerate(lengths.values())
+        for index, (length, bound) in enumerate(zip(lengths.values(), least[name]))
     ]
 
 
 def main() -> None:
-    flags = parse_flags()
+    programs = find_programs()
+    flags = parse_flags(programs)
+    if flags.write_platform:
+        launcher = write_launcher(flags.network, flags.hosts[0], flags.write_platform)
+        print(
+            f"Wrote {flags.network}. To use it: {shlex.quote(str(launcher))} PROGRAM [ARGUMENT...]"
+        )
+        return
     settings = {k: v for k, v in os.environ.items() if k.startswith("ICC_")}
+    if flags.placement:
+        settings["ICC_PLACEMENT"] = str(flags.placement)
     if flags.algorithm:
         settings["ICC_ALGORITHM"] = flags.algorithm
-    cells = _compare(flags, settings)
+    cells = _compare(programs, flags, settings)
     print(as_table(flags.network, cells), flush=True)
     if any(cell.icc.failure for cell in cells):
-        sys.exit("mesh: iCC did not complete every call, so no file was written")
+        sys.exit("icc-mesh: iCC did not complete every call, so no file was written")
     if flags.json:
         flags.json.write_text(as_json(flags.network, settings, cells))
     if flags.csv:
@@ -113,6 +126,6 @@ if __name__ == "__main__":
     try:
         main()
     except KeyboardInterrupt:
-        sys.exit("\nmesh: interrupted")
-    except OSError as failure:
-        sys.exit(f"mesh: {failure}")
+        sys.exit("\nicc-mesh: interrupted")
+    except (OSError, ValueError, Missing) as failure:
+        sys.exit(f"icc-mesh: {failure}")

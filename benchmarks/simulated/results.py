@@ -19,7 +19,7 @@ class Cell:
 
     collective: str
     length: int
-    bound: float
+    bound: float | None
     icc: Timing
     hosts: dict[str, Timing]
 

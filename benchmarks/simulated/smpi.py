@@ -11,26 +11,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from network import DEFAULT_BANDWIDTH, DEFAULT_LATENCY, MESSAGE_OVERHEAD, Network
+from network import Network
+from platform_files import smpirun_flags, write_platform
+from programs import Programs
 
 ICC = "iCC"
 HOSTS = ("mpich", "ompi", "mvapich2", "impi")
-
-_OVERHEAD = f"0:{MESSAGE_OVERHEAD}:0"
-_MODEL = {
-    # Flows share links fairly, with none of the corrections that imitate TCP.
-    "network/model": "CM02",
-    "network/crosstraffic": "0",
-    "network/TCP-gamma": "0",
-    "surf/precision": "1e-12",
-    # Only messages take time, so the result does not depend on the machine.
-    "smpi/simulate-computation": "no",
-    "smpi/host-speed": "1Gf",
-    "smpi/wtime": "0",
-    "smpi/os": _OVERHEAD,
-    "smpi/ois": _OVERHEAD,
-    "smpi/or": _OVERHEAD,
-}
 
 _CELL = re.compile(r"cell (\d+) (\S+) (\d+)")
 _CHOICE = re.compile(
@@ -52,7 +38,7 @@ class Timing:
 class Simulator:
     """Several threads may call `measure` at once."""
 
-    runfiles: Path
+    programs: Programs
     network: Network
     settings: dict[str, str]
     timeout: float
@@ -108,32 +94,24 @@ class Simulator:
         self, directory: Path, who: str, arguments: list[str]
     ) -> subprocess.Popen[str]:
         network = self.network
-        (directory / "platform.xml").write_text(network.platform())
-        (directory / "hosts").write_text(network.host_file())
         environment = {k: v for k, v in os.environ.items() if not k.startswith("ICC_")}
         # SimGrid leaves a copy of the program for each rank behind when it is killed.
         environment["TMPDIR"] = str(directory)
-        if (network.bandwidth, network.latency) != (DEFAULT_BANDWIDTH, DEFAULT_LATENCY):
-            tuning = directory / "tuning"
-            tuning.write_text(
-                "version = 1\n"
-                f"bandwidth = {network.bandwidth:.0f}\n"
-                f"hop_delay = {network.latency}\n"
-            )
-            environment["ICC_TUNING"] = str(tuning)
-        environment |= self.settings
-        environment |= {"ICC_TOPOLOGY": network.icc_topology, "ICC_LOG": "1"}
+        files = write_platform(network, directory)
+        environment |= files | self.settings
+        if network.is_placed:
+            environment["ICC_PLACEMENT"] = files["ICC_PLACEMENT"]
+        environment |= {"ICC_TOPOLOGY": network.name, "ICC_LOG": "1"}
 
-        model = _MODEL | {"smpi/coll-selector": HOSTS[0] if who == ICC else who}
+        # smpirun splits the program's path at spaces.
         timer = "icc_timer.so" if who == ICC else "host_timer.so"
+        (directory / timer).symlink_to(self.programs.timers / timer)
         return subprocess.Popen(
             [
-                str(self.runfiles / "icc_simgrid/smpirun"),
-                *("-np", str(network.ranks)),
+                str(self.programs.smpirun),
                 *("-platform", "platform.xml", "-hostfile", "hosts"),
-                "--log=root.thresh:error",
-                *(f"--cfg={key}:{value}" for key, value in model.items()),
-                str(self.runfiles / "icc/benchmarks/simulated" / timer),
+                *smpirun_flags(network, HOSTS[0] if who == ICC else who),
+                f"./{timer}",
                 *arguments,
             ],
             cwd=directory,

@@ -22,51 +22,71 @@ int mirror(int coordinate, int length) { return (length - coordinate) % length; 
 }  // namespace
 
 Grid::Grid(const Topology& topology, const std::vector<int>& world_ranks)
-    : network_(topology.network()),
-      columns_(static_cast<int>(world_ranks.size())),
-      longest_row_(columns_),
-      cell_of_(world_ranks.size()),
-      rank_at_(world_ranks.size()) {
-  std::vector<int> column_of;
-  for (const int rank : world_ranks) {
-    row_of_.push_back(topology.row_of(rank));
-    column_of.push_back(topology.column_of(rank));
-  }
-  const int rows = close_gaps(row_of_);
-  if (network_ == Network::nodes) {
-    rows_ = rows;
-    arrange_on_nodes();
-    return;
-  }
-  const int columns = close_gaps(column_of);
+    : cell_of_(world_ranks.size()),
+      rank_at_(world_ranks.size()),
+      by_place_(world_ranks.size()),
+      place_of_(world_ranks.size()) {
+  if (topology.has_memory_axis()) sides_.push_back({1, Medium::memory});
+  const std::vector<int> node_of = arrange_nodes(topology, world_ranks);
+  if (sides_.size() == 1) sides_.emplace_back();
+  arrange_ranks(node_of);
 
-  if (std::int64_t{rows} * columns == size()) {
-    rows_ = rows;
-    columns_ = longest_row_ = columns;
-    row_wraps_ = network_ == Network::torus && columns == topology.columns();
-    column_wraps_ = network_ == Network::torus && rows == topology.rows();
-    for (int rank = 0; rank < size(); ++rank) {
-      cell_of_[rank] = row_of_[rank] * columns + column_of[rank];
-    }
-  } else {
-    network_ = Network::flat;
-    std::ranges::fill(row_of_, 0);
-    std::iota(cell_of_.begin(), cell_of_.end(), 0);
-  }
-  for (int rank = 0; rank < size(); ++rank) rank_at_[cell_of_[rank]] = rank;
+  std::iota(by_place_.begin(), by_place_.end(), 0);
+  std::ranges::stable_sort(by_place_, {}, [&](int rank) { return node_of[rank]; });
+  for (int place = 0; place < size(); ++place) place_of_[by_place_[place]] = place;
 }
 
-void Grid::arrange_on_nodes() {
-  std::vector<int> members(rows_);
-  for (const int row : row_of_) ++members[row];
-  columns_ = std::ranges::min(members);
-  longest_row_ = std::ranges::max(members);
+// Adds the network's axes, and returns each rank's node.
+std::vector<int> Grid::arrange_nodes(const Topology& topology,
+                                     const std::vector<int>& world_ranks) {
+  std::vector<int> node_of(size());
+  std::ranges::transform(world_ranks, node_of.begin(),
+                         [&](int rank) { return topology.node_of(rank); });
+  nodes_ = close_gaps(node_of);
+
+  const std::size_t first = sides_.size();
+  std::int64_t box = 1;
+  std::vector<int> coordinates(size());
+  for (MachineAxis side : topology.network_axes()) {
+    std::ranges::transform(world_ranks, coordinates.begin(),
+                           [&](int rank) { return topology.coordinate(rank, axis_count()); });
+    const int length = close_gaps(coordinates);
+    if (side.medium == Medium::ring && length < side.length) side.medium = Medium::links;
+    sides_.push_back({length, side.medium});
+    box *= length;
+  }
+  if (box == nodes_ && topology.network() != Network::flat) return node_of;
+  sides_.resize(first);
+  sides_.push_back({nodes_, Medium::switched});
+  if (!topology.has_memory_axis()) std::iota(node_of.begin(), node_of.end(), 0);
+  return node_of;
+}
+
+void Grid::arrange_ranks(const std::vector<int>& node_of) {
+  std::vector<int> members(nodes_);
+  for (const int node : node_of) ++members[node];
+  const auto [fewest, most] = std::ranges::minmax(members);
+  if (has_memory_axis()) sides_.front().length = fewest;
+  longest_row_ = has_memory_axis() ? most : sides_.front().length;
   // Backwards, so that the lowest rank of a subgroup ends as its leader.
   for (int rank = size() - 1; rank >= 0; --rank) {
-    const int row = row_of_[rank];
-    cell_of_[rank] = row * columns_ + --members[row] % columns_;
+    cell_of_[rank] = node_of[rank] * fewest + --members[node_of[rank]] % fewest;
     make_leader(rank);
   }
+}
+
+std::vector<Axis> Grid::long_axes() const {
+  std::vector<Axis> axes;
+  for (int index = 0; index < axis_count(); ++index) {
+    if (sides_[index].length > 1) axes.push_back(static_cast<Axis>(index));
+  }
+  return axes;
+}
+
+std::vector<Axis> Grid::linked_axes() const {
+  std::vector<Axis> axes = long_axes();
+  std::erase_if(axes, [&](Axis axis) { return !side(axis).has_links(); });
+  return axes;
 }
 
 Line Grid::subgroup_of(int rank) const {
@@ -79,27 +99,38 @@ Line Grid::subgroup_of(int rank) const {
 }
 
 int Grid::length(Axis axis) const {
-  if (axis == Axis::subgroup) return (longest_row_ + columns_ - 1) / columns_;
-  return axis == Axis::all ? size() : axis == Axis::row ? columns_ : rows_;
+  if (axis < Axis::all) return side(axis).length;
+  const int columns = sides_.front().length;
+  if (axis == Axis::subgroup) return (longest_row_ + columns - 1) / columns;
+  if (axis == Axis::rows) return has_memory_axis() ? nodes_ : nodes_ / columns;
+  return size();
 }
 
-bool Grid::wraps(Axis axis) const {
-  return axis == Axis::row ? row_wraps_ : axis == Axis::column && column_wraps_;
+bool Grid::wraps(Axis axis) const { return axis < Axis::all && side(axis).medium == Medium::ring; }
+
+int Grid::cells_between(Axis axis) const {
+  int cells = 1;
+  for (const MachineAxis& inner : std::span(sides_).first(axis == Axis::rows ? 1 : index_of(axis)))
+    cells *= inner.length;
+  return cells;
 }
 
 int Grid::coordinate(int rank, const Dimension& dimension) const {
-  const int plain = dimension.axis == Axis::all   ? rank
-                    : dimension.axis == Axis::row ? cell_of_[rank] % columns_
-                                                  : cell_of_[rank] / columns_;
-  return dimension.mirrored ? mirror(plain, length(dimension.axis)) : plain;
+  const Axis axis = dimension.axis;
+  const int plain = axis == Axis::all ? rank
+                    : axis == Axis::all_by_place
+                        ? place_of_[rank]
+                        : cell_of_[rank] / cells_between(axis) % length(axis);
+  return dimension.mirrored ? mirror(plain, length(axis)) : plain;
 }
 
 int Grid::moved_to(int rank, const Dimension& dimension, int coordinate) const {
-  const int plain = dimension.mirrored ? mirror(coordinate, length(dimension.axis)) : coordinate;
-  if (dimension.axis == Axis::all) return plain;
-  const int row = dimension.axis == Axis::row ? cell_of_[rank] / columns_ : plain;
-  const int column = dimension.axis == Axis::row ? plain : cell_of_[rank] % columns_;
-  return rank_at_[row * columns_ + column];
+  const Axis axis = dimension.axis;
+  const int plain = dimension.mirrored ? mirror(coordinate, length(axis)) : coordinate;
+  if (axis == Axis::all) return plain;
+  if (axis == Axis::all_by_place) return by_place_[plain];
+  const int steps = plain - this->coordinate(rank, {axis});
+  return rank_at_[cell_of_[rank] + steps * cells_between(axis)];
 }
 
 int Grid::position(int rank, const Dimension& dimension) const {

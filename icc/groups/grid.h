@@ -8,12 +8,17 @@
 
 namespace icc::core {
 
+// The grid's own axes count from 0, innermost first. The others run through several of them.
 enum class Axis : std::uint8_t {
-  row,       // Along a row.
-  column,    // Along a column.
-  all,       // Through the whole group, in rank order.
-  subgroup,  // From a leader through its extra ranks. Subgroups differ in length.
+  row,              // Along a row.
+  column,           // Along a column.
+  all = kMostAxes,  // Through the whole group, in rank order.
+  all_by_place,     // Likewise, but row by row.
+  rows,             // Through the same position of every row.
+  subgroup,         // From a leader through its extra ranks. Subgroups differ in length.
 };
+
+constexpr int index_of(Axis axis) { return static_cast<int>(axis); }
 
 // Cuts an axis into lines of `length` members that are `stride` apart.
 struct Dimension {
@@ -48,50 +53,60 @@ class Line {
   int position_;
 };
 
-// A group that fills the crossings of some rows and columns keeps that shape, whatever the order of
-// its ranks. Any other is a single row, except on nodes. There the grid is as wide as the group's
-// smallest share of a node, and each extra rank joins the subgroup of a leader on its node,
-// whose row and column it takes for its own. All ranks here are group ranks.
+// A group whose nodes fill a box of the network keeps that shape, whatever the order of its ranks.
+// The nodes of any other lie behind a switch. Where nodes have several ranks, the grid is as wide
+// as the group's smallest share of a node, and each extra rank joins the subgroup of a leader on
+// its node, whose place it takes for its own. All ranks here are group ranks.
 class Grid {
  public:
   Grid(const Topology& topology, const std::vector<int>& world_ranks);
 
-  Network network() const { return network_; }
   int size() const { return static_cast<int>(cell_of_.size()); }
-  bool has_links() const { return network_ == Network::mesh || network_ == Network::torus; }
-  bool is_two_dimensional() const { return rows_ > 1 && columns_ > 1; }
-  bool spans_nodes() const { return network_ == Network::nodes && rows_ > 1; }
-  bool has_extra_ranks() const { return longest_row_ > columns_; }
+  int nodes() const { return nodes_; }
+  int axis_count() const { return static_cast<int>(sides_.size()); }
+  const MachineAxis& side(Axis axis) const {
+    return sides_[index_of(axis)];
+  }                                       // Of one of its own axes.
+  std::vector<Axis> long_axes() const;    // Those with more than one member, innermost first,
+  std::vector<Axis> linked_axes() const;  // and those of them that have links.
+
+  bool has_links() const { return sides_.back().has_links(); }
+  bool has_memory_axis() const { return sides_.front().medium == Medium::memory; }
+  bool has_several_axes() const { return long_axes().size() > 1; }
+  bool spans_nodes() const { return has_memory_axis() && nodes_ > 1; }
+  bool has_extra_ranks() const { return longest_row_ > sides_.front().length; }
   int longest_row() const { return longest_row_; }  // With its extra ranks.
   int length(Axis axis) const;                      // Of the longest line.
   bool wraps(Axis axis) const;                      // Whether a link joins the two ends.
+  bool is_ring(Axis axis) const { return wraps(axis) && length(axis) > 2; }
   Dimension whole(Axis axis) const { return {axis, length(axis)}; }
+  Dimension through_rows() const { return whole(axis_count() == 2 ? Axis::column : Axis::rows); }
 
-  int row_of(int rank) const { return row_of_[rank]; }
+  int row_of(int rank) const { return cell_of_[rank] / sides_.front().length; }
   bool is_leader(int rank) const { return rank_at_[cell_of_[rank]] == rank; }
-  void make_leader(int rank) {
+  void make_leader(int rank) {  // In place of its present leader.
     rank_at_[cell_of_[rank]] = rank;
-  }  // In place of its present leader.
+  }
 
   // The index of `rank` in its line, and that line.
   int position(int rank, const Dimension& dimension) const;
   Line line(int rank, const Dimension& dimension) const;
 
  private:
-  void arrange_on_nodes();
+  std::vector<int> arrange_nodes(const Topology& topology, const std::vector<int>& world_ranks);
+  void arrange_ranks(const std::vector<int>& node_of);
   Line subgroup_of(int rank) const;
+  int cells_between(Axis axis) const;  // Neighbours along it.
   int coordinate(int rank, const Dimension& dimension) const;
   int moved_to(int rank, const Dimension& dimension, int coordinate) const;
 
-  Network network_;
-  int rows_ = 1;
-  int columns_;
-  int longest_row_;
-  bool row_wraps_ = false;
-  bool column_wraps_ = false;
-  std::vector<int> row_of_;
+  std::vector<MachineAxis> sides_;
+  int nodes_ = 1;
+  int longest_row_ = 0;
   std::vector<int> cell_of_;  // Cells count along the rows.
   std::vector<int> rank_at_;
+  std::vector<int> by_place_;  // The ranks, row by row,
+  std::vector<int> place_of_;  // and where each is among them.
 };
 
 }  // namespace icc::core

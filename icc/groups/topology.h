@@ -1,49 +1,78 @@
-// Where each world rank sits in the machine: its row and its column.
+// The machine as a list of axes, and where each world rank sits on them.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace icc::core {
 
+inline constexpr int kMostSides = 6;              // Of a mesh or torus.
+inline constexpr int kMostAxes = kMostSides + 1;  // With the ranks of a node.
+
 enum class Network : std::uint8_t {
   flat,   // One row, behind a switch.
-  mesh,   // Neighbours in a row or column are linked.
-  torus,  // A mesh whose rows and columns close into rings.
+  mesh,   // Neighbours along each axis are linked.
+  torus,  // A mesh whose lines close into rings.
   nodes,  // A row is the ranks of one node; the nodes are behind a switch.
 };
 
+// What joins the ranks along an axis.
+enum class Medium : std::uint8_t { links, ring, switched, memory };
+
+struct MachineAxis {
+  int length = 1;
+  Medium medium = Medium::switched;
+
+  bool has_links() const { return medium == Medium::links || medium == Medium::ring; }
+};
+
+// A node is a point of the network. If any has several ranks, they make one more axis.
 class Topology {
  public:
-  static Topology flat(int ranks) { return {Network::flat, 1, ranks}; }
+  static Topology flat(int ranks) { return {Network::flat, std::vector{ranks}}; }
 
-  // Ranks fill the rows one after another.
-  Topology(Network network, int rows, int columns)
-      : network_(network), rows_(rows), columns_(columns) {}
+  // The sides are outermost first, as users write them. Ranks fill the nodes one after another.
+  Topology(Network network, const std::vector<int>& sides, int ranks_per_node = 1);
+  Topology(Network network, int rows, int columns);
 
-  // Ranks with equal labels share a node. Rows and columns count in order of first appearance.
+  // `node_of_rank` counts along the last side first. A node may have any number of ranks, or none.
+  static Topology placed(Network network, const std::vector<int>& sides,
+                         const std::vector<int>& node_of_rank);
+
+  // Ranks with equal labels share a node. The nodes count in order of first appearance.
   static Topology of_nodes(const std::vector<int>& node_labels);
 
   Network network() const { return network_; }
-  int rows() const { return rows_; }
-  int columns() const { return columns_; }  // Of the longest row.
-  int row_of(int rank) const {
-    return coordinates_.empty() ? rank / columns_ : coordinates_[rank].row;
+  int ranks() const {
+    return cells_.empty() ? nodes_ * ranks_per_node() : static_cast<int>(cells_.size());
   }
-  int column_of(int rank) const {
-    return coordinates_.empty() ? rank % columns_ : coordinates_[rank].column;
+  int nodes() const { return nodes_; }
+
+  // Innermost first: the row, the column, and so on. There are at least two.
+  std::span<const MachineAxis> axes() const { return axes_; }
+  bool has_memory_axis() const { return axes_.front().medium == Medium::memory; }
+  std::span<const MachineAxis> network_axes() const {
+    return axes().subspan(has_memory_axis() ? 1 : 0);
+  }
+
+  int node_of(int rank) const { return static_cast<int>(cell_of(rank) / ranks_per_node()); }
+  int coordinate(int rank, int axis) const;
+
+  // Labels, which are equal for the ranks of one row, or of one column.
+  std::int64_t row_of(int rank) const { return cell_of(rank) / axes_[0].length; }
+  std::int64_t column_of(int rank) const {
+    return row_of(rank) / axes_[1].length * axes_[0].length + coordinate(rank, 0);
   }
 
  private:
-  struct Coordinates {
-    int row;
-    int column;
-  };
+  int ranks_per_node() const { return has_memory_axis() ? axes_.front().length : 1; }  // The most.
+  std::int64_t cell_of(int rank) const { return cells_.empty() ? rank : cells_[rank]; }
 
   Network network_;
-  int rows_;
-  int columns_;
-  std::vector<Coordinates> coordinates_;  // Empty when ranks fill the rows in order.
+  int nodes_ = 1;
+  std::vector<MachineAxis> axes_;
+  std::vector<std::int64_t> cells_;  // Counted along the rows. Empty if ranks fill them in order.
 };
 
 }  // namespace icc::core

@@ -33,7 +33,7 @@ Call sum_of(std::span<std::uint64_t> values) {
 Communicator::Communicator(World& world, MemberList members)
     : world_(world),
       members_(std::move(members)),
-      calls_per_epoch_(world.engine().tags().calls_per_range()) {}
+      calls_per_epoch_(calls_in(world.engine().tags().calls_per_range())) {}
 
 Communicator::Communicator(World& world, MemberList members, ContextId own,
                            const std::vector<int>& context_ids)
@@ -68,7 +68,7 @@ Communicator::~Communicator() {
   if (is_broken()) {
     const Progress::Presence presence;
     discard_notices(first_route_);
-    discard_packets(first_route_, calls_per_epoch_ * kMaxLanes);
+    discard_packets(first_route_, first_tag_of(calls_per_epoch_));
   }
   if (is_line()) {
     // The factor keeps one line's mistake from cancelling another's.
@@ -88,7 +88,7 @@ Communicator* Communicator::line(bool column) {
   auto made = std::make_unique<Communicator>(
       world_, (column ? column_members : row_members)(members_, world_.topology(), world_.rank()));
   made->parent_ = this;
-  made->calls_per_epoch_ = tags.calls_per_line();
+  made->calls_per_epoch_ = calls_in(tags.calls_per_line());
   made->id_ = scramble(scramble(id_, which), made->members_.ranks.front());
   made->addresses_.reserve(made->size());
   auto address = addresses_.begin();
@@ -96,7 +96,7 @@ Communicator* Communicator::line(bool column) {
     address = std::ranges::find(address, addresses_.end(), rank, &Address::world_rank);
     made->addresses_.push_back(*address);
     made->addresses_.back().first_tag +=
-        (tags.calls_per_range() + which * tags.calls_per_line()) * kMaxLanes;
+        (tags.calls_per_range() + which * tags.calls_per_line()) * kFewestLanes;
   }
   made->first_route_ = first_route_;
   made->first_route_.addresses = made->addresses_;

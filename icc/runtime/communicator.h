@@ -286,9 +286,17 @@ class Communicator {
   [[gnu::cold]] void log_choice(const CachedPlan& plan, const Shape& shape,
                                 std::int64_t threshold) const;
 
+  // Call number 0 has the fewest tags, so that the shortest range still has room for another.
+  int first_tag_of(int number) const {
+    return std::max(0, (number - 1) * lanes_per_call_ + kFewestLanes);
+  }
+  int calls_in(int calls_of_fewest_lanes) const {
+    return 1 + (calls_of_fewest_lanes - 1) * kFewestLanes / lanes_per_call_;
+  }
+
   Route route_of(int number) const {
     Route route = first_route_;
-    route.call_tag = number * kMaxLanes;
+    route.call_tag = first_tag_of(number);
     return route;
   }
 
@@ -322,6 +330,7 @@ class Communicator {
   std::string_view last_algorithm_ = "";
 
   // Calls are numbered from 1 in each epoch. Number 0 is the check that ends one.
+  int lanes_per_call_ = world_.lanes_per_call();
   int calls_per_epoch_;
   int next_number_ = 1;
   Checksum checksum_;

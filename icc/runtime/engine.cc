@@ -113,8 +113,10 @@ bool Engine::suits(const Settings& settings) const {
 
 // Finds the nodes, and connects this one's shared memory.
 Topology Engine::find_local_peers() {
-  if (kSimulated && settings_.topology.network != Network::nodes)
-    return {Network::nodes, channel_.size(), 1};
+  const TopologySetting& declared = settings_.topology;
+  const bool has_no_nodes = declared.network == Network::flat ||
+                            (declared.has_links() && declared.points() == channel_.size());
+  if (kSimulated && has_no_nodes) return {Network::nodes, channel_.size(), 1};
   MPI_Comm split = MPI_COMM_NULL;
   check_host(PMPI_Comm_split_type(channel(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
   const mpi::OwnedComm local_peers(split);
@@ -143,8 +145,8 @@ Topology Engine::find_local_peers() {
 }
 
 int Engine::local_rank(int world_rank) const {
-  return nodes_.row_of(world_rank) == nodes_.row_of(rank()) ? nodes_.column_of(world_rank)
-                                                            : kOnAnotherNode;
+  return nodes_.node_of(world_rank) == nodes_.node_of(rank()) ? nodes_.coordinate(world_rank, 0)
+                                                              : kOnAnotherNode;
 }
 
 }  // namespace icc::core

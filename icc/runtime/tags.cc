@@ -5,8 +5,6 @@
 #include <mutex>
 #include <new>
 
-#include "icc/schedule/schedule.h"
-
 namespace icc::core {
 namespace {
 
@@ -22,7 +20,7 @@ ContextId::~ContextId() {
 }
 
 TagSpace::TagSpace(int highest_tag, bool is_threaded) : mutex_(is_threaded) {
-  const std::int64_t calls = (std::int64_t{highest_tag} + 1) / kMaxLanes;
+  const std::int64_t calls = (std::int64_t{highest_tag} + 1) / kFewestLanes;
   calls_per_range_ =
       static_cast<int>(std::clamp<std::int64_t>(calls / kRangesWanted, kFewestCalls, kMostCalls));
   calls_per_line_ = calls / kRangesWanted >= kMostCalls + 2 * kCallsPerLine ? kCallsPerLine : 0;
@@ -30,7 +28,7 @@ TagSpace::TagSpace(int highest_tag, bool is_threaded) : mutex_(is_threaded) {
 }
 
 int TagSpace::first_tag(int range) const {
-  return range * (calls_per_range_ + 2 * calls_per_line_) * kMaxLanes;
+  return range * (calls_per_range_ + 2 * calls_per_line_) * kFewestLanes;
 }
 
 ContextId TagSpace::reserve() {

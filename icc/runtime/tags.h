@@ -8,6 +8,9 @@
 
 namespace icc::core {
 
+// A range has this many tags for each call. Where calls have more lanes, it lasts for fewer calls.
+inline constexpr int kFewestLanes = 4;
+
 class TagSpace;
 
 // The right to receive on one range of tags. Members of a communicator may have different ones.

@@ -1,6 +1,7 @@
 #include "icc/runtime/world.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "icc/mpi/private_comm.h"
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/profile/job_report.h"
+#include "icc/runtime/settings/placement_file.h"
 #include "icc/transport/p2p/host_calls.h"
 
 namespace icc::core {
@@ -26,6 +28,23 @@ auto reporting_once(MPI_Comm everyone, Make make) {
     host_allgather(0, everyone);
     throw;
   }
+}
+
+std::vector<std::string> hosts_of(MPI_Comm everyone) {
+  std::array<char, MPI_MAX_PROCESSOR_NAME + 1> own{};
+  int length = 0;
+  check_host(PMPI_Get_processor_name(own.data(), &length));
+  std::vector<std::string> hosts;
+  for (const auto& name : host_allgather(own, everyone)) hosts.emplace_back(name.data());
+  return hosts;
+}
+
+// Collective.
+Topology describe_machine(const Settings& settings, const Engine& engine) {
+  if (settings.placement_path.empty()) return declared_topology(settings.topology, engine.nodes());
+  const PlacementFile file(settings.placement_path, settings.placement, settings.topology);
+  return file.names_hosts() ? file.of_hosts(hosts_of(engine.channel()))
+                            : file.of_ranks(engine.nodes().ranks());
 }
 
 }  // namespace
@@ -62,14 +81,15 @@ World::World(mpi::OwnedComm everyone)
     : settings_(shared_settings(everyone.get())),
       own_threshold_(settings_.threshold),
       own_log_(settings_.log ? 1 : 0) {
-  if (settings_.topology.network != Network::nodes) {
-    declared_ = reporting_once(
-        everyone.get(), [&] { return declared_topology(settings_.topology, everyone.size()); });
-  }
   MemberList members{std::vector<int>(everyone.size()), everyone.rank()};
   std::iota(members.ranks.begin(), members.ranks.end(), 0);
   Engine::Lease lease = Engine::acquire(std::move(everyone), settings_);
   engine_ = lease.engine;
+  if (settings_.topology != TopologySetting{} || !settings_.placement_path.empty()) {
+    declared_ =
+        reporting_once(engine_->channel(), [&] { return describe_machine(settings_, *engine_); });
+    lanes_per_call_ = std::max(kFewestLanes, 2 * static_cast<int>(settings_.topology.sides.size()));
+  }
   plans_.emplace(*this);
   communicator_ = std::make_unique<Communicator>(*this, std::move(members), std::move(lease.own),
                                                  lease.context_ids);

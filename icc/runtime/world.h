@@ -44,6 +44,7 @@ class World {
   int rank() const { return engine_->rank(); }
   int size() const;
   const Topology& topology() const { return declared_ ? *declared_ : engine_->nodes(); }
+  int lanes_per_call() const { return lanes_per_call_; }  // The most that its topology can use.
   const Settings& settings() const { return settings_; }
   double time_limit() const { return settings_.timeout_seconds; }
   Communicator& communicator() { return *communicator_; }
@@ -65,6 +66,7 @@ class World {
   Settings settings_;
   std::shared_ptr<Engine> engine_;
   std::optional<Topology> declared_;
+  int lanes_per_call_ = kFewestLanes;
   long own_threshold_;
   long own_log_;
   const long* threshold_ = &own_threshold_;

@@ -14,13 +14,15 @@ constexpr int kHopsThroughSwitch = 2;
 Cost& Cost::operator+=(const Cost& other) {
   processor += other.processor;
   delay += other.delay;
-  wire[0] += other.wire[0];
-  wire[1] += other.wire[1];
+  for (int axis = 0; axis < kMostAxes; ++axis) wire[axis] += other.wire[axis];
   return *this;
 }
 
 Cost operator*(double times, Cost cost) {
-  return {times * cost.processor, times * cost.delay, {times * cost.wire[0], times * cost.wire[1]}};
+  cost.processor *= times;
+  cost.delay *= times;
+  for (double& each : cost.wire) each *= times;
+  return cost;
 }
 
 LineModel::LineModel(const Machine& machine, const Grid& grid, const Dimension& dimension,
@@ -30,78 +32,78 @@ LineModel::LineModel(const Machine& machine, const Grid& grid, const Dimension& 
       contention_(contention),
       size_(dimension.length),
       combine_per_byte_(reducing ? 1 / machine.reduce_rate : 0) {
-  if (dimension.axis != Axis::all) {
-    near_ = path_of(grid, dimension);
-  } else if (grid.longest_row() == 1) {
-    near_ = path_of(grid, grid.whole(Axis::column));
+  if (dimension.axis < Axis::all) {
+    add_path(dimension);
+  } else if (dimension.axis == Axis::subgroup) {
+    add_path({Axis::row, dimension.length});
   } else {
-    near_ = path_of(grid, grid.whole(Axis::row));
-    far_ = path_of(grid, grid.whole(Axis::column));
+    if (dimension.axis != Axis::rows && grid.longest_row() > 1) add_path(grid.whole(Axis::row));
+    for (int index = 1; index < grid.axis_count(); ++index) {
+      const auto axis = static_cast<Axis>(index);
+      if (grid.length(axis) > 1)
+        add_path({.axis = axis, .length = grid.length(axis), .contenders = dimension.contenders});
+    }
+    if (path_count_ == 0) add_path(grid.whole(Axis::column));
   }
 }
 
-LineModel::Path LineModel::path_of(const Grid& grid, const Dimension& dimension) {
-  Path path{.axis = dimension.axis == Axis::column ? 1 : 0, .length = dimension.length};
-  if (grid.has_links()) {
-    path.medium = Medium::links;
-    path.stride = path.sharers = dimension.stride;
-    path.wraps = grid.wraps(dimension.axis) &&
-                 dimension.length * dimension.stride == grid.length(dimension.axis);
-  } else if (grid.network() == Network::nodes) {
-    if (dimension.axis == Axis::column) {
-      path.sharers = dimension.contenders > 0 ? dimension.contenders : grid.length(Axis::row);
-    } else {
-      path.medium = Medium::memory;
-    }
+void LineModel::add_path(const Dimension& dimension) {
+  const MachineAxis& whole = grid_->side(dimension.axis);
+  Path& path = paths_[path_count_++] = {{dimension.length, whole.medium}, index_of(dimension.axis)};
+  if (whole.has_links()) {
+    path.stride = dimension.stride;
+    if (dimension.length * dimension.stride != whole.length) path.side.medium = Medium::links;
   }
-  return path;
+  if (grid_->has_memory_axis() && whole.medium != Medium::memory)
+    path.contenders = dimension.contenders > 0 ? dimension.contenders : grid_->length(Axis::row);
 }
 
 double LineModel::latency() const {
-  const bool within_node = near_.medium == Medium::memory && far_.length == 1;
-  return within_node ? machine_.node_latency : machine_.latency;
+  return starts_in_memory() && path_count_ == 1 ? machine_.node_latency : machine_.latency;
 }
 
 Cost LineModel::transit(const Path& path, Traffic traffic, int distance, double bytes) const {
   Cost cost;
   if (distance == 0) return cost;
-  if (path.medium == Medium::memory) {
+  if (path.side.medium == Medium::memory) {
     const int copies = machine_.through_slots && traffic != Traffic::lone ? 2 : 1;
     cost.wire[path.axis] = copies * bytes / machine_.node_bandwidth;
     return cost;
   }
   int hops = kHopsThroughSwitch;
-  int flows = path.sharers;
-  if (path.medium == Medium::links) {
-    const int shorter = std::max(1, std::min(distance, path.length - distance));
-    const int farthest = traffic == Traffic::shift ? path.length - shorter : distance;
-    hops = path.stride * (path.wraps ? shorter : farthest);
+  int flows = path.stride;
+  if (path.side.has_links()) {
+    const int length = path.side.length;
+    const bool wraps = path.side.medium == Medium::ring;
+    const int shorter = std::max(1, std::min(distance, length - distance));
+    const int farthest = traffic == Traffic::shift ? length - shorter : distance;
+    hops = path.stride * (wraps ? shorter : farthest);
     if (traffic != Traffic::lone) flows *= shorter;
     // A mirror image finds other links for a shift or between neighbours, but halfway round a ring
     // it takes the very same route.
-    if (contention_.mirrored && path.wraps && 2 * distance == path.length) {
+    if (contention_.mirrored && wraps && 2 * distance == length) {
       flows *= 2;
-    } else if (contention_.mirrored && !(traffic == Traffic::shift && path.wraps)) {
+    } else if (contention_.mirrored && !(traffic == Traffic::shift && wraps)) {
       flows = 2 * flows - 1;
     }
   }
   cost.delay = hops * machine_.hop_delay;
-  cost.wire[path.axis] = bytes * flows / machine_.bandwidth;
+  cost.wire[path.axis] = bytes * flows * path.contenders / machine_.bandwidth;
   return cost;
 }
 
 int LineModel::diameter() const {
-  const auto across = [](const Path& path) {
-    return path.wraps ? path.length / 2 : path.length - 1;
-  };
-  return across(near_) + across(far_);
+  int links = 0;
+  for (const Path& path : paths())
+    links += path.side.medium == Medium::ring ? path.side.length / 2 : path.side.length - 1;
+  return links;
 }
 
 // Counted on the ranks' real places, as these may follow no pattern. Lone messages are those of one
 // level of a tree.
 int LineModel::flows_of_busiest_node(Traffic traffic, int distance) const {
-  std::vector<int> leaving(far_.length);
-  std::vector<int> arriving(far_.length);
+  std::vector<int> leaving(grid_->nodes());
+  std::vector<int> arriving(grid_->nodes());
   const auto count = [&](int sender, int receiver) {
     const int from = grid_->row_of(sender);
     const int to = grid_->row_of(receiver < size_ ? receiver : receiver - size_);
@@ -136,55 +138,82 @@ Cost LineModel::round(Traffic traffic, int distance, double bytes) const {
   return among_lanes(alone(traffic, distance, bytes));
 }
 
+// A distance along the line is one along each axis, as a number has digits.
+Cost LineModel::along_paths(Traffic traffic, int distance, double bytes) const {
+  const int crossing = traffic == Traffic::lone ? 1 : distance;
+  Cost cost;
+  for (Path path : paths()) {
+    const int length = path.side.length;
+    const bool is_last = path.axis == paths().back().axis;
+    if (starts_in_memory()) path.contenders = std::min(path.contenders, crossing);
+    cost += transit(path, traffic, is_last ? distance : distance % length, bytes);
+    if (distance == 0 || (traffic != Traffic::shift && length % (2 * distance) == 0)) break;
+    distance = std::max(1, distance / length);
+  }
+  return cost;
+}
+
 Cost LineModel::alone(Traffic traffic, int distance, double bytes) const {
   Cost cost;
-  if (far_.length == 1) {
-    cost = transit(near_, traffic, distance, bytes);
-  } else if (winds_through_nodes()) {
-    Path far = far_;
-    far.sharers = flows_of_busiest_node(traffic, distance);
-    cost =
-        transit(near_, traffic, 1, bytes) + transit(far, traffic, far.sharers > 0 ? 1 : 0, bytes);
+  if (path_count_ == 1) {
+    cost = transit(paths_[0], traffic, distance, bytes);
   } else {
-    const int along = distance % near_.length;
-    const bool stays_in_row = traffic != Traffic::shift && near_.length % (2 * distance) == 0;
-    const int across = stays_in_row ? 0 : std::max(1, distance / near_.length);
-    Path far = far_;
-    far.sharers = std::min(far.sharers, traffic == Traffic::lone ? 1 : distance);
-    cost = transit(near_, traffic, along, bytes) + transit(far, traffic, across, bytes);
+    if (winds_behind_switch()) {
+      Path far = paths_[1];
+      far.contenders = flows_of_busiest_node(traffic, distance);
+      cost = transit(paths_[0], traffic, 1, bytes) +
+             transit(far, traffic, far.contenders > 0 ? 1 : 0, bytes);
+    } else {
+      cost = along_paths(traffic, distance, bytes);
+    }
+    // A message flows over all its paths at once, at the pace of the slowest.
+    const double* slowest = cost.wire.data();
+    for (const double& each : cost.wire) slowest = each >= *slowest ? &each : slowest;
+    for (double& each : cost.wire) each = &each == slowest ? each : 0;
   }
-  // A message flows over both paths at once, at the pace of the slower.
-  *std::ranges::min_element(cost.wire) = 0;
   cost.processor = 2 * latency() + bytes * combine_per_byte_;
   return cost;
+}
+
+// When each member has a message for every other, the busiest link is one that cuts the line in
+// half.
+Cost LineModel::across_middle(double bytes) const {
+  Cost busiest;
+  for (const Path& path : paths()) {
+    if (!path.side.has_links()) continue;
+    const double length = path.side.length;
+    double crossing = std::floor(0.25 * size_ * size_) * length / size_;
+    if (path.side.medium == Medium::ring) {
+      // All messages to the far side of a ring go the same way round.
+      if (path.side.length % 2 == 0) crossing *= (length + 2) / length;
+      if (!contention_.mirrored) crossing /= 2;
+    }
+    const Cost cost{.wire = transit(path, Traffic::lone, 1, bytes * crossing).wire};
+    if (cost.transfer() > busiest.transfer()) busiest = cost;
+  }
+  return busiest;
 }
 
 Cost LineModel::burst(Traffic traffic, double bytes) const {
   const int peers = size_ - 1;
   Cost cost = alone(Traffic::lone, peers, bytes * peers);
-  if (near_.medium == Medium::memory && far_.length == 1) {
+  if (starts_in_memory() && path_count_ == 1) {
     // Messages within a node wait for nothing but the processors that copy them.
-    cost.wire = transit(near_, traffic, 1, machine_.through_slots ? bytes * peers : bytes).wire;
-  }
-  if (winds_through_nodes()) {
+    cost.wire = transit(paths_[0], traffic, 1, machine_.through_slots ? bytes * peers : bytes).wire;
+  } else if (winds_behind_switch()) {
     const int senders = traffic == Traffic::lone ? 1 : std::min(grid_->longest_row(), size_ / 2);
-    const int receivers = size_ - (traffic == Traffic::lone ? near_.length : senders);
+    const int receivers = size_ - (traffic == Traffic::lone ? paths_[0].side.length : senders);
     cost.wire = {0, bytes * senders * receivers / machine_.bandwidth};
-  } else if (traffic != Traffic::lone) {
-    // The busiest link is the one that cuts the line in half.
-    const Path& path = far_.length > near_.length ? far_ : near_;
-    const double rows = static_cast<double>(size_) / path.length;
-    const double crossing =
-        std::floor(0.25 * size_ * size_) / rows / (path.wraps && !contention_.mirrored ? 2 : 1);
-    if (path.medium == Medium::links) {
-      cost.wire = transit(path, Traffic::lone, 1, bytes * crossing).wire;
-    }
+  } else if (traffic != Traffic::lone && grid_->has_links()) {
+    cost.wire = across_middle(bytes).wire;
   }
   // All but one message's latency hides behind the transfers, if those are long enough.
   const double posting = (peers - 1) * latency() * (traffic == Traffic::lone ? 1 : 2);
-  const double hidden = std::min(posting, cost.wire[0] + cost.wire[1]);
+  // On links, where transfers end one by one, only the last few receives are left over.
+  const bool is_staggered = traffic != Traffic::lone && grid_->has_links() && path_count_ > 1;
   cost.processor += posting;
-  cost.delay -= hidden / 2;
+  cost.delay -= is_staggered ? std::min(0.8 * posting, cost.transfer())
+                             : std::min(posting, cost.transfer()) / 2;
   return among_lanes(cost);
 }
 

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
+#include <span>
 
 #include "icc/groups/grid.h"
 
@@ -26,9 +28,10 @@ struct Machine {
 struct Cost {
   double processor = 0;
   double delay = 0;
-  std::array<double, 2> wire{};  // Along rows and along columns.
+  std::array<double, kMostAxes> wire{};  // Along each axis.
 
-  double seconds() const { return processor + delay + wire[0] + wire[1]; }
+  double transfer() const { return std::accumulate(wire.begin(), wire.end(), 0.0); }
+  double seconds() const { return processor + delay + transfer(); }
 
   Cost& operator+=(const Cost& other);
   friend Cost operator+(Cost left, const Cost& right) { return left += right; }
@@ -56,15 +59,17 @@ class LineModel {
   const Grid& grid() const { return *grid_; }
   int size() const { return size_; }
   int lanes() const { return contention_.lanes; }
+  bool is_mirrored() const { return contention_.mirrored; }
   double latency() const;
-  bool has_links() const { return near_.medium == Medium::links; }
-  bool wraps() const { return near_.wraps; }
+  bool has_links() const { return paths_[0].side.has_links(); }
+  bool wraps() const { return paths_[0].side.medium == Medium::ring; }
+  bool is_straight() const { return path_count_ == 1; }  // It keeps to one axis.
 
-  // How many lines, this one included, share each node's link.
-  int contenders() const { return near_.medium == Medium::switched ? near_.sharers : 1; }
+  // How many lines, this one included, share each node's links.
+  int contenders() const { return paths_[0].contenders; }
 
   // Whether it runs through several nodes, and through several members of some.
-  bool winds_through_nodes() const { return near_.medium == Medium::memory && far_.length > 1; }
+  bool winds_through_nodes() const { return starts_in_memory() && path_count_ > 1; }
 
   // The most links between two members of a mesh or torus.
   int diameter() const;
@@ -77,18 +82,20 @@ class LineModel {
   Cost burst(Traffic traffic, double bytes) const;
 
  private:
-  enum class Medium : std::uint8_t { links, switched, memory };
-
+  // A line's part along one axis.
   struct Path {
-    Medium medium = Medium::switched;
+    MachineAxis side;
     int axis = 0;
-    int length = 1;
-    int stride = 1;
-    int sharers = 1;  // Parallel lines that use the same links.
-    bool wraps = false;
+    int stride = 1;      // So many parallel lines use the same links,
+    int contenders = 1;  // and so many ranks of each node.
   };
 
-  static Path path_of(const Grid& grid, const Dimension& dimension);
+  std::span<const Path> paths() const { return std::span(paths_).first(path_count_); }
+  bool starts_in_memory() const { return paths_[0].side.medium == Medium::memory; }
+  bool winds_behind_switch() const { return winds_through_nodes() && !grid_->has_links(); }
+  void add_path(const Dimension& dimension);
+  Cost along_paths(Traffic traffic, int distance, double bytes) const;
+  Cost across_middle(double bytes) const;
   int flows_of_busiest_node(Traffic traffic, int distance) const;
   Cost among_lanes(Cost cost) const;
   Cost transit(const Path& path, Traffic traffic, int distance, double bytes) const;
@@ -98,8 +105,8 @@ class LineModel {
   Contention contention_;
   int size_;
   double combine_per_byte_;
-  Path near_;
-  Path far_;  // Only a line through several rows has this second path.
+  std::array<Path, kMostAxes> paths_;  // Innermost first.
+  int path_count_ = 0;
 };
 
 }  // namespace icc::core

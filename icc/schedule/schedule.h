@@ -13,7 +13,7 @@
 
 namespace icc::core {
 
-inline constexpr int kMaxLanes = 4;
+inline constexpr int kMaxLanes = 12;  // One for each link of a node of the largest torus.
 
 enum class Action : std::uint8_t { send, receive, reduce, copy };
 enum class Buffer : std::uint8_t { input, output, scratch };

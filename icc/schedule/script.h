@@ -2,6 +2,7 @@
 // buffers or of bytes.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -101,7 +102,8 @@ class Script {
  private:
   static constexpr std::int64_t kFirstSpare = std::int64_t{1} << 62;
   static constexpr std::int64_t kBetweenSpares = std::int64_t{1} << 32;
-  static constexpr std::int64_t kSparePerLane = kFirstSpare / 2 / kMaxLanes;
+  static constexpr std::int64_t kSparePerLane =
+      kFirstSpare / 2 / std::bit_ceil<unsigned>(kMaxLanes);
 
   std::vector<Move> moves_;
   int rounds_ = 0;

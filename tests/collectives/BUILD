@@ -19,6 +19,12 @@ icc_test(
 )
 
 icc_test(
+    name = "axes_test",
+    srcs = ["selection/axes_test.cc"],
+    deps = [":scenario"],
+)
+
+icc_test(
     name = "nodes_test",
     srcs = ["selection/nodes_test.cc"],
     deps = [":scenario"],
@@ -34,7 +40,7 @@ icc_test(
 sh_test(
     name = "every_size_proof_test",
     srcs = [":proof_test"],
-    args = ["--gtest_filter=*/ManyRanks.*:*/Grids.*"],
+    args = ["--gtest_filter=*/ManyRanks.*:*/Grids.*:*SixSides*"],
     env = {"EVERY_SIZE": "1"},
     tags = ["slow"],
 )

@@ -56,10 +56,9 @@ void check_settings(const Settings& settings) {
   require(settings.tag_limit >= 32767, "the tag limit is at least 32767");
   require(std::isfinite(settings.timeout_seconds) && settings.timeout_seconds >= 0,
           "the time limit is finite and not negative");
-  const auto [network, rows, columns] = settings.topology;
-  if (network == Network::mesh || network == Network::torus) {
-    require(rows >= 1 && columns >= 1, "a mesh has rows and columns");
-  }
+  const TopologySetting& topology = settings.topology;
+  require(topology.least_ranks() >= 1 && topology.sides.size() <= kMostSides, "a mesh has ranks");
+  require(parse_topology(topology.text()) == topology, "a topology's text means the same");
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name.

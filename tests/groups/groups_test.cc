@@ -1,6 +1,7 @@
 // Member lists, rows, columns and divisors.
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <vector>
 
 #include "icc/groups/cartesian.h"
@@ -40,6 +41,17 @@ TEST(Groups, AnOutsiderSeesTheMembersInItsRowAndColumn) {
   expect_list(column_members(members, mesh, 4), {}, kNotAMember);
 }
 
+TEST(Topology, TheRowIsTheLastAxisAndTheColumnTheOneBefore) {
+  Ranks all(24);
+  std::iota(all.begin(), all.end(), 0);
+  const MemberList members = list_members(all, 17);
+  for (const Topology& topology : {Topology(Network::torus, std::vector{2, 3, 4}),
+                                   Topology(Network::mesh, std::vector{2, 3}, 4)}) {
+    expect_list(row_members(members, topology, 17), {16, 17, 18, 19}, 1);
+    expect_list(column_members(members, topology, 17), {13, 17, 21}, 1);
+  }
+}
+
 TEST(Topology, FlatIsOneRow) {
   const MemberList members = list_members({3, 0, 2}, 2);
   expect_list(row_members(members, Topology::flat(4), 2), {3, 0, 2}, 2);
@@ -49,13 +61,13 @@ TEST(Topology, FlatIsOneRow) {
 TEST(Topology, NodesMayBeUnevenAndInterleaved) {
   const Topology nodes = Topology::of_nodes({70, 5, 70, 9, 5, 70});
   EXPECT_EQ(nodes.network(), Network::nodes);
-  EXPECT_EQ(nodes.rows(), 3);
-  EXPECT_EQ(nodes.columns(), 3);
+  EXPECT_EQ(nodes.nodes(), 3);
+  EXPECT_EQ(nodes.axes().front().length, 3);
   Ranks rows;
   Ranks columns;
   for (int rank = 0; rank < 6; ++rank) {
-    rows.push_back(nodes.row_of(rank));
-    columns.push_back(nodes.column_of(rank));
+    rows.push_back(static_cast<int>(nodes.row_of(rank)));
+    columns.push_back(static_cast<int>(nodes.column_of(rank)));
   }
   EXPECT_EQ(rows, (Ranks{0, 1, 0, 2, 1, 0}));
   EXPECT_EQ(columns, (Ranks{0, 0, 1, 0, 1, 2}));

@@ -56,6 +56,19 @@ icc_test(
     deps = ["//icc/runtime:settings"],
 )
 
+icc_test(
+    name = "placement_file_test",
+    srcs = ["settings/placement_file_test.cc"],
+    deps = ["//icc/runtime:settings"],
+)
+
+mpi_test(
+    name = "axes_test",
+    srcs = ["axes_test.cc"],
+    ranks = [8],
+    deps = [":reference"],
+)
+
 mpi_test(
     name = "huge_test",
     srcs = ["huge_test.cc"],

@@ -43,7 +43,8 @@ std::optional<Topology> topology_for(const std::string& name, int ranks) {
 std::string text_of(const std::optional<Topology>& topology) {
   if (!topology) return "flat";
   return (topology->network() == Network::mesh ? "mesh:" : "torus:") +
-         std::to_string(topology->rows()) + "x" + std::to_string(topology->columns());
+         std::to_string(topology->axes()[1].length) + "x" +
+         std::to_string(topology->axes()[0].length);
 }
 
 class Forced : public testing::TestWithParam<std::string> {

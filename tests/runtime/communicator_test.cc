@@ -203,7 +203,7 @@ void expect_right_answers_then_an_error(const std::function<void(Communicator&)>
   }
   EXPECT_EQ(code, Code::mismatch);
   if (comm.rank() == comm.size() - 1 && world->engine().node() == nullptr) {
-    MPI_Recv(&stale, 8, MPI_BYTE, comm.rank() - 1, kMaxLanes, world->engine().channel(),
+    MPI_Recv(&stale, 8, MPI_BYTE, comm.rank() - 1, kFewestLanes, world->engine().channel(),
              MPI_STATUS_IGNORE);
   }
 }
@@ -291,7 +291,7 @@ TEST(Tags, RunOutAndComeBack) {
   TagSpace space(32767);
   std::vector<ContextId> held(space.ranges());
   for (ContextId& range : held) range = space.reserve();
-  EXPECT_EQ(space.first_tag(held.back().index()) + space.calls_per_range() * kMaxLanes, 32768);
+  EXPECT_EQ(space.first_tag(held.back().index()) + space.calls_per_range() * kFewestLanes, 32768);
   EXPECT_EQ(space.reserve().index(), ContextId::kNone);
   held[5].retire();
   held[5] = {};

@@ -23,7 +23,7 @@ TEST(Nodes, EveryCollectiveIsRightAcrossThem) {
 }
 
 #ifdef MPICH_VERSION  // Only its launcher fakes nodes here.
-TEST(Nodes, AreFound) { EXPECT_EQ(world_with({})->topology().rows(), 3); }
+TEST(Nodes, AreFound) { EXPECT_EQ(world_with({})->topology().nodes(), 3); }
 #endif
 
 }  // namespace

@@ -48,6 +48,8 @@ icc_library(
         ":report",
         ":sizes",
         "//icc",
+        "//icc/base",
+        "//icc/runtime:settings",
         "@icc_host_mpi//:mpi",
     ],
 )

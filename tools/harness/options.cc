@@ -9,6 +9,9 @@
 #include <limits>
 #include <stdexcept>
 
+#include "icc/base/failure.h"
+#include "icc/runtime/settings/text.h"
+#include "icc/runtime/settings/topology_setting.h"
 #include "tools/harness/sizes.h"
 
 namespace icc::bench {
@@ -31,15 +34,12 @@ std::optional<int> positive_number(std::string_view text) {
   return number;
 }
 
-int mesh_size(const std::string& shape) {
-  const std::size_t cross = shape.find('x');
-  const auto rows = positive_number(shape.substr(0, cross));
-  const auto columns = positive_number(shape.substr(cross + 1));
-  if (cross == std::string::npos || !rows || !columns ||
-      *rows > std::numeric_limits<int>::max() / *columns) {
-    throw std::invalid_argument("'" + shape + "' is not a mesh; write ROWSxCOLUMNS, such as 2x3");
+core::TopologySetting topology_of(const std::string& text) {
+  try {
+    return core::parse_topology(core::lower_case(core::trimmed(text)));
+  } catch (const core::Failure& failure) {
+    throw std::invalid_argument("'" + text + "' is not a value of ICC_TOPOLOGY: " + failure.what());
   }
-  return *rows * *columns;
 }
 
 void choose_ranks(const Flags& flags, Options& options) {
@@ -51,15 +51,18 @@ void choose_ranks(const Flags& flags, Options& options) {
     }
   }
   if (!flags.mesh.empty()) options.topology = "mesh:" + flags.mesh;
-  // iCC itself judges the rest of a topology.
-  const std::size_t colon = options.topology.find(':');
-  if (colon == std::string::npos) return;
-  const int size = mesh_size(options.topology.substr(colon + 1));
-  if (options.ranks.value_or(size) != size) {
+  if (options.topology.empty()) return;
+  const core::TopologySetting topology = topology_of(options.topology);
+  if (topology.sides.empty()) return;
+  const int size = topology.least_ranks();
+  // Only the job can tell whether the points are its nodes, or what a placement makes of them.
+  const bool may_be_nodes = topology.has_links() && topology.ranks_per_node == 0;
+  const int ranks = options.ranks.value_or(size);
+  if (ranks != size && !(may_be_nodes && ranks > size) && std::getenv("ICC_PLACEMENT") == nullptr) {
     throw std::invalid_argument(options.topology + " has " + std::to_string(size) +
                                 " ranks but --ranks is " + flags.ranks + "; leave --ranks out");
   }
-  options.ranks = size;
+  options.ranks = ranks;
 }
 
 void choose_cells(const Program& program, const Flags& flags, Options& options) {

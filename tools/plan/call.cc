@@ -1,10 +1,12 @@
 #include "tools/plan/call.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
 #include "icc/base/failure.h"
 #include "icc/collectives/lowering/planner.h"
+#include "icc/runtime/settings/placement_file.h"
 #include "icc/runtime/settings/rules.h"
 #include "icc/runtime/settings/settings.h"
 #include "icc/runtime/settings/text.h"
@@ -19,37 +21,7 @@ using enum Collective;
 
 constexpr std::int64_t kMostBytes = std::int64_t{1} << 40;
 
-template <typename Parser>
-auto read(const char* flag, const std::string& value, Parser parse) {
-  try {
-    return parse(lower_case(trimmed(value)));
-  } catch (const Failure& failure) {
-    reject(flag + (value.empty() ? " is missing" : " " + value) + ": " + failure.what());
-  }
-}
-
-Topology parse_machine(std::string_view text) {
-  const std::vector<std::string_view> fields = split(text, ":");
-  const std::vector<std::string_view> sides = split(fields.back(), "x");
-  const std::string_view kind = fields.front();
-  const std::string expectation =
-      "use mesh:RxC, torus:RxC, flat:N or nodes:NxC, such as mesh:4x8, with 1 to " +
-      std::to_string(kMostRanks) + " ranks in all";
-  if (fields.size() != 2 || sides.size() != (kind == "flat" ? 1U : 2U)) reject(expectation);
-  int rows = 1;
-  int columns = 1;
-  try {
-    if (sides.size() == 2) rows = static_cast<int>(parse_integer(sides[0], 1, kMostRanks));
-    columns = static_cast<int>(parse_integer(sides.back(), 1, kMostRanks / rows));
-  } catch (const Failure&) {
-    reject(expectation);
-  }
-  if (kind == "flat") return Topology::flat(columns);
-  if (kind == "mesh") return {Network::mesh, rows, columns};
-  if (kind == "torus") return {Network::torus, rows, columns};
-  if (kind == "nodes") return {Network::nodes, rows, columns};
-  reject(expectation);
-}
+constexpr std::size_t kMostSizes = 256;
 
 std::int64_t parse_size(std::string_view text) {
   const std::int64_t bytes = parse_bytes(text);
@@ -57,8 +29,22 @@ std::int64_t parse_size(std::string_view text) {
   return bytes;
 }
 
+std::vector<std::int64_t> parse_sizes(std::string_view text) {
+  std::vector<std::int64_t> sizes;
+  for (const std::string_view item : split(text, ",")) {
+    const std::vector<std::string_view> ends = split(item, "-");
+    const std::int64_t last = parse_size(ends.back());
+    std::int64_t size = parse_size(ends.front());
+    if (ends.size() > 2 || size > last) reject("write a range from less to more, such as 64-1MiB");
+    for (; size < last; size = std::max<std::int64_t>(1, 2 * size)) sizes.push_back(size);
+    sizes.push_back(last);
+  }
+  if (sizes.size() > kMostSizes) reject("use at most " + std::to_string(kMostSizes) + " lengths");
+  return sizes;
+}
+
 std::vector<int> all_ranks(const Topology& topology) {
-  std::vector<int> ranks(static_cast<std::size_t>(topology.rows()) * topology.columns());
+  std::vector<int> ranks(topology.ranks());
   std::iota(ranks.begin(), ranks.end(), 0);
   return ranks;
 }
@@ -75,23 +61,34 @@ void require(bool (*suits)(Collective), Collective collective, const std::string
 
 }  // namespace
 
-Call::Call(const Flags& flags)
-    : topology_name_(lower_case(trimmed(flags.topology))),
-      topology_(read("--topology", flags.topology, parse_machine)),
-      grid_(topology_, all_ranks(topology_)),
-      policy_(parse_settings(collect_settings())) {
-  shape_.collective = read("--collective", flags.collective, parse_collective);
-  if (!flags.algorithm.empty()) policy_.rules = read("--algorithm", flags.algorithm, parse_rules);
+std::vector<Call> Call::all_of(const Flags& flags) {
+  if (!flags.placement.empty()) setenv(kPlacementFile.variable, flags.placement.c_str(), 1);
+  const Call any_length(flags, parse_settings(collect_settings()));
+  std::vector<Call> calls;
+  for (const std::int64_t bytes : flags.sizes.empty()
+                                      ? std::vector{read_flag("--size", flags.size, parse_size)}
+                                      : read_flag("--sizes", flags.sizes, parse_sizes)) {
+    calls.emplace_back(any_length).set_size(bytes);
+  }
+  return calls;
+}
+
+Call::Call(const Flags& flags, const Settings& settings)
+    : machine_(std::make_shared<DescribedMachine>(describe_machine(flags, settings))),
+      grid_(std::make_shared<Grid>(topology(), all_ranks(topology()))),
+      policy_(static_cast<const Policy&>(settings)) {
+  shape_.collective = read_flag("--collective", flags.collective, parse_collective);
+  if (!flags.algorithm.empty())
+    policy_.rules = read_flag("--algorithm", flags.algorithm, parse_rules);
   if (!flags.root.empty()) {
     require(has_root, shape_.collective, "--root");
-    shape_.root = read("--root", flags.root, [&](std::string_view text) {
+    shape_.root = read_flag("--root", flags.root, [&](std::string_view text) {
       return static_cast<int>(parse_integer(text, 0, ranks() - 1));
     });
   }
   if (flags.non_commutative) require(reduces, shape_.collective, "--non-commutative");
   shape_.commutative = !flags.non_commutative;
   if (reduces(shape_.collective)) shape_.element_size = sizeof(double);
-  set_size(read("--size", flags.size, parse_size));
 }
 
 void Call::set_size(std::int64_t bytes) {
@@ -101,6 +98,7 @@ void Call::set_size(std::int64_t bytes) {
   asked_bytes_ = bytes;
   bytes_ = (bytes + grain - 1) / grain * grain;
   shape_.bytes = bytes_ / parts;
+  if (!has_uneven_blocks(shape_.collective)) return;
   for (int part = 0; part < parts; ++part) blocks_.push_back({part * shape_.bytes, shape_.bytes});
 }
 
@@ -115,7 +113,7 @@ Shape Call::shape() const {
   return shape;
 }
 
-Choice Call::choose() const { return core::choose(shape(), grid_, policy_); }
+Choice Call::choose() const { return core::choose(shape(), *grid_, policy_); }
 
 Shape Call::shape_on(int rank) const {
   Shape own = shape();
@@ -125,24 +123,24 @@ Shape Call::shape_on(int rank) const {
 }
 
 CallPlan Call::plan(const Candidate& chosen, int rank) const {
-  return make_plan(chosen, shape_, grid_, rank, policy_.chunk_bytes);
+  return make_plan(chosen, shape_, *grid_, rank, policy_.chunk_bytes);
 }
 
-std::string Call::title() const {
+std::string Call::title(bool with_length) const {
   const Collective collective = shape_.collective;
   std::string text = shape_.commutative ? "" : "non-commutative ";
   text += name_of(collective);
-  if (bytes_ != asked_bytes_) {
+  if (with_length && bytes_ != asked_bytes_) {
     text += " of " + std::to_string(bytes_) + " B (rounded up from " +
             std::to_string(asked_bytes_) + ")";
-  } else if (collective != barrier) {
+  } else if (with_length && collective != barrier) {
     text += " of " + bench::format_rounded_size(bytes_);
   }
   if (has_root(collective)) {
     const bool outwards = traits_of(collective).flow == Flow::from_root;
     text += (outwards ? " from rank " : " to rank ") + std::to_string(shape_.root);
   }
-  return text + " on " + topology_name_ + " (" + counted(ranks(), "rank") + ")";
+  return text + " on " + machine_->setting.text() + " (" + counted(ranks(), "rank") + ")";
 }
 
 }  // namespace icc::plan

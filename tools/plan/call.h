@@ -2,24 +2,28 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "icc/collectives/selection/choice.h"
 #include "icc/groups/grid.h"
 #include "icc/schedule/schedule.h"
-#include "tools/plan/flags.h"
+#include "tools/plan/machine.h"
 
 namespace icc::plan {
 
 class Call {
  public:
-  explicit Call(const Flags& flags);  // Throws a Failure that names the bad flag.
+  // One for each length. Throws a Failure that names the bad flag.
+  static std::vector<Call> all_of(const Flags& flags);
 
-  const core::Topology& topology() const { return topology_; }
-  const core::Grid& grid() const { return grid_; }
+  const DescribedMachine& machine() const { return *machine_; }
+  const core::Topology& topology() const { return machine_->topology; }
+  const core::Grid& grid() const { return *grid_; }
   const core::Policy& policy() const { return policy_; }
-  int ranks() const { return grid_.size(); }
+  std::int64_t bytes() const { return bytes_; }
+  int ranks() const { return grid_->size(); }
   core::Shape shape() const;  // What all ranks share.
   core::Shape shape_on(int rank) const;
 
@@ -27,14 +31,14 @@ class Call {
   core::CallPlan plan(const core::Candidate& chosen, int rank) const;
 
   // For example "bcast of 1 MiB from rank 0 on mesh:4x4 (16 ranks)".
-  std::string title() const;
+  std::string title(bool with_length = true) const;
 
  private:
+  Call(const Flags& flags, const core::Settings& settings);
   void set_size(std::int64_t bytes);
 
-  std::string topology_name_;
-  core::Topology topology_;
-  core::Grid grid_;
+  std::shared_ptr<const DescribedMachine> machine_;
+  std::shared_ptr<const core::Grid> grid_;
   core::Policy policy_;
   core::Shape shape_;  // Without its lists of blocks.
   std::vector<core::Range> blocks_;

@@ -6,18 +6,19 @@ namespace icc::plan {
 
 using enum Port;
 
+Fabric::Fabric(const core::Topology& topology) : topology_(topology) {
+  std::ranges::transform(topology.network_axes(), sides_.begin(), &core::MachineAxis::length);
+}
+
 std::vector<Link> Fabric::links() const {
   std::vector<Link> all;
   for (int node = 0; node < nodes(); ++node) {
-    if (switched()) {
-      all.insert(all.end(), {{node, up}, {node, down}});
-      if (is(core::Network::nodes)) all.push_back({node, memory});
-      continue;
+    if (switched()) all.insert(all.end(), {{node, up}, {node, down}});
+    for (const Port port : {east, west, south, north, back, front}) {
+      if (!switched() && (closes(sides_[axis_of(port)]) || !wraps({node, port})))
+        all.push_back({node, port});
     }
-    for (const Port port : {east, west, south, north}) {
-      const int length = port == east || port == west ? columns() : rows();
-      if (closes(length) || !wraps({node, port})) all.push_back({node, port});
-    }
+    if (has_memory()) all.push_back({node, memory});
   }
   return all;
 }
@@ -30,16 +31,14 @@ std::string Fabric::name_of(Link link) const {
 }
 
 bool Fabric::wraps(Link link) const {
-  const int row = topology_.row_of(link.node);
-  const int column = topology_.column_of(link.node);
-  return (link.port == east && column == columns() - 1) || (link.port == west && column == 0) ||
-         (link.port == south && row == rows() - 1) || (link.port == north && row == 0);
+  const int next = coordinate(link.node, axis_of(link.port)) + step_of(link.port);
+  return next < 0 || next == sides_[axis_of(link.port)];
 }
 
 int Fabric::far_end(Link link) const {
-  const int row = topology_.row_of(link.node) + (link.port == south) - (link.port == north);
-  const int column = topology_.column_of(link.node) + (link.port == east) - (link.port == west);
-  return (row + rows()) % rows() * columns() + (column + columns()) % columns();
+  const int axis = axis_of(link.port);
+  return link.node +
+         step_of(link.port) * (wraps(link) ? 1 - sides_[axis] : 1) * nodes_between(axis);
 }
 
 bool Fabric::goes_forwards(int from, int to, int length) const {
@@ -51,14 +50,13 @@ std::vector<Link> Fabric::route(int from_rank, int to_rank) const {
   const int to = node_of(to_rank);
   if (from == to) return {{from, memory}};
   if (switched()) return {{from, up}, {to, down}};
-  const Port along_row =
-      goes_forwards(topology_.column_of(from), topology_.column_of(to), columns()) ? east : west;
-  const Port along_column =
-      goes_forwards(topology_.row_of(from), topology_.row_of(to), rows()) ? south : north;
   std::vector<Link> hops;
-  for (int node = from; node != to; node = far_end(hops.back())) {
-    const bool in_column = topology_.column_of(node) == topology_.column_of(to);
-    hops.push_back({node, in_column ? along_column : along_row});
+  int node = from;
+  for (int axis = 0; axis < kMostAxesInPicture; ++axis) {
+    const int goal = coordinate(to, axis);
+    const bool forwards = goes_forwards(coordinate(from, axis), goal, sides_[axis]);
+    for (; coordinate(node, axis) != goal; node = far_end(hops.back()))
+      hops.push_back({node, static_cast<Port>(2 * axis + (forwards ? 0 : 1))});
   }
   return hops;
 }

@@ -12,42 +12,54 @@
 
 namespace icc::plan {
 
-// A node's links: four that leave for its neighbours, two with the switch, and its own memory.
-enum class Port : std::uint8_t { east, west, south, north, up, down, memory };
-inline constexpr int kPorts = 7;
+// A node's links: a pair that leave for its neighbours along each axis, two with the switch, and
+// its own memory.
+enum class Port : std::uint8_t { east, west, south, north, back, front, up, down, memory };
+inline constexpr int kPorts = 9;
+
+constexpr int axis_of(Port port) { return static_cast<int>(port) / 2; }
+constexpr int step_of(Port port) { return static_cast<int>(port) % 2 == 0 ? 1 : -1; }
 
 struct Link {
   int node;
   Port port;
 };
 
-// A node is a rank, except on Network::nodes, where it is a row of ranks.
+// Behind a switch the nodes are all in one row.
 class Fabric {
  public:
-  explicit Fabric(const core::Topology& topology) : topology_(topology) {}
+  explicit Fabric(const core::Topology& topology);
 
   bool switched() const { return !is(core::Network::mesh) && !is(core::Network::torus); }
   bool is(core::Network network) const { return topology_.network() == network; }
-  int rows() const { return topology_.rows(); }
-  int columns() const { return topology_.columns(); }
-  int nodes() const { return node_of(rows() * columns() - 1) + 1; }
-  int node_of(int rank) const { return is(core::Network::nodes) ? topology_.row_of(rank) : rank; }
+  bool has_memory() const { return topology_.has_memory_axis(); }
+  int columns() const { return sides_[0]; }
+  int rows() const { return sides_[1]; }
+  int layers() const { return sides_[2]; }
+  int nodes() const { return topology_.nodes(); }
+  int node_of(int rank) const { return topology_.node_of(rank); }
+  int coordinate(int node, int axis) const { return node / nodes_between(axis) % sides_[axis]; }
 
   std::vector<Link> links() const;
   std::string name_of(Link link) const;  // Such as "5 to 6" or "switch to 3".
 
-  // Of a link of a mesh or torus: whether it joins the ends of a row or column, and where it leads.
+  // Of a link of a mesh or torus: whether it joins the ends of its line, and where it leads.
   bool wraps(Link link) const;
   int far_end(Link link) const;
 
-  // Along the row first. On a torus the shorter way round, and east or south if both are as long.
+  // Along the row first. On a torus the shorter way round, and forwards if both are as long.
   std::vector<Link> route(int from_rank, int to_rank) const;
 
  private:
   bool closes(int length) const { return is(core::Network::torus) && length > 2; }
   bool goes_forwards(int from, int to, int length) const;
 
-  core::Topology topology_;
+  int nodes_between(int axis) const {
+    return axis == 0 ? 1 : axis == 1 ? columns() : columns() * rows();
+  }
+
+  const core::Topology& topology_;
+  std::array<int, kMostAxesInPicture> sides_{1, 1, 1};
 };
 
 struct Load {

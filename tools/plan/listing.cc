@@ -4,6 +4,7 @@
 #include <iomanip>
 
 #include "tools/harness/sizes.h"
+#include "tools/plan/bound.h"
 #include "tools/plan/units.h"
 
 namespace icc::plan {
@@ -41,13 +42,33 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
 
 }  // namespace
 
-void print_candidates(const Call& call, const Candidate& winner, std::ostream& out) {
-  const Shape shape = call.shape();
-  std::vector<Candidate> all = candidates(shape, call.grid(), call.policy());
+std::vector<Candidate> fastest_first(const Call& call, const Candidate& winner) {
+  std::vector<Candidate> all = candidates(call.shape(), call.grid(), call.policy());
   for (Candidate& each : all) {
     if (each.algorithm == winner.algorithm) each = winner;  // Its knobs may be forced.
   }
   std::ranges::stable_sort(all, {}, &Candidate::seconds);
+  return all;
+}
+
+void print_sweep(std::span<const Call> calls, std::ostream& out) {
+  const auto row = [&](const std::string& length, std::string_view name, const std::string& time,
+                       const std::string& bound) {
+    out << std::right << std::setw(10) << length << "  " << std::left << std::setw(16) << name
+        << std::right << std::setw(12) << time << std::setw(14) << bound << '\n';
+  };
+  out << calls.front().title(false) << "\n\n";
+  row("length", "algorithm", "predicted", "bound");
+  for (const Call& call : calls) {
+    const Candidate winner = call.choose().winner;
+    const std::optional<double> bound = bound_seconds(call);
+    row(bench::format_rounded_size(call.bytes()), winner.algorithm->name,
+        format_seconds(winner.seconds), bound ? format_seconds(*bound) : "-");
+  }
+}
+
+void print_candidates(const Call& call, const Candidate& winner, std::ostream& out) {
+  const Shape shape = call.shape();
   const auto row = [&](bool wins, std::string_view name, const std::string& time,
                        const std::string& composition) {
     out << (wins ? "* " : "  ") << std::left << std::setw(16) << name << std::right << std::setw(12)
@@ -55,7 +76,7 @@ void print_candidates(const Call& call, const Candidate& winner, std::ostream& o
   };
   out << call.title() << "\n\n";
   row(false, "algorithm", "predicted", "composition (one lane on each line)");
-  for (const Candidate& each : all) {
+  for (const Candidate& each : fastest_first(call, winner)) {
     const auto lane = [&](std::size_t index) {
       return describe({each.recipe[index]}, shape.collective);
     };
@@ -65,7 +86,10 @@ void print_candidates(const Call& call, const Candidate& winner, std::ostream& o
       row(false, "", "", lane(index));
     }
   }
-  out << "\n" << winner.algorithm->name << " runs: " << why_it_wins(call, winner) << ".\n";
+  out << '\n';
+  if (const std::optional<double> bound = bound_seconds(call); bound > 0)
+    out << "The network allows no less than " << format_seconds(*bound) << ".\n";
+  out << winner.algorithm->name << " runs: " << why_it_wins(call, winner) << ".\n";
 }
 
 }  // namespace icc::plan

@@ -1,14 +1,17 @@
 // icc-plan: lists the algorithms that could serve a call, and draws the one that would.
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <set>
 
 #include "icc/base/failure.h"
 #include "icc/runtime/settings/text.h"
+#include "tools/plan/json.h"
 #include "tools/plan/listing.h"
 #include "tools/plan/picture.h"
 #include "tools/plan/timing.h"
@@ -28,31 +31,54 @@ void return_to_users_directory() {
   }
 }
 
-void save(const std::string& text, const std::string& path) {
+void save(const std::string& text, const std::string& path, const std::string& flag) {
   std::ofstream file(path);
   file << text;
   file.close();
   if (file) return;
-  throw std::runtime_error("cannot write " + path + " (" + std::strerror(errno) +
-                           "); give --svg a file in a directory that you may write to");
+  throw std::runtime_error("cannot write " + path + " (" + std::strerror(errno) + "); give " +
+                           flag + " a file in a directory that you may write to");
+}
+
+void require_drawable(const Call& call) {
+  const core::TopologySetting& setting = call.machine().setting;
+  const int size = std::max(call.ranks(), setting.points());
+  if (size > kMostRanksInPicture) {
+    core::reject("--svg draws at most " + std::to_string(kMostRanksInPicture) + " ranks, and " +
+                 setting.text() + " has " + std::to_string(size) +
+                 "; use a smaller topology, or leave --svg out");
+  }
+  if (setting.sides.size() > kMostAxesInPicture) {
+    core::reject("--svg draws at most " + std::to_string(kMostAxesInPicture) + " sides, and " +
+                 setting.text() + " has more; use fewer, or leave --svg out");
+  }
 }
 
 void run(const Flags& flags) {
   return_to_users_directory();
-  const Call call(flags);
-  if (!flags.svg.empty() && call.ranks() > kMostRanksInPicture) {
-    core::reject("--svg draws at most " + std::to_string(kMostRanksInPicture) + " ranks, and " +
-                 flags.topology + " has " + std::to_string(call.ranks()) +
-                 "; use a smaller topology, or leave --svg out");
+  const std::vector<Call> calls = Call::all_of(flags);
+  const Call& call = calls.back();
+  if (!flags.svg.empty()) require_drawable(call);
+  std::set<std::string> warnings{""};
+  core::Choice choice;
+  for (const Call& each : calls) {
+    choice = each.choose();
+    if (warnings.insert(choice.warning).second) std::cerr << "icc-plan: " << choice.warning << '\n';
   }
-  const core::Choice choice = call.choose();
-  if (!choice.warning.empty()) std::cerr << "icc-plan: " << choice.warning << '\n';
-  print_candidates(call, choice.winner, std::cout);
+  const bool prints_json = flags.json == "-";
+  if (prints_json) {
+    std::cout << json_of(calls);
+  } else if (flags.sizes.empty()) {
+    print_candidates(call, choice.winner, std::cout);
+  } else {
+    print_sweep(calls, std::cout);
+  }
   if (flags.timing) print_timing(call, std::cout);
-  if (!flags.svg.empty()) {
-    save(svg_of(call, choice.winner), flags.svg);
+  if (!flags.json.empty() && !prints_json) save(json_of(calls), flags.json, "--json");
+  if (flags.svg.empty()) return;
+  save(svg_of(call, choice.winner), flags.svg, "--svg");
+  if (!prints_json)
     std::cout << "Drew it in " << std::filesystem::absolute(flags.svg).string() << '\n';
-  }
 }
 
 }  // namespace

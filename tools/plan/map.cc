@@ -1,6 +1,7 @@
 #include "tools/plan/map.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tools/harness/sizes.h"
 
@@ -16,11 +17,14 @@ constexpr std::string_view kBusiest = "#d1242f";
 
 constexpr double kLeastPitchForNumbers = 56;
 constexpr double kThinnest = 1;
+constexpr double kWidestLayers = 900;
+constexpr double kLayerNameHeight = 16;
 
 // In pitches.
 constexpr double kWidest = 0.11;
-constexpr double kStub = 0.75;  // Of a wrap link.
-constexpr double kDrop = 0.95;  // From the switch to a node.
+constexpr double kStub = 0.75;   // Of a wrap link.
+constexpr double kSlant = 0.55;  // Of a link to another layer.
+constexpr double kDrop = 0.95;   // From the switch to a node.
 
 int columns_of(const Fabric& fabric) {
   if (!fabric.switched()) return fabric.columns();
@@ -36,23 +40,43 @@ double pitch_for(int longer_side) {
 Map::Map(const Fabric& fabric, std::optional<int> root_rank)
     : fabric_(fabric),
       columns_(columns_of(fabric)),
-      rows_((fabric.nodes() + columns_ - 1) / columns_),
+      rows_((fabric.nodes() / fabric.layers() + columns_ - 1) / columns_),
       pitch_(pitch_for(std::max(rows_, columns_))),
-      margin_(pitch_ * (fabric.is(core::Network::torus) ? kStub + 0.1 : 0.45)) {
+      margin_(pitch_ * (fabric.is(core::Network::torus) ? kStub + 0.1
+                        : fabric.layers() > 1 || (fabric.has_memory() && !fabric.switched())
+                            ? kSlant + 0.1
+                            : 0.45)),
+      layers_across_(
+          std::clamp(static_cast<int>(kWidestLayers / layer_size().x), 1, fabric.layers())) {
   if (root_rank) root_ = fabric.node_of(*root_rank);
 }
 
 bool Map::has_numbers() const { return pitch_ >= kLeastPitchForNumbers; }
 
+Point Map::layer_size() const {
+  return {2 * margin_ + (columns_ - 1) * pitch_,
+          2 * margin_ + (rows_ - 1) * pitch_ + (fabric_.layers() > 1 ? kLayerNameHeight : 0)};
+}
+
+Point Map::corner_of(int layer) const {
+  const int row = layer / layers_across_;
+  return {layer % layers_across_ * layer_size().x, row * layer_size().y};
+}
+
 Point Map::size() const {
-  const double below = fabric_.is(core::Network::nodes) ? 0.35 * pitch_ : 0;
+  if (!fabric_.switched())
+    return {layers_across_ * layer_size().x, corner_of(fabric_.layers() - 1).y + layer_size().y};
+  const double below = fabric_.has_memory() ? 0.35 * pitch_ : 0;
   return centre(rows_ * columns_ - 1) + Point{margin_, margin_ + below};
 }
 
 Point Map::centre(int node) const {
-  const int row = node / columns_;
+  const int row = node / columns_ % rows_;
   const int column = node % columns_;
-  if (!fabric_.switched()) return {margin_ + column * pitch_, margin_ + row * pitch_};
+  if (!fabric_.switched()) {
+    return corner_of(fabric_.coordinate(node, 2)) +
+           Point{margin_ + column * pitch_, margin_ + row * pitch_};
+  }
   return {(0.6 + column) * pitch_, (0.25 + kDrop + row * (kDrop + 0.95)) * pitch_};
 }
 
@@ -64,8 +88,13 @@ Map::Track Map::track_of(Link link) const {
   const Point bar{node.x, switch_height(link.node) + 0.6 * radius()};
   if (link.port == up) return {rim, bar, {0, -1}};
   if (link.port == down) return {bar, rim, {0, 1}};
-  if (link.port == memory) {
+  if (link.port == memory && fabric_.switched()) {
     return {node + Point{-1.5, 1.3} * radius(), node + Point{1.5, 1.3} * radius(), {1, 0}};
+  }
+  if (link.port == memory || link.port == back || link.port == front) {
+    const Point corner = link.port == memory ? Point{-1, 1} : Point{1, 1} * step_of(link.port);
+    const Point ahead = corner * std::sqrt(0.5);
+    return {node + corner * radius(), node + ahead * (kSlant * pitch_ + radius() / 2), ahead};
   }
   const Point ahead{static_cast<double>((link.port == east) - (link.port == west)),
                     static_cast<double>((link.port == south) - (link.port == north))};
@@ -82,9 +111,17 @@ void Map::draw(const Loads& loads, bool total, Canvas& canvas) const {
     canvas.line(track.from, track.to, 1, kWire);
   }
   if (fabric_.switched()) draw_switch(canvas);
+  if (fabric_.layers() > 1) draw_layer_names(canvas);
   for (int node = 0; node < fabric_.nodes(); ++node)
     draw_node(node, loads.takes_part(node), canvas);
   for (const Link link : links) draw_link(link, loads, total, canvas);
+}
+
+void Map::draw_layer_names(Canvas& canvas) const {
+  for (int layer = 0; layer < fabric_.layers(); ++layer) {
+    const Point foot{layer_size().x / 2, layer_size().y - kLayerNameHeight};
+    canvas.text(corner_of(layer) + foot, "layer " + std::to_string(layer), {11, kInk, true, true});
+  }
 }
 
 void Map::draw_switch(Canvas& canvas) const {
@@ -125,7 +162,8 @@ void Map::draw_link(Link link, const Loads& loads, bool total, Canvas& canvas) c
       draw_arrow(track, inner, width_of(share.bytes), head, kLaneColours[lane], canvas);
     }
   }
-  if (has_numbers() && bytes > 0) {
+  const bool is_slanted = track.ahead.x != 0 && track.ahead.y != 0;  // It has no room for a number.
+  if (has_numbers() && bytes > 0 && !is_slanted) {
     const Point middle = (track.from + track.to) * 0.5 - track.ahead * 3;
     canvas.text(middle + track.right() * (offset + 8.5), bench::abbreviate_size(bytes),
                 {9, marked ? kBusiest : kFaintInk, true, marked, track.ahead.x == 0});

@@ -10,9 +10,11 @@
 
 namespace icc::plan {
 
-// Okabe and Ito's colours, which stay distinct to colour-blind readers.
+// Seven of Okabe and Ito's colours and five of Paul Tol's, which stay distinct to colour-blind
+// readers.
 inline constexpr std::array<std::string_view, core::kMaxLanes> kLaneColours = {
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7"};
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#f0e442", "#332288", "#117733", "#882255", "#999933", "#aa4499"};
 
 class Map {
  public:
@@ -36,12 +38,15 @@ class Map {
     Point right() const { return {-ahead.y, ahead.x}; }
   };
 
+  Point corner_of(int layer) const;
+  Point layer_size() const;
   Point centre(int node) const;
   double radius() const { return 0.17 * pitch_; }
   double switch_height(int node) const;
   Track track_of(Link link) const;
 
   void draw(const Loads& loads, bool total, Canvas& canvas) const;
+  void draw_layer_names(Canvas& canvas) const;
   void draw_switch(Canvas& canvas) const;
   void draw_link(Link link, const Loads& loads, bool total, Canvas& canvas) const;
   void draw_arrow(const Track& track, double offset, double width, bool head,
@@ -54,6 +59,7 @@ class Map {
   int rows_;
   double pitch_;
   double margin_;
+  int layers_across_;  // The layers of a third axis are set like lines of text too.
 };
 
 }  // namespace icc::plan

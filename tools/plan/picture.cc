@@ -131,8 +131,15 @@ class Page {
     if (fabric_.switched()) key += " The grey bar is the switch.";
     if (has_root(call_.shape().collective)) key += " The root is black.";
     if (fabric_.is(core::Network::torus)) key += " A stub wraps round to the opposite edge.";
-    if (fabric_.is(core::Network::nodes))
-      key += " A box is a node; the arrow under it is its inner traffic.";
+    if (fabric_.layers() > 1)
+      key +=
+          " A slanted link leads down and right to the next layer, or up and left to the one "
+          "before.";
+    if (fabric_.has_memory()) {
+      key += fabric_.switched()
+                 ? " A box is a node; the arrow under it is its inner traffic."
+                 : " A box is a node; the arrow at its lower left is its inner traffic.";
+    }
     if (timeline_.chunks > 1) {
       key += " The steps repeat for " + counted(timeline_.chunks, "chunk") + ", all counted.";
     }

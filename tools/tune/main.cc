@@ -96,7 +96,7 @@ void tune(const bench::Options& options, const MpiJob& job) {
 int main(int argc, char** argv) {
   for (const char* setting :
        {"ICC_TUNING", "ICC_ALGORITHM", "ICC_THRESHOLD", "ICC_SINGLE_COPY", "ICC_TOPOLOGY",
-        "ICC_CHUNK", "ICC_LOG", "ICC_STATS", "ICC_STATS_FILE", "ICC_COMPARE"}) {
+        "ICC_PLACEMENT", "ICC_CHUNK", "ICC_LOG", "ICC_STATS", "ICC_STATS_FILE", "ICC_COMPARE"}) {
     unsetenv(setting);
   }
   return icc::bench::run_on_ranks(

@@ -81,11 +81,11 @@ RankLocations locate_ranks() {
   const core::World world;
   const core::Topology& nodes = world.topology();
   RankLocations found;
-  found.nodes = nodes.rows();
+  found.nodes = nodes.nodes();
   found.shared_memory = world.settings().wants_shared_memory();
   std::map<int, int> first_on_node;
   for (int rank = 0; rank < world.size(); ++rank) {
-    const int first = first_on_node.emplace(nodes.row_of(rank), rank).first->second;
+    const int first = first_on_node.emplace(nodes.node_of(rank), rank).first->second;
     if (!found.local_pair && first != rank) found.local_pair = {first, rank};
     if (!found.remote_pair && first != 0) found.remote_pair = {0, rank};
   }

@@ -20,7 +20,8 @@ namespace icc::core {
 struct Knobs {
   int radix = 2;
   std::int64_t segment = 0;
-  int variant = 0;  // Which of several twins that share the work.
+  int variant = 0;   // Which of several twins that share the work,
+  int variants = 1;  // and how many there are.
 
   bool operator==(const Knobs&) const = default;
 };
@@ -58,7 +59,7 @@ enum class Length : std::uint8_t {
 // How a building block serves as an algorithm under its own name.
 enum class Alone : std::uint8_t {
   on_whole_group,
-  along_axes,  // An allgather, along each axis that it fits, in one, two or four lanes.
+  along_axes,  // An allgather, along each axis that it fits, in one lane or several.
   never,
 };
 
@@ -78,6 +79,7 @@ struct BuildingBlock {
   Radices radices{};         // If it has a radix, those that the cost model tries.
   bool is_pipeline = false;  // It has a segment size.
   int variants = 1;          // A bcast that runs alone gives each a lane.
+  int (*most_variants)(const Grid& grid) = nullptr;  // If the cost model may take more.
 
   bool (*fits)(const LineModel& line) = nullptr;                 // Whether it can run there at all.
   bool (*suits)(const LineModel& line, double bytes) = nullptr;  // Whether a hybrid should try it.

@@ -12,9 +12,9 @@ namespace icc::core {
 inline constexpr std::int64_t kMinSegment = 1 << 10;
 inline constexpr std::int64_t kMaxSegment = 128 << 10;
 
-// On a mesh a hybrid does better by cutting the vector further.
+// On a mesh a hybrid does better by cutting the vector further, and its lanes leave no link free.
 inline bool suits_pipeline(const LineModel& line, double bytes) {
-  return line.grid().spans_nodes() && bytes > kMinSegment;
+  return line.grid().spans_nodes() && line.lanes() == 1 && bytes > kMinSegment;
 }
 
 struct Pipeline {
@@ -36,7 +36,7 @@ inline Cost price_pipeline(const LineModel& line, double bytes, const Knobs& kno
   for (int distance = 1; line.winds_through_nodes() && distance <= pipeline.children; ++distance) {
     stage = std::ranges::max(stage, line.alone(Traffic::shift, distance, load), {}, &Cost::seconds);
   }
-  const double transfer = stage.wire[0] + stage.wire[1];
+  const double transfer = stage.transfer();
   const double work = stage.processor + (pipeline.messages_handled - 2) * line.latency();
   Cost cost = pipeline.depth * stage;
   if (segments > 1) cost.delay += (pipeline.depth - 1) * transfer / 2;

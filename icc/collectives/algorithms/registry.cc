@@ -24,6 +24,7 @@ std::span<const BuildingBlock* const> registry() {
       ICC_BUILDING_BLOCK(kDoublingScan),
       ICC_BUILDING_BLOCK(kBruckAlltoall),
       ICC_BUILDING_BLOCK(kPairwiseAlltoall),
+      ICC_BUILDING_BLOCK(kRingAlltoall),
       ICC_BUILDING_BLOCK(kBucketAllgather),
       ICC_BUILDING_BLOCK(kFoldedAllgather),
       ICC_BUILDING_BLOCK(kCirculantAllgather),

@@ -64,8 +64,11 @@ void tree_scatter(const Task& task, Script& script) {
 
 // The later of two members: the one reached through first children, and the root's last child.
 Cost price_bcast(const LineModel& line, double bytes, const Knobs& knobs) {
+  // A tree spreads both ways along the line, and so does its mirror image. On three axes or more
+  // the lanes seldom keep far enough apart to hide that.
+  if (line.is_mirrored() && line.lanes() > 4) bytes *= 2;
   const Cost nearest = line.round(Traffic::lone, 1, bytes);
-  const double transfer = nearest.wire[0] + nearest.wire[1];
+  const double transfer = nearest.transfer();
   const auto children = [&](int members) {
     return std::max(1.0, std::log(members) / std::log(knobs.radix / (knobs.radix - 1.0)));
   };

@@ -30,6 +30,7 @@ class Composer {
            std::int64_t short_leaves)
       : lane_(recipe[index]),
         index_(index),
+        lanes_(static_cast<int>(recipe.size())),
         grid_(grid),
         rank_(rank),
         shape_(shape),
@@ -193,7 +194,7 @@ class Composer {
       task.whole = middle_ranges();
       // Columns that share the nodes' links take turns at being each other's twins.
       if (stage.dimension.contenders > 1)
-        task.knobs.variant = grid_.position(rank_, grid_.whole(Axis::row));
+        task.knobs.variant += lanes_ * grid_.position(rank_, grid_.whole(Axis::row));
       script.append(write_rooted(stage, std::move(task), holder));
     }
     return script;
@@ -243,6 +244,7 @@ class Composer {
 
   const LaneRecipe& lane_;
   int index_;
+  int lanes_;
   const Grid& grid_;
   int rank_;
   const Shape& shape_;
@@ -255,9 +257,7 @@ class Composer {
 
 std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, const Shape& shape,
                             int parts, std::int64_t short_leaves) {
-  if (traits_of(shape.collective).blocks_in == BlocksIn::both) {
-    return {compose_alltoall(recipe.front().middle, grid, rank, shape.in_place)};
-  }
+  const bool exchanges = traits_of(shape.collective).blocks_in == BlocksIn::both;
   std::optional<Grid> rooted;
   if (has_root(shape.collective) && !grid.is_leader(shape.root)) {
     rooted.emplace(grid).make_leader(shape.root);
@@ -265,7 +265,9 @@ std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, co
   std::vector<Script> scripts;
   for (int index = 0; index < std::ssize(recipe); ++index) {
     scripts.push_back(
-        Composer(recipe, index, rooted ? *rooted : grid, rank, shape, short_leaves).compose(parts));
+        exchanges ? compose_alltoall(recipe, index, grid, rank, shape.in_place)
+                  : Composer(recipe, index, rooted ? *rooted : grid, rank, shape, short_leaves)
+                        .compose(parts));
   }
   return scripts;
 }

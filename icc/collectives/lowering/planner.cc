@@ -12,8 +12,10 @@
 namespace icc::core {
 namespace {
 
-// A block has a leaf for each lane. A lane's share of one vector has enough for any lane's cuts.
+// A block has a leaf for each lane, except in an all-to-all, whose lanes take whole blocks. A
+// lane's share of one vector has enough for any lane's cuts.
 int parts_of(const Recipe& recipe, Collective collective) {
+  if (traits_of(collective).blocks_in == BlocksIn::both) return 1;
   if (traits_of(collective).blocks != BlockSizes::none) return static_cast<int>(recipe.size());
   int parts = 1;
   for (const LaneRecipe& lane : recipe) {

@@ -57,26 +57,31 @@ struct Catalogue {
   }
 };
 
-// Down the root's column and then along every row, so no hop is diagonal, and each node is entered
+// Along the outermost axis first and the rows last, so no hop is diagonal, and each node is entered
 // once.
 std::optional<Recipe> bcast_by_axes(const Problem& problem, const BuildingBlock& block) {
   LaneRecipe lane{.subgroups = stages_for_extra_ranks(problem)};
-  for (const Axis axis : {Axis::column, Axis::row}) {
-    const Dimension dimension{.axis = axis, .length = problem.grid.length(axis), .contenders = 1};
-    if (dimension.length == 1) continue;
+  const std::vector<Axis> axes = problem.grid.long_axes();
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    const Dimension dimension{.axis = *axis, .length = problem.grid.length(*axis), .contenders = 1};
     if (!block.can_run_on(problem.line(dimension))) return {};
     lane.middle.push_back(with_best_knobs(problem, {&block, dimension}, problem.bytes).stage);
   }
   return Recipe{lane};
 }
 
-std::optional<Recipe> on_whole_group(const Problem& problem, const BuildingBlock& block) {
-  Stage stage{&block, problem.grid.whole(Axis::all)};
-  if (!block.can_run_on(problem.line(stage.dimension))) return {};
-  if (block.has_radix() || block.is_pipeline) {
-    stage = with_best_knobs(problem, stage, problem.bytes / block.variants).stage;
-  }
-  Recipe recipe(block.variants);
+// On a mesh, neighbours in the line should be neighbours on the machine if the call allows it.
+Dimension whole_group(const Problem& problem) {
+  const bool is_free = problem.order == Order::any && family_of(problem.collective) != scan;
+  return problem.grid.whole(is_free && problem.grid.has_links() ? Axis::all_by_place : Axis::all);
+}
+
+Recipe in_variants(Problem problem, Stage stage) {
+  const BuildingBlock& block = *stage.block;
+  const int lanes = problem.contention.lanes = stage.knobs.variants;
+  if (block.has_radix() || block.is_pipeline)
+    stage = with_best_knobs(problem, stage, problem.bytes / lanes).stage;
+  Recipe recipe(lanes);
   for (LaneRecipe& lane : recipe) {
     const bool cuts = block.kind == allgather;
     (cuts ? lane.cuts : block.kind == scatter ? lane.scatters : lane.middle) = {stage};
@@ -86,6 +91,16 @@ std::optional<Recipe> on_whole_group(const Problem& problem, const BuildingBlock
     ++stage.knobs.variant;
   }
   return recipe;
+}
+
+std::optional<Recipe> on_whole_group(const Problem& problem, const BuildingBlock& block) {
+  const Dimension everyone = whole_group(problem);
+  if (!block.can_run_on(problem.line(everyone))) return {};
+  const int most = block.most_variants != nullptr ? block.most_variants(problem.grid) : 0;
+  std::vector<Recipe> recipes;
+  for (int variants = block.variants; variants <= std::max(block.variants, most); ++variants)
+    recipes.push_back(in_variants(problem, {&block, everyone, {.variants = variants}}));
+  return cheapest_recipe(problem, std::move(recipes));
 }
 
 }  // namespace
@@ -113,10 +128,12 @@ std::int64_t Algorithm::chunk_bytes(Collective collective, int ranks, std::int64
 std::optional<Recipe> Algorithm::recipe(const Problem& problem) const {
   if (block == nullptr) return hybrid(problem);
   if (block->alone == Alone::along_axes) return along_axes(problem, *block);
-  const bool has_axes = problem.grid.is_two_dimensional() || problem.grid.has_extra_ranks();
+  const bool has_axes = problem.grid.has_several_axes() || problem.grid.has_extra_ranks();
   const bool is_short_bcast = block->kind == bcast && length == Length::short_vector;
   if (is_short_bcast && has_axes && problem.order == Order::any)
     return bcast_by_axes(problem, *block);
+  const bool has_local_peers = problem.grid.spans_nodes() && problem.grid.longest_row() > 1;
+  if (block->most_variants != nullptr && has_local_peers) return between_nodes(problem, *block);
   return on_whole_group(problem, *block);
 }
 

@@ -1,13 +1,18 @@
 // Finds one lane's cheapest hybrid.
 //
-// Each cut takes a factor of the row or column length, nearest members first, and leaves a member
-// with that fraction of its data. What the rest costs depends only on the two products so far, so
-// dynamic programming over the pairs of divisors finds the best sequence.
+// Each cut takes a factor of an axis's length, nearest members first, and leaves a member with that
+// fraction of its data. What the rest costs depends only on the product so far along each axis, so
+// dynamic programming over the divisors finds the best sequence. A lane that has others beside it
+// takes the network's axes in rotation, so that they keep out of each other's way.
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
+#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "icc/collectives/selection/knobs.h"
@@ -28,8 +33,13 @@ class Factorisation {
   LaneRecipe best_starting_along(Axis axis);
 
  private:
-  // Indices of the divisors that have been cut off the row and column lengths.
-  using Progress = std::array<int, 2>;
+  static constexpr int kAnyAxis = -1;
+
+  struct Progress {
+    std::array<int, kMostAxes> cut{};  // Indices of the divisors that have been cut off each axis.
+    int turn = kAnyAxis;               // The axis of the network that the lane is on,
+    bool has_begun = true;             // or must begin with.
+  };
 
   struct Option {
     double seconds = std::numeric_limits<double>::infinity();
@@ -37,18 +47,30 @@ class Factorisation {
     Progress next{};
   };
 
-  double bytes_at(Progress progress) const;
-  const Option& best_from(Progress progress);
-  void try_cuts(Progress progress, int axis, Option& best);
+  int cut_off(const Progress& progress, int axis) const {
+    return divisors_[axis][progress.cut[axis]];
+  }
+  int left(const Progress& progress, int axis) const {
+    return divisors_[axis].back() / cut_off(progress, axis);
+  }
+  bool is_memory(int axis) const { return axis == 0 && problem_.grid.has_memory_axis(); }
+  int next_turn(const Progress& progress) const;
+  double bytes_at(const Progress& progress) const;
+  std::int64_t key_of(const Progress& progress) const;
+  const Option& best_from(const Progress& progress);
+  void try_cuts(const Progress& progress, int axis, Option& best);
   PricedStage cheapest_cut(const Dimension& dimension, double bytes) const;
-  double finish(Progress progress, int first_axis, LaneRecipe* lane) const;
-  Dimension part_of(int axis, int length, int stride, Progress progress) const;
-  LaneRecipe trace(const Option& first);
+  const PricedStage& cheapest(Collective kind, const Dimension& dimension, double bytes);
+  double finish(const Progress& progress, int first_axis, LaneRecipe* lane);
+  Dimension part_of(int axis, int length, int stride, const Progress& progress) const;
+  LaneRecipe trace(Progress progress);
 
   Problem problem_;
   Cuts cuts_;
-  std::array<std::vector<int>, 2> divisors_;
-  std::vector<std::optional<Option>> known_;
+  int axes_;
+  std::vector<std::vector<int>> divisors_;
+  std::unordered_map<std::int64_t, Option> known_;
+  std::map<std::tuple<Collective, Axis, int, int, int, double>, PricedStage> stages_;
 };
 
 }  // namespace icc::core

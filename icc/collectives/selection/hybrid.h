@@ -8,23 +8,28 @@
 
 namespace icc::core {
 
-// InterCom's hybrid: cut the vector along factors of the row and column lengths, cross what is left
+// InterCom's hybrid: cut the vector along factors of the axes' lengths, cross what is left
 // with a short algorithm, and come out again.
 std::optional<Recipe> hybrid(const Problem& problem);
 
-// Two hybrids on half of the vector each. One starts along the rows and one along the columns.
+// Hybrids on equal shares of the vector. Each starts along another axis of a mesh.
 std::optional<Recipe> multicolour(const Problem& problem);
 
-// The same with whole rows and columns as folded rings: the least volume, in the most rounds.
+// The same with whole axes as folded rings: the least volume, in the most rounds.
 std::optional<Recipe> folded(const Problem& problem);
 
 // Each lane has a mirror image, which goes round the rings of a torus the other way.
 std::optional<Recipe> bidirectional(const Problem& problem);
 
-// One allgather along each axis that it fits and a ring along any other, in one, two or four lanes.
+// One allgather along each axis that it fits and a ring along any other, in one lane or several.
 std::optional<Recipe> along_axes(const Problem& problem, const BuildingBlock& block);
 
-// Gather, scatter and all-to-all, one axis at a time.
+// A bcast with variants, on nodes of several ranks. The root's node divides the vector, each of its
+// ranks sends a part by another variant, and every node puts the parts together.
+std::optional<Recipe> between_nodes(const Problem& problem, const BuildingBlock& block);
+
+// Gather, scatter and all-to-all, one axis at a time. On a mesh an all-to-all may have lanes, each
+// of which starts along another axis.
 std::optional<Recipe> row_column(const Problem& problem);
 
 // A short allreduce: each row reduces to its first member, those combine, and each tells its row.

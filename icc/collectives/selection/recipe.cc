@@ -9,19 +9,29 @@
 namespace icc::core {
 namespace {
 
+std::string name_of(Axis axis) {
+  if (axis == Axis::row) return "row ";
+  if (axis == Axis::column) return "column ";
+  if (axis == Axis::rows) return "rows ";
+  if (axis == Axis::subgroup) return "team ";  // As benchmark results have always called it.
+  return axis < Axis::all ? "axis" + std::to_string(index_of(axis) + 1) + " " : "";
+}
+
 std::string describe(const Stage& stage, std::string_view role) {
   const Dimension& dimension = stage.dimension;
   const BuildingBlock& block = *stage.block;
   std::string text(role);
   text.append(":").append(block.shown_as.empty() ? block.name : block.shown_as).append("(");
-  // Benchmark results have always called a subgroup a team.
-  constexpr std::array kAxisNames = {"row ", "column ", "", "team "};
-  text += kAxisNames.at(static_cast<std::size_t>(dimension.axis));
-  text += std::to_string(dimension.length);
+  text += name_of(dimension.axis) + std::to_string(dimension.length);
   if (dimension.stride > 1) text += ", stride " + std::to_string(dimension.stride);
   if (dimension.mirrored) text += ", mirrored";
   if (stage.knobs.radix > 2) text += ", radix " + std::to_string(stage.knobs.radix);
-  if (stage.knobs.variant > 0) text += ", twin";
+  if (stage.knobs.variants > 2) {
+    text += ", " + std::to_string(stage.knobs.variant + 1) + " of " +
+            std::to_string(stage.knobs.variants);
+  } else if (stage.knobs.variant > 0) {
+    text += ", twin";
+  }
   if (stage.knobs.segment > 0) text += ", " + std::to_string(stage.knobs.segment) + " B segments";
   return text + ")";
 }
@@ -34,7 +44,7 @@ std::string describe(const LaneRecipe& lane, Collective family) {
   std::string text;
   const auto add = [&](const auto& stages, Collective role) {
     for (const Stage& stage : stages) {
-      text += (text.empty() ? "" : " > ") + describe(stage, name_of(role));
+      text += (text.empty() ? "" : " > ") + describe(stage, core::name_of(role));
     }
   };
   using enum Collective;
@@ -110,7 +120,8 @@ double collisions(const Timeline& first, const Timeline& second) {
       const double overlap = std::min(start + one.seconds(), other_start + other.seconds()) -
                              std::max(start, other_start);
       if (overlap > 0) {
-        lost += overlap * (one.wire[0] * other.wire[0] + one.wire[1] * other.wire[1]) /
+        lost += overlap *
+                std::inner_product(one.wire.begin(), one.wire.end(), other.wire.begin(), 0.0) /
                 (one.seconds() * other.seconds());
       }
       other_start += other.seconds();
@@ -155,19 +166,32 @@ Cost price(const Problem& problem, const Stage& stage, double bytes) {
 double predict_seconds(const Problem& problem, const Recipe& recipe) {
   Problem shared = problem;
   shared.contention = {static_cast<int>(recipe.size()), std::ranges::any_of(recipe, is_mirrored)};
-  std::array<Timeline, kMaxLanes> timelines;
-  int priced = 0;
-  double slowest = 0;
+  std::vector<Timeline> timelines;
   for (const LaneRecipe& lane : recipe) {
-    if (is_mirrored(lane)) continue;  // It costs the same as its original.
-    const Timeline& timeline = timelines.at(priced++) =
-        timeline_of(shared, lane, problem.bytes / shared.contention.lanes);
+    // A mirror image costs the same as its original, and twin pipelines are priced together.
+    if (is_mirrored(lane) || (!lane.middle.empty() && lane.middle.front().knobs.variant > 0))
+      continue;
+    timelines.push_back(timeline_of(shared, lane, problem.bytes / shared.contention.lanes));
+  }
+  double slowest = 0;
+  double most_lost = 0;
+  for (const Timeline& timeline : timelines) {
     slowest =
         std::max(slowest, std::accumulate(timeline.begin(), timeline.end(), Cost{}).seconds());
+    double lost = 0;
+    for (const Timeline& other : timelines)
+      lost += &other == &timeline ? 0 : collisions(timeline, other);
+    most_lost = std::max(most_lost, lost);
   }
-  // Twin pipelines are priced as a pair already.
-  const bool may_collide = priced == 2 && !recipe.front().cuts.empty();
-  return slowest + (may_collide ? collisions(timelines[0], timelines[1]) : 0);
+  return slowest + most_lost;
+}
+
+Recipe cheapest_recipe(const Problem& problem, std::vector<Recipe> recipes) {
+  if (recipes.size() == 1) return std::move(recipes.front());
+  std::vector<double> seconds;
+  seconds.reserve(recipes.size());
+  for (const Recipe& recipe : recipes) seconds.push_back(predict_seconds(problem, recipe));
+  return std::move(recipes[std::ranges::min_element(seconds) - seconds.begin()]);
 }
 
 }  // namespace icc::core

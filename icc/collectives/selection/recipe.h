@@ -74,4 +74,7 @@ Cost price(const Problem& problem, const Stage& stage, double bytes);
 
 double predict_seconds(const Problem& problem, const Recipe& recipe);
 
+// Of one or more. Ties go to the earlier.
+Recipe cheapest_recipe(const Problem& problem, std::vector<Recipe> recipes);
+
 }  // namespace icc::core

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "icc/base/failure.h"
-#include "icc/groups/group.h"
 #include "icc/runtime/settings/output_path.h"
+#include "icc/runtime/settings/placement_file.h"
 #include "icc/runtime/settings/quantities.h"
 #include "icc/runtime/settings/rules.h"
 #include "icc/runtime/settings/text.h"
@@ -24,7 +24,6 @@ constexpr int kLeastTagLimit = 32767;  // What every MPI offers.
 using Text = std::string_view;
 
 constexpr Text kPrefix = "ICC_";
-constexpr const char* kTuningVariable = "ICC_TUNING";
 constexpr const char* kStatsFileVariable = "ICC_STATS_FILE";
 
 struct Key {
@@ -107,7 +106,19 @@ constexpr auto kKeys = std::to_array<Key>({
 
 constexpr auto kSwitches = std::span(kKeys).first<5>();
 
-// What collect_settings gives. Each field but the last ends in a zero byte.
+// A file that a variable names.
+struct CollectedFile {
+  Text path;
+  Text read_error;
+  Text text;
+
+  void require_read(const FileKind& kind) const {
+    if (!read_error.empty())
+      reject(kind.variable + ("=" + std::string(path)).append(": ").append(read_error));
+  }
+};
+
+// What collect_settings gives. Each field ends in a zero byte.
 struct Collected {
   explicit Collected(Text text) {
     const auto take = [&] {
@@ -118,17 +129,15 @@ struct Collected {
     for (Text& value : variables) value = trimmed(take());
     stats_file = take();
     write_error = take();
-    path = take();
-    read_error = take();
-    file = text;
+    tuning = {take(), take(), take()};
+    placement = {take(), take(), take()};
   }
 
   std::array<Text, kKeys.size()> variables;
   Text stats_file;
   Text write_error;
-  Text path;
-  Text read_error;
-  Text file;
+  CollectedFile tuning;
+  CollectedFile placement;
 };
 
 Text variable(const char* name) {
@@ -227,7 +236,7 @@ bool is_near(const std::string& typed, const std::string& valid) {
 }  // namespace
 
 std::vector<std::string> misspelt_variables(const char* const* environment) {
-  std::vector<Text> names = {kTuningVariable, kStatsFileVariable};
+  std::vector<Text> names = {kTuningFile.variable, kPlacementFile.variable, kStatsFileVariable};
   for (const Key& key : kKeys) {
     if (key.is_variable()) names.emplace_back(key.name);
   }
@@ -259,16 +268,19 @@ std::string collect_settings() {
     add(stats_file);
     add(failure.what());
   }
-  const std::string path(trimmed(variable(kTuningVariable)));
-  add(path);
-  std::string file;
-  try {
-    if (!path.empty()) file = read_tuning_file(path);
-    add("");
-  } catch (const Failure& failure) {
-    add(failure.what());
+  for (const FileKind& kind : {kTuningFile, kPlacementFile}) {
+    const std::string path(trimmed(variable(kind.variable)));
+    std::string text;
+    add(path);
+    try {
+      if (!path.empty()) text = read_file(path, kind);
+      add("");
+    } catch (const Failure& failure) {
+      add(failure.what());
+    }
+    add(text);
   }
-  return collected + file;
+  return collected;
 }
 
 Settings parse_tuning(Text text, Text path) {
@@ -294,10 +306,11 @@ Settings parse_tuning(Text text, Text path) {
 
 Settings parse_settings(Text text) {
   const Collected collected(text);
-  if (!collected.read_error.empty()) {
-    reject(file_place(collected.path).append(": ").append(collected.read_error));
-  }
-  Settings settings = parse_tuning(collected.file, collected.path);
+  collected.tuning.require_read(kTuningFile);
+  collected.placement.require_read(kPlacementFile);
+  Settings settings = parse_tuning(collected.tuning.text, collected.tuning.path);
+  settings.placement_path = collected.placement.path;
+  settings.placement = collected.placement.text;
   apply_variables(kKeys, collected, settings);
   settle_profile(collected, settings);
   return settings;
@@ -305,46 +318,10 @@ Settings parse_settings(Text text) {
 
 Settings parse_switches(Text text) {
   const Collected collected(text);
-  Settings settings = switches_in(collected.file);
+  Settings settings = switches_in(collected.tuning.text);
   apply_variables(kSwitches, collected, settings);
   settle_profile(collected, settings);
   return settings;
-}
-
-TopologySetting parse_topology(Text text) {
-  if (text == "auto") return {Network::nodes};
-  if (text == "flat") return {Network::flat};
-  const std::vector<Text> fields = split(text, ":");
-  const std::vector<Text> sides = split(fields.back(), "x");
-  if (fields.size() != 2 || sides.size() != 2 || (fields[0] != "mesh" && fields[0] != "torus")) {
-    reject_word(text, "topology", {"auto", "flat", "mesh:RxC", "torus:RxC"});
-  }
-  try {
-    return {fields[0] == "mesh" ? Network::mesh : Network::torus,
-            static_cast<int>(parse_integer(sides[0], 1, kMaxInt)),
-            static_cast<int>(parse_integer(sides[1], 1, kMaxInt))};
-  } catch (const Failure&) {
-    reject("use auto, flat, mesh:RxC or torus:RxC, with R and C from 1, such as mesh:4x8");
-  }
-}
-
-Topology declared_topology(const TopologySetting& setting, int ranks) {
-  if (setting.network == Network::flat) return Topology::flat(ranks);
-  const std::int64_t places = std::int64_t{setting.rows} * setting.columns;
-  if (places == ranks) return {setting.network, setting.rows, setting.columns};
-
-  const auto shape = [](int rows, int columns) {
-    return std::to_string(rows) + "x" + std::to_string(columns);
-  };
-  std::string fitting;
-  for (const int rows : divisors(ranks)) {
-    fitting += (fitting.empty() ? "" : ", ") + shape(rows, ranks / rows);
-  }
-  throw Failure(Code::block_size, std::string("ICC_TOPOLOGY=") +
-                                      (setting.network == Network::mesh ? "mesh:" : "torus:") +
-                                      shape(setting.rows, setting.columns) + " needs " +
-                                      std::to_string(places) + " ranks, but there are " +
-                                      std::to_string(ranks) + "; these shapes fit: " + fitting);
 }
 
 }  // namespace icc::core

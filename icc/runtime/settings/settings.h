@@ -9,17 +9,11 @@
 #include <vector>
 
 #include "icc/collectives/selection/choice.h"
-#include "icc/groups/topology.h"
+#include "icc/runtime/settings/topology_setting.h"
 
 namespace icc::core {
 
 inline constexpr std::int64_t kNoSingleCopy = std::numeric_limits<std::int64_t>::max();
-
-struct TopologySetting {
-  Network network = Network::nodes;
-  int rows = 0;  // Of a mesh or torus.
-  int columns = 0;
-};
 
 struct Settings : Policy {
   Settings() { machine.through_slots = true; }
@@ -27,6 +21,8 @@ struct Settings : Policy {
   bool wants_shared_memory() const { return machine.through_slots; }
 
   TopologySetting topology;
+  std::string placement_path;                 // Empty for none.
+  std::string placement;                      // That file's text.
   std::int64_t single_copy_bytes = 64 << 10;  // The shortest message that is copied in one go.
   bool verify = false;
   double timeout_seconds = 0;  // None.
@@ -40,8 +36,8 @@ struct Settings : Policy {
   int tag_limit = std::numeric_limits<int>::max();
 };
 
-// This process's ICC_ variables and the file that ICC_TUNING names, in the form that parse_settings
-// takes. If the file cannot be read, it is parse_settings that throws.
+// This process's ICC_ variables and the files that they name, in the form that parse_settings
+// takes. If a file cannot be read, it is parse_settings that throws.
 std::string collect_settings();
 
 // A warning for each NAME=VALUE of a null-terminated list whose name is nearly a setting's. Other
@@ -57,10 +53,5 @@ Settings parse_switches(std::string_view collected);
 
 // The text of a tuning file alone. `path` only names it in errors.
 Settings parse_tuning(std::string_view text, std::string_view path);
-
-TopologySetting parse_topology(std::string_view text);
-
-// The mesh, torus or flat network. Throws a Failure that lists the shapes that would fit.
-Topology declared_topology(const TopologySetting& setting, int ranks);
 
 }  // namespace icc::core

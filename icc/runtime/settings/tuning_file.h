@@ -1,18 +1,17 @@
-// The file that ICC_TUNING names: how it is read, and how it falls into `key = value` lines.
+// The file that ICC_TUNING names: how it falls into `key = value` lines.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "icc/runtime/settings/text_file.h"
+
 namespace icc::core {
 
 inline constexpr int kTuningVersion = 1;
-inline constexpr std::size_t kMaxTuningBytes = 64 << 10;
-
-// Stops just past the limit. Throws a Failure with the cause, which does not repeat the path.
-std::string read_tuning_file(const std::string& path);
+inline constexpr FileKind kTuningFile{"ICC_TUNING", 64 << 10,
+                                      "a tuning file, such as icc-tune writes"};
 
 // A line that is neither blank nor a comment.
 struct TuningLine {

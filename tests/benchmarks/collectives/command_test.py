@@ -230,7 +230,7 @@ class CommandTest(unittest.TestCase):
         for flags, message in {
             "--rank 2": "The flags are --help --ranks",
             "--ranks 0": "--ranks takes a whole number from 1 up",
-            "--mesh 2": "write ROWSxCOLUMNS",
+            "--mesh 2x": "such as mesh:4x8",
             "--mesh 2x2 --ranks 3": "mesh:2x2 has 4 ranks but --ranks is 3",
             "--collectives bcast,nope": "'nope' is not a collective; choose from bcast, reduce",
             "--patterns nope": "'nope' is not a pattern",

@@ -5,6 +5,7 @@ sh_test(
         "sample_v1.csv",
         "sample_v1.json",
         "//:icc_smpi",
+        "//:install",
         "//benchmarks:mesh",
     ],
 )

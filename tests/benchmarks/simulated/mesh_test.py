@@ -45,7 +45,13 @@ class MeshTest(unittest.TestCase):
         return json.loads((self.directory / "out.json").read_text())["cells"]
 
     def test_every_collective_is_right_and_no_faster_than_the_bound(self) -> None:
-        for topology in ("mesh:3x4", "torus:3x3", "flat:5", "nodes:3x2"):
+        for topology in (
+            "mesh:3x4",
+            "torus:3x3",
+            "flat:5",
+            "nodes:3x2",
+            "torus:2x1x3x1/2",
+        ):
             cells = self.cells(f"--topology={topology} --collectives=all --sizes=8,96k")
             self.assertEqual(len(cells), 16)
             for cell in cells:
@@ -74,7 +80,7 @@ class MeshTest(unittest.TestCase):
         # In microseconds, with links of 1,000 bytes a microsecond and 1 microsecond a hop.
         for topology, collective, length, expected in (
             ("mesh:2x4", "bcast", 8, 4),  # Corner to corner.
-            ("torus:3x3", "allreduce", 72000, 18),  # The four links of a node.
+            ("torus:3x3", "allreduce", 72000, 32),  # Sixteen vectors over 36 links.
             ("mesh:2x4", "gather", 64000, 28),  # Seven blocks over two links.
             ("mesh:2x4", "alltoall", 64000, 64),  # Sixteen blocks over two links.
             ("nodes:2x2", "allgather", 64000, 32),  # Two blocks over one link.
@@ -106,6 +112,61 @@ class MeshTest(unittest.TestCase):
         self.assertEqual(rows[0][: len(old_rows[0])], old_rows[0])
         self.assertEqual(len(rows), len(old_rows))
 
+    def test_a_placement_makes_shuffled_ranks_as_quick_as_ordered_ones(self) -> None:
+        (self.directory / "shuffled").write_text(
+            "".join(f"{rank * 7 % 16 // 4} {rank * 7 % 4}\n" for rank in range(16))
+        )
+        call = "--topology=mesh:4x4 --collectives=allreduce --sizes=256k"
+        (ordered,), (shuffled,) = (
+            self.cells(call),
+            self.cells(f"{call} --placement=shuffled"),
+        )
+        self.assertAlmostEqual(
+            shuffled["icc_seconds"] / ordered["icc_seconds"], 1, delta=0.02
+        )
+        self.assertNotEqual(shuffled["mpich_seconds"], ordered["mpich_seconds"])
+
+    def test_a_written_platform_gives_a_program_the_same_time(self) -> None:
+        network = "--topology=torus:2x3/2 --bandwidth=1GB/s"
+        (cell,) = self.cells(f"{network} --collectives=bcast --sizes=80000")
+        self.assertEqual(self.run_mesh(f"{network} --write-platform=net").returncode, 0)
+        moved = (self.directory / "net").rename(self.directory / "it's moved")
+        output = subprocess.check_output(
+            [moved / "run", "benchmarks/simulated/icc_timer.so", "bcast", "10000"],
+            text=True,
+            timeout=60,
+        )
+        self.assertEqual(float(output.split()[2]), cell["icc_seconds"])
+
+    def test_the_installed_program_runs_and_says_what_is_missing(self) -> None:
+        prefix = self.directory / "a prefix"
+        subprocess.run(["./install.sh", prefix], check=True, capture_output=True)
+
+        def run(**variables: str) -> subprocess.CompletedProcess[str]:
+            return subprocess.run(
+                [
+                    prefix / "bin/icc-mesh",
+                    "--topology=torus:2x2x2",
+                    "--sizes=64",
+                    "--hosts=ompi",
+                ],
+                cwd=self.directory,
+                env={"PATH": os.environ["PATH"], "HOME": str(self.directory)}
+                | variables,
+                capture_output=True,
+                text=True,
+                timeout=100,
+                check=False,
+            )
+
+        self.assertIn("geometric mean", run().stdout)
+        self.assertTrue((self.directory / "torus-2x2x2.png").exists())
+        self.assertIn(
+            "smpirun is not on the PATH; install SimGrid", run(PATH="/none").stderr
+        )
+        (prefix / "libexec/icc-mesh/icc_timer.so").unlink()
+        self.assertIn("installed without SimGrid", run().stderr)
+
     def test_a_forced_algorithm_runs(self) -> None:
         (cell,) = self.cells(
             "--topology=mesh:2x2 --collectives=allreduce --sizes=64 --algorithm=bucket"
@@ -117,6 +178,7 @@ class MeshTest(unittest.TestCase):
         smpirun.parent.mkdir()
         smpirun.write_text(FAULTY_SMPIRUN)
         smpirun.chmod(0o755)
+        (self.directory / "icc").symlink_to(Path.cwd())
         self.environment["RUNFILES_DIR"] = str(self.directory)
         (cell,) = self.cells(
             "--topology=flat:2 --collectives=bcast --sizes=8 --hosts=all --timeout=3"
@@ -132,9 +194,9 @@ class MeshTest(unittest.TestCase):
     def test_mistakes_get_a_cure_and_write_nothing(self) -> None:
         for flags, cure in (
             ("--topology=mesh:4x4 --ranks=12", "mesh:3x4 would fit"),
-            ("--topology=torus:64x64", "torus:32x32 would fit"),
-            ("--topology=mesh:0x4", "mesh:1x2 would fit"),
-            ("--topology=flat:2x3", "flat:6 would fit"),
+            ("--topology=torus:64x64", "use 2 to 1024 ranks"),
+            ("--topology=mesh:0x4", "numbers from 1"),
+            ("--topology=flat:2x3", "flat:N"),
             ("--topology=ring:4", "torus:RxC"),
             ("--topology=mesh:16x32 --sizes=1GiB", "up to 4 MiB would fit"),
             ("--collectives=broadcast", "one of bcast"),

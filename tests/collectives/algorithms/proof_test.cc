@@ -97,7 +97,7 @@ bool looks_at_grid(const Candidate& candidate) {
   const BuildingBlock* block = candidate.algorithm->block;
   const std::vector<Stage>& middle = candidate.recipe[0].middle;
   return block == nullptr || block->fits != nullptr || block->alone == Alone::along_axes ||
-         (!middle.empty() && middle[0].dimension.axis != Axis::all);
+         (!middle.empty() && middle[0].dimension.axis < Axis::all);
 }
 
 // The recipes that the cost model finds for several lengths, each proved on a short vector.
@@ -133,7 +133,7 @@ void prove_grid_algorithms(const Topology& topology, const std::vector<int>& mem
         }
       }
     }
-    EXPECT_TRUE(!grid.is_two_dimensional() || grid.has_extra_ranks() || !proved.empty());
+    EXPECT_TRUE(!grid.has_several_axes() || grid.has_extra_ranks() || !proved.empty());
   }
 }
 
@@ -156,6 +156,63 @@ INSTANTIATE_TEST_SUITE_P(Proof, Grids, testing::Range(1, 13));
 
 TEST(Proof, Mesh16By32) { prove_grid_algorithms({Network::mesh, 16, 32}, all_ranks(512), 1); }
 TEST(Proof, Torus16By32) { prove_grid_algorithms({Network::torus, 16, 32}, all_ranks(512), 2); }
+
+TEST(Proof, UpToSixSidesAndNodesOnThem) {
+  const std::vector<std::vector<int>> shapes = {
+      {5}, {3, 4}, {3, 3, 3}, {4, 1, 3}, {2, 3, 4}, {4, 4, 4}, {3, 2, 3, 3}, {2, 2, 2, 2, 2, 2}};
+  unsigned seed = 0;
+  for (const std::vector<int>& sides : shapes) {
+    for (const Network network : {Network::mesh, Network::torus}) {
+      for (const int ranks_per_node : {1, 2, 3}) {
+        const Topology topology(network, sides, ranks_per_node);
+        if (topology.ranks() > (proves_every_size() ? 200 : 64)) continue;
+        SCOPED_TRACE(testing::PrintToString(sides) + "/" + std::to_string(ranks_per_node));
+        prove_grid_algorithms(topology, all_ranks(topology.ranks()), ++seed);
+      }
+    }
+  }
+}
+
+TEST(Proof, PlacedRanksAndPartsOfAMachineOfThreeSides) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    std::vector<int> node_of_rank;
+    for (int node = 0; node < 18; ++node) {
+      const bool is_left_out = (seed % 5 == 1 && node % 3 == 1) || (seed % 5 == 2 && node == 7);
+      if (!is_left_out)
+        node_of_rank.insert(node_of_rank.end(), 1 + seed % 3 / 2 + random() % (1 + seed % 4 / 2),
+                            node);
+    }
+    std::ranges::shuffle(node_of_rank, random);
+    const Topology topology =
+        Topology::placed(seed % 2 == 0 ? Network::mesh : Network::torus, {2, 3, 3}, node_of_rank);
+    prove_grid_algorithms(topology, all_ranks(topology.ranks()), seed);
+  }
+}
+
+// Whatever the cost model would choose.
+TEST(Proof, EachNumberOfLanesInAnAllToAll) {
+  for (const Topology& topology : {Topology(Network::torus, std::vector{4, 3, 6}),
+                                   Topology(Network::torus, std::vector{4, 4}, 2)}) {
+    const Grid grid(topology, all_ranks(topology.ranks()));
+    for (const BuildingBlock* block : registry()) {
+      if (block->kind != Collective::alltoall) continue;
+      LaneRecipe lane;
+      for (const Axis axis : grid.long_axes()) {
+        const bool fits = block->can_run_on({{}, grid, grid.whole(axis), false, {}});
+        lane.middle.push_back(
+            {fits ? block : *std::ranges::find_if(registry(), &BuildingBlock::swaps),
+             grid.whole(axis)});
+      }
+      for (Recipe recipe{lane}; recipe.size() <= 3; recipe.push_back(lane)) {
+        const Scenario scenario{Collective::alltoall, grid.size(), 1, 0, recipe.size() != 2};
+        expect_proof(scenario, Calls(scenario), grid, {&catalogue()[0], recipe, 0});
+        std::rotate(lane.middle.begin(), lane.middle.begin() + 1, lane.middle.end());
+      }
+    }
+  }
+}
 
 TEST(Proof, ShuffledAndRaggedPartsOfAMachine) {
   std::mt19937 random(3);
@@ -236,7 +293,7 @@ TEST(Proof, EveryBuildingBlockInAHybridWhateverItsPrice) {
     if (block->kind == allgather)
       collectives = {allgatherv, reduce_scatter, allreduce, bcast, reduce};
     for (const Topology& topology : {Topology(Network::mesh, 5, 7), {Network::torus, 4, 8}}) {
-      const int ranks = topology.rows() * topology.columns();
+      const int ranks = topology.ranks();
       const Grid grid(topology, all_ranks(ranks));
       for (const Collective collective : collectives) {
         const Scenario scenario{collective, ranks, has_one_vector(collective) ? 75 : 3, 9};

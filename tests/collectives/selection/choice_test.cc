@@ -107,7 +107,7 @@ TEST(Choice, ARuleSetsTheKnobs) {
 
 TEST(Choice, GridAlgorithmsFitTheShapesThatTheManualNames) {
   const auto fits = [](const std::string& name, const Topology& topology) {
-    const Grid grid(topology, all_ranks(topology.rows() * topology.columns()));
+    const Grid grid(topology, all_ranks(topology.ranks()));
     const Collective collective = name == "row_column"     ? gather
                                   : name == "hierarchical" ? allreduce
                                                            : bcast;
@@ -118,9 +118,10 @@ TEST(Choice, GridAlgorithmsFitTheShapesThatTheManualNames) {
        {std::pair{1, 1}, {1, 2}, {1, 3}, {2, 2}, {1, 4}, {2, 3}, {1, 7}}) {
     const Topology torus(Network::torus, rows, columns);
     for (const char* name : {"hybrid", "folded"}) EXPECT_EQ(fits(name, torus), columns > 1);
-    for (const char* name : {"multicolour", "mesh_trees", "row_column", "hierarchical"}) {
+    for (const char* name : {"multicolour", "row_column", "hierarchical"}) {
       EXPECT_EQ(fits(name, torus), rows > 1) << name;
     }
+    EXPECT_EQ(fits("mesh_trees", torus), rows > 1 || columns > 2);
     EXPECT_EQ(fits("bidirectional", torus), columns > 2);
     EXPECT_EQ(fits("swing", torus), columns == 4);
   }

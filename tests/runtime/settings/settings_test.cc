@@ -74,13 +74,45 @@ TEST(Settings, GpuBuffers) {
 }
 
 TEST(Settings, Topologies) {
-  const TopologySetting torus = with("ICC_TOPOLOGY", "Torus:3X4").topology;
-  EXPECT_EQ(std::tuple(torus.network, torus.rows, torus.columns), std::tuple(Network::torus, 3, 4));
-  for (const char* bad : {"ring", "mesh", "mesh:4", "mesh:0x4", "mesh:2x2x2", "mesh:ax4"}) {
+  using enum Network;
+  for (const auto& [text, meaning] : std::vector<std::pair<const char*, TopologySetting>>{
+           {"Torus:3X4", {torus, {3, 4}}},
+           {"mesh:5", {mesh, {5}}},
+           {"mesh: 1 x 2 x 3 x 4 x 5 x 6 / 7", {mesh, {1, 2, 3, 4, 5, 6}, 7}},
+           {"nodes:16x8", {nodes, {16}, 8}},
+           {"flat:60", {flat, {60}}}}) {
+    EXPECT_EQ(with("ICC_TOPOLOGY", text).topology, meaning) << text;
+    EXPECT_EQ(parse_topology(meaning.text()), meaning) << text;
+  }
+  for (const char* bad : {"ring", "mesh", "mesh:0x4", "mesh:2x2x2x2x2x2x2", "mesh:ax4", "mesh:4/0",
+                          "mesh:4/2/2", "flat:2x2", "nodes:4", "torus:65536x65536"}) {
     EXPECT_THAT(complaint("ICC_TOPOLOGY", bad), HasSubstr("torus:RxC"));
   }
-  EXPECT_THAT([&] { declared_topology(torus, 6); },
-              testing::ThrowsMessage<Failure>(HasSubstr("these shapes fit: 1x6, 2x3, 3x2, 6x1")));
+}
+
+TEST(Settings, ATopologysPointsAreRanksOrNodes) {
+  const auto nodes_of = [](const char* text, const std::vector<int>& labels) {
+    const Topology topology = declared_topology(parse_topology(text), Topology::of_nodes(labels));
+    std::vector<int> nodes(labels.size());
+    for (int rank = 0; rank < topology.ranks(); ++rank) nodes[rank] = topology.node_of(rank);
+    return nodes;
+  };
+  EXPECT_EQ(nodes_of("mesh:2x2", {7, 3, 7, 3}), (std::vector{0, 1, 2, 3}));
+  EXPECT_EQ(nodes_of("mesh:1x2", {7, 3, 7, 7}), (std::vector{0, 1, 0, 0}));
+  EXPECT_EQ(nodes_of("mesh:2/2", {7, 3, 7, 3}), (std::vector{0, 1, 0, 1}));
+  EXPECT_EQ(nodes_of("nodes:2x2", {7, 7, 7, 7}), (std::vector{0, 0, 1, 1}));
+  for (const auto& [text, cure] :
+       {std::pair{"torus:3x4",
+                  "shapes fit: 1x6, 2x3, 3x2, 6x1; and these fit the 2 nodes: 1x2, 2x1"},
+        {"torus:2x2x2", "shapes fit: 1x2x3"},
+        {"nodes:2x2", "use auto"}}) {
+    const char* const shape = text;
+    EXPECT_THAT(
+        [&] {
+          nodes_of(shape, {0, 0, 0, 1, 1, 1});
+        },
+        testing::ThrowsMessage<Failure>(HasSubstr(cure)));
+  }
 }
 
 TEST(Settings, AlgorithmRules) {
@@ -264,7 +296,7 @@ TEST(TuningFile, UnreadableFiles) {
   EXPECT_THAT(complaint("ICC_TUNING", "/dev/zero"), HasSubstr("not a regular file"));
   EXPECT_THAT(complaint("ICC_TUNING", file_holding({"\xff\xfel\0o\0g\0", 8}).c_str()),
               HasSubstr("UTF-16"));
-  const std::string longest(kMaxTuningBytes, '#');
+  const std::string longest(kTuningFile.most_bytes, '#');
   EXPECT_NO_THROW(with("ICC_TUNING", file_holding(longest).c_str()));
   EXPECT_THAT(complaint("ICC_TUNING", file_holding(longest + "#").c_str()), HasSubstr("64 KiB"));
 }

@@ -2,5 +2,8 @@ sh_test(
     name = "plan_test",
     size = "small",
     srcs = ["plan_test.py"],
-    data = ["//tools/plan:icc-plan"],
+    data = [
+        "sample_v1.json",
+        "//tools/plan:icc-plan",
+    ],
 )

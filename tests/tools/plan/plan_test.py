@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs icc-plan as a user does. The expected loads are worked out by hand."""
 
+import json
 import os
 import re
 import subprocess
@@ -114,6 +115,64 @@ class Listing(unittest.TestCase):
         )
 
 
+def report(flags: str, **variables: str):
+    done = run(f"{flags} --json -", **variables)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+class Json(unittest.TestCase):
+    def test_a_sweep_agrees_with_each_listing(self) -> None:
+        call = "--topology torus:4x4x2 --collective bcast"
+        cells = report(f"{call} --sizes 16,64k-200k")["cells"]
+        self.assertEqual([cell["bytes"] for cell in cells], [16, 65536, 131072, 204800])
+        table = run(f"{call} --sizes 16,64k-200k").stdout.splitlines()[3:]
+        for cell, row in zip(cells, table, strict=True):
+            output = run(f"{call} --size {cell['bytes']}").stdout
+            self.assertEqual(winners(output), [cell["algorithm"]])
+            self.assertIn(cell["algorithm"], row)
+            self.assertEqual(
+                list(listed(output)), [each["algorithm"] for each in cell["candidates"]]
+            )
+
+    def test_it_keeps_the_fields_of_version_1(self) -> None:
+        old = json.loads(Path("tests/tools/plan/sample_v1.json").read_text())
+        new = report("--topology mesh:2x2 --collective bcast --size 64")
+        for before, now in ((old, new), (old["cells"][0], new["cells"][0])):
+            for key, value in before.items():
+                self.assertIsInstance(now[key], type(value), key)
+
+    def test_bounds_match_hand_calculation(self) -> None:
+        # In microseconds, with links of 12,500 bytes a microsecond.
+        for flags, expected in {
+            "torus:8x8 --collective bcast --size 5000000": 100,  # The root's four links.
+            "mesh:3x3x3 --collective scatter --size 2025000 --root 13": 26,  # And six.
+            "torus:8x8 --size 3200000": 126,  # 126 vectors over 256 links.
+            "nodes:4x2 --size 100000": 12,  # Six over four.
+            "torus:4x4/4 --collective alltoall --size 64000": 10.24,  # Sixteen over eight.
+            "mesh:4x5x6 --collective barrier": 1.2,
+        }.items():
+            (cell,) = report(f"--topology {flags}")["cells"]
+            self.assertAlmostEqual(cell["bound_seconds"] * 1e6, expected, msg=flags)
+
+    def test_it_takes_what_the_variable_takes(self) -> None:
+        for flags, variables, name in (
+            ("--topology auto --ranks 6", {}, "nodes:1x6"),
+            ("--topology Flat --ranks 6", {}, "flat:6"),
+            ("--topology torus:2x3 --ranks 24", {}, "torus:2x3/4"),
+            ("", {"ICC_TOPOLOGY": "mesh:2x2x2"}, "mesh:2x2x2"),
+        ):
+            self.assertEqual(report(flags, **variables)["topology"], name)
+
+    def test_a_placement_puts_ranks_on_its_hosts_in_order(self) -> None:
+        with tempfile.NamedTemporaryFile("w") as file:
+            file.write("host,x,y\nb,1,1\na,0,1\n")
+            file.flush()
+            placed = report(f"--topology mesh:2x2/2 --placement {file.name}")
+        self.assertEqual(placed["node_of_rank"], [3, 3, 1, 1])
+        self.assertIsNone(placed["cells"][0]["bound_seconds"])
+
+
 class Pictures(unittest.TestCase):
     def test_routes_run_along_the_row_first(self) -> None:
         # 0 1 2
@@ -131,6 +190,14 @@ class Pictures(unittest.TestCase):
                 panels(f"--topology torus:{shape} {flags}")[TOTAL],
                 {"0 to 1": 200, "1 to 2": 100, "0 to 4": 200, "4 to 3": 100},
             )
+
+    def test_a_third_axis_comes_last_in_a_route(self) -> None:
+        flags = "--collective scatter --algorithm direct --size 800"
+        self.assertEqual(
+            panels(f"--topology mesh:2x2x2 {flags}")[TOTAL],
+            {"0 to 1": 400, "0 to 2": 200, "1 to 3": 200}
+            | {f"{node} to {node + 4}": 100 for node in range(4)},
+        )
 
     def test_a_link_carries_all_pairs_that_it_separates(self) -> None:
         flags = (
@@ -168,7 +235,13 @@ class Pictures(unittest.TestCase):
         self.assertEqual(panels(flags, ICC_CHUNK="1k")[TOTAL], {"1 to 0": 4000})
 
     def test_every_candidate_is_drawn_and_its_steps_add_up(self) -> None:
-        for topology in ("mesh:3x4", "torus:4x3", "nodes:3x2", "flat:1"):
+        for topology in (
+            "mesh:3x4",
+            "torus:4x3",
+            "nodes:3x2",
+            "flat:1",
+            "torus:3x2x3/2",
+        ):
             for collective in COLLECTIVES.split():
                 call = f"--topology {topology} --collective {collective}"
                 names = listed(run(call).stdout)
@@ -184,9 +257,15 @@ class Errors(unittest.TestCase):
     def test_each_says_what_would_fit(self) -> None:
         for flags, cure in {
             "": "--topology is missing: use mesh:RxC",
-            "--topology ring:4": "flat:N or nodes:NxC",
+            "--topology ring:4": "flat:N, nodes:NxC",
             "--topology mesh:0x4": "such as mesh:4x8",
-            "--topology mesh:65536x65536": "1 to 1048576 ranks",
+            "--topology mesh:2048x2048": "1 to 1048576 ranks",
+            "--topology auto": "needs --ranks",
+            "--topology mesh:4x4 --ranks 12": "mesh:3x4 would fit",
+            "--topology mesh:2x2x2x2 --svg a.svg": "at most 3 sides",
+            "--topology flat:4 --sizes 4k-64": "from less to more",
+            "--topology flat:4 --sizes 1,2 --svg a.svg": "use --size",
+            "--topology mesh:4 --placement missing": "No such file",
             "--topology flat:4 --collective bcst": "nearest: 'bcast'",
             "--topology flat:4 --algorithm buckt": "nearest: 'bucket'",
             "--topology flat:4 --algorithm bucket/radix=3": "has no radix",
