@@ -64,9 +64,8 @@ class Grid {
   int size() const { return static_cast<int>(cell_of_.size()); }
   int nodes() const { return nodes_; }
   int axis_count() const { return static_cast<int>(sides_.size()); }
-  const MachineAxis& side(Axis axis) const {
-    return sides_[index_of(axis)];
-  }                                       // Of one of its own axes.
+  // Of one of its own axes.
+  const MachineAxis& side(Axis axis) const { return sides_[index_of(axis)]; }
   std::vector<Axis> long_axes() const;    // Those with more than one member, innermost first,
   std::vector<Axis> linked_axes() const;  // and those of them that have links.
 

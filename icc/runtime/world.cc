@@ -41,8 +41,8 @@ std::vector<std::string> hosts_of(MPI_Comm everyone) {
 
 // Collective.
 Topology describe_machine(const Settings& settings, const Engine& engine) {
-  if (settings.placement_path.empty()) return declared_topology(settings.topology, engine.nodes());
-  const PlacementFile file(settings.placement_path, settings.placement, settings.topology);
+  if (settings.placement_source.empty()) return declared_topology(settings.topology, engine.nodes());
+  const PlacementFile file(settings.placement_source, settings.placement, settings.topology);
   return file.names_hosts() ? file.of_hosts(hosts_of(engine.channel()))
                             : file.of_ranks(engine.nodes().ranks());
 }
@@ -85,7 +85,7 @@ World::World(mpi::OwnedComm everyone)
   std::iota(members.ranks.begin(), members.ranks.end(), 0);
   Engine::Lease lease = Engine::acquire(std::move(everyone), settings_);
   engine_ = lease.engine;
-  if (settings_.topology != TopologySetting{} || !settings_.placement_path.empty()) {
+  if (settings_.topology != TopologySetting{} || !settings_.placement_source.empty()) {
     declared_ =
         reporting_once(engine_->channel(), [&] { return describe_machine(settings_, *engine_); });
     lanes_per_call_ = std::max(kFewestLanes, 2 * static_cast<int>(settings_.topology.sides.size()));

@@ -8,6 +8,7 @@ load("//bazel:rules.bzl", "icc_library")
     deps = [":properties"],
 ) for name in [
     "algorithm",
+    "placement",
     "settings",
     "tuning",
 ]]

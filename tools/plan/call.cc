@@ -59,11 +59,21 @@ void require(bool (*suits)(Collective), Collective collective, const std::string
          "; leave it out, or use one of " + joined(suited));
 }
 
+Settings settings_under(const Flags& flags) {
+  if (flags.placement.empty()) return parse_settings(collect_settings());
+  unsetenv(kPlacementFile.variable);
+  Settings settings = parse_settings(collect_settings());
+  settings.placement_source = "--placement " + flags.placement;
+  settings.placement = read_flag("--placement", flags.placement, [&](std::string_view) {
+    return read_file(flags.placement, kPlacementFile);
+  });
+  return settings;
+}
+
 }  // namespace
 
 std::vector<Call> Call::all_of(const Flags& flags) {
-  if (!flags.placement.empty()) setenv(kPlacementFile.variable, flags.placement.c_str(), 1);
-  const Call any_length(flags, parse_settings(collect_settings()));
+  const Call any_length(flags, settings_under(flags));
   std::vector<Call> calls;
   for (const std::int64_t bytes : flags.sizes.empty()
                                       ? std::vector{read_flag("--size", flags.size, parse_size)}

@@ -77,8 +77,8 @@ DescribedMachine describe_machine(const Flags& flags, const Settings& settings) 
         "--topology is missing: use mesh:RxC, torus:AxBxC, flat:N or nodes:NxC, such as mesh:4x8");
   if (!flags.topology.empty()) setting = read_flag("--topology", flags.topology, parse_topology);
   check_size(setting, setting.least_ranks());
-  if (!settings.placement_path.empty()) {
-    const PlacementFile file(settings.placement_path, settings.placement, setting);
+  if (!settings.placement_source.empty()) {
+    const PlacementFile file(settings.placement_source, settings.placement, setting);
     return {setting, place(file, setting, ranks), true};
   }
   setting = with_ranks(setting, ranks);

@@ -64,8 +64,8 @@ const TextLine* header_among(std::span<const TextLine> lines, std::size_t width)
 
 }  // namespace
 
-PlacementFile::PlacementFile(Text path, Text text, TopologySetting machine)
-    : path_(path), machine_(std::move(machine)) {
+PlacementFile::PlacementFile(std::string source, Text text, TopologySetting machine)
+    : source_(std::move(source)), machine_(std::move(machine)) {
   if (!machine_.has_links()) {
     reject_file("coordinates need a mesh or torus, and the topology is " + machine_.text() +
                 "; set ICC_TOPOLOGY to one, such as torus:4x4x8");
@@ -237,11 +237,11 @@ std::vector<std::string> PlacementFile::hosts() const {
 }
 
 void PlacementFile::reject_line(int line, const std::string& cause) const {
-  reject(kPlacementFile.variable + ("=" + path_) + ", line " + std::to_string(line) + ": " + cause);
+  reject(source_ + ", line " + std::to_string(line) + ": " + cause);
 }
 
 void PlacementFile::reject_file(const std::string& cause) const {
-  reject(kPlacementFile.variable + ("=" + path_) + ": " + cause);
+  reject(source_ + ": " + cause);
 }
 
 }  // namespace icc::core

@@ -18,7 +18,8 @@ inline constexpr FileKind kPlacementFile{"ICC_PLACEMENT", 32 << 20,
 // Every Failure that it throws names the file, and the line if one is at fault.
 class PlacementFile {
  public:
-  PlacementFile(std::string_view path, std::string_view text, TopologySetting machine);
+  // `source` is the setting or flag that named the file, with its value.
+  PlacementFile(std::string source, std::string_view text, TopologySetting machine);
 
   bool names_hosts() const { return !entries_.front().host.empty(); }
   int size() const { return static_cast<int>(entries_.size()); }  // Its ranks, or its hosts.
@@ -44,7 +45,7 @@ class PlacementFile {
   [[noreturn]] void reject_line(int line, const std::string& cause) const;
   [[noreturn]] void reject_file(const std::string& cause) const;
 
-  std::string path_;
+  std::string source_;
   TopologySetting machine_;
   std::vector<Entry> entries_;
 };

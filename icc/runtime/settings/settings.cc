@@ -112,9 +112,12 @@ struct CollectedFile {
   Text read_error;
   Text text;
 
+  std::string source(const FileKind& kind) const {
+    return path.empty() ? "" : kind.variable + ("=" + std::string(path));
+  }
+
   void require_read(const FileKind& kind) const {
-    if (!read_error.empty())
-      reject(kind.variable + ("=" + std::string(path)).append(": ").append(read_error));
+    if (!read_error.empty()) reject(source(kind).append(": ").append(read_error));
   }
 };
 
@@ -309,7 +312,7 @@ Settings parse_settings(Text text) {
   collected.tuning.require_read(kTuningFile);
   collected.placement.require_read(kPlacementFile);
   Settings settings = parse_tuning(collected.tuning.text, collected.tuning.path);
-  settings.placement_path = collected.placement.path;
+  settings.placement_source = collected.placement.source(kPlacementFile);
   settings.placement = collected.placement.text;
   apply_variables(kKeys, collected, settings);
   settle_profile(collected, settings);

@@ -21,7 +21,7 @@ struct Settings : Policy {
   bool wants_shared_memory() const { return machine.through_slots; }
 
   TopologySetting topology;
-  std::string placement_path;                 // Empty for none.
+  std::string placement_source;               // As PlacementFile takes it. Empty for none.
   std::string placement;                      // That file's text.
   std::int64_t single_copy_bytes = 64 << 10;  // The shortest message that is copied in one go.
   bool verify = false;

@@ -265,7 +265,7 @@ class Errors(unittest.TestCase):
             "--topology mesh:2x2x2x2 --svg a.svg": "at most 3 sides",
             "--topology flat:4 --sizes 4k-64": "from less to more",
             "--topology flat:4 --sizes 1,2 --svg a.svg": "use --size",
-            "--topology mesh:4 --placement missing": "No such file",
+            "--topology mesh:4 --placement missing": "--placement missing: ",
             "--topology flat:4 --collective bcst": "nearest: 'bcast'",
             "--topology flat:4 --algorithm buckt": "nearest: 'bucket'",
             "--topology flat:4 --algorithm bucket/radix=3": "has no radix",
