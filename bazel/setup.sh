@@ -60,6 +60,24 @@ need_conda_packages() {
   return 1
 }
 
+# Sets the array "host_flags" to the flags with which Bazel builds over host $1, installing that if
+# need be: mpich, openmpi, or conda-forge's mpich5 and openmpi5.
+need_host() {
+  local packages
+  # shellcheck disable=SC2034 # It is for the caller.
+  case $1 in
+    mpich) host_flags=() && return ;;
+    openmpi) host_flags=(--config=openmpi) && return ;;
+    # Debian's gfortran is too old to read this host's module files.
+    mpich5) packages=(mpich=5.0.2 gfortran_impl_linux-64=15.3.0) ;;
+    openmpi5) packages=(openmpi=5.0.11) ;;
+  esac
+  need_conda_packages "$1" "${packages[@]}" ||
+    die "$1 comes from conda-forge; install micromamba, mamba or conda first"
+  # shellcheck disable=SC2034
+  host_flags=(--repo_env=MPICC="$tool_cache/$1/bin/mpicc" --platform_suffix="$1")
+}
+
 # .bazelrc needs 7.1, and Bazel 8 needs a newer rules_cc than Debian's.
 has_usable_bazel() { [[ $(bazel --version 2>/dev/null) =~ ^bazel\ 7\.[1-9] ]]; }
 

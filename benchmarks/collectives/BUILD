@@ -81,4 +81,11 @@ icc_binary(
 sh_binary(
     name = "summarise",
     srcs = ["summarise.py"],
+    data = ["result_files.py"],
+)
+
+sh_binary(
+    name = "fastest",
+    srcs = ["fastest.py"],
+    data = ["result_files.py"],
 )

@@ -17,6 +17,12 @@ icc_binary(
 )
 
 sh_test(
+    name = "fastest_test",
+    srcs = ["fastest_test.py"],
+    data = ["//benchmarks/collectives:fastest"],
+)
+
+sh_test(
     name = "command_test",
     srcs = ["command_test.py"],
     data = [
