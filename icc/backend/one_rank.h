@@ -44,7 +44,7 @@ class OneRankCall {
     if (overlap(addresses_of(input, read), addresses_of(output, written))) return false;
     if (collective != Collective::exscan) {
       copy_bytes(output.base + written.offset, input.base + read.offset, read.length,
-                 read.length >= kTooLongForCache);
+                 is_too_long_for_cache(read.length));
     }
     return true;
   }

@@ -32,7 +32,7 @@ long iCC_detail_host_comm(iCC_g_Comm comm, void* made) {
 
 void iCC_detail_copy(void* to, const void* from, long bytes, long whole) {
   copy_bytes(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes,
-             whole >= kTooLongForCache);
+             is_too_long_for_cache(whole));
 }
 
 void iCC_detail_combine(icc::detail::Operator op, iCC_g_Datatype type, const void* in, void* inout,

@@ -9,6 +9,7 @@ icc_library(
         "//icc/collectives:__pkg__",
         "//icc/runtime:__pkg__",
         "//icc/schedule:__pkg__",
+        "//icc/transport:__pkg__",
         "//tests:__subpackages__",
         "//tools/plan:__pkg__",
     ],

@@ -29,11 +29,17 @@ Grid::Grid(const Topology& topology, const std::vector<int>& world_ranks)
   if (topology.has_memory_axis()) sides_.push_back({1, Medium::memory});
   const std::vector<int> node_of = arrange_nodes(topology, world_ranks);
   if (sides_.size() == 1) sides_.emplace_back();
-  arrange_ranks(node_of);
+  if (topology.has_memory_axis() && !topology.localities().empty()) {
+    for (const int rank : world_ranks) localities_.push_back(topology.localities()[rank]);
+  }
 
   std::iota(by_place_.begin(), by_place_.end(), 0);
-  std::ranges::stable_sort(by_place_, {}, [&](int rank) { return node_of[rank]; });
+  std::ranges::stable_sort(by_place_, {}, [&](int rank) {
+    return std::pair(node_of[rank], has_levels() ? localities_[rank] : Locality{});
+  });
   for (int place = 0; place < size(); ++place) place_of_[by_place_[place]] = place;
+  arrange_ranks(node_of);
+  if (has_levels()) measure_levels();
 }
 
 // Adds the network's axes, and returns each rank's node.
@@ -68,11 +74,34 @@ void Grid::arrange_ranks(const std::vector<int>& node_of) {
   const auto [fewest, most] = std::ranges::minmax(members);
   if (has_memory_axis()) sides_.front().length = fewest;
   longest_row_ = has_memory_axis() ? most : sides_.front().length;
-  // Backwards, so that the lowest rank of a subgroup ends as its leader.
-  for (int rank = size() - 1; rank >= 0; --rank) {
+  // Backwards, so that the first rank of a subgroup ends as its leader.
+  for (int place = size() - 1; place >= 0; --place) {
+    const int rank = by_place_[place];
     cell_of_[rank] = node_of[rank] * fewest + --members[node_of[rank]] % fewest;
-    make_leader(rank);
+    rank_at_[cell_of_[rank]] = rank;
   }
+}
+
+bool Grid::are_together(int rank, int other, Axis level) const {
+  if (row_of(rank) != row_of(other)) return false;
+  if (level == Axis::cache) return localities_[rank] == localities_[other];
+  return level == Axis::node || localities_[rank].socket == localities_[other].socket;
+}
+
+void Grid::measure_levels() {
+  std::array<int, kLevels.size()> lengths{1, 1, 1};  // Of the lines that the latest rank is under.
+  for (int place = 1; place < size(); ++place) {
+    for (std::size_t level = 0; level < kLevels.size(); ++level) {
+      if (are_together(by_place_[place - 1], by_place_[place], kLevels[level])) {
+        level_lengths_[level] = std::max(level_lengths_[level], ++lengths[level]);
+        break;
+      }
+      lengths[level] = 1;
+    }
+  }
+  if (length(Axis::node) > 1 || (length(Axis::socket) > 1 && length(Axis::cache) > 1)) return;
+  localities_.clear();
+  level_lengths_.fill(1);
 }
 
 std::vector<Axis> Grid::long_axes() const {
@@ -98,8 +127,32 @@ Line Grid::subgroup_of(int rank) const {
   return {std::move(ranks), own};
 }
 
+// Each part of the level below is led by the node's leader if it has it, or else by its first rank.
+Line Grid::level_of(int rank, Axis level) const {
+  const auto share_part = [&](int one, int other) {
+    if (level == Axis::cache) return one == other;
+    return are_together(one, other, static_cast<Axis>(index_of(level) - 1));
+  };
+  const auto is_inside = [&](int place) {
+    return 0 <= place && place < size() && are_together(by_place_[place], rank, level);
+  };
+  const int leader = leader_of_node(rank);
+  std::vector<int> ranks;
+  if (is_inside(place_of_[leader])) ranks.push_back(leader);
+  int first = place_of_[rank];
+  while (is_inside(first - 1)) --first;
+  for (int place = first; is_inside(place); ++place) {
+    const int member = by_place_[place];
+    const bool begins_part = place == first || !share_part(by_place_[place - 1], member);
+    if (begins_part && !share_part(member, leader)) ranks.push_back(member);
+  }
+  const int own = static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin());
+  return {std::move(ranks), own};
+}
+
 int Grid::length(Axis axis) const {
   if (axis < Axis::all) return side(axis).length;
+  if (is_level(axis)) return level_lengths_[index_of(axis) - index_of(Axis::cache)];
   const int columns = sides_.front().length;
   if (axis == Axis::subgroup) return (longest_row_ + columns - 1) / columns;
   if (axis == Axis::rows) return has_memory_axis() ? nodes_ : nodes_ / columns;
@@ -134,12 +187,13 @@ int Grid::moved_to(int rank, const Dimension& dimension, int coordinate) const {
 }
 
 int Grid::position(int rank, const Dimension& dimension) const {
-  if (dimension.axis == Axis::subgroup) return subgroup_of(rank).position();
+  if (dimension.axis >= Axis::subgroup) return line(rank, dimension).position();
   return coordinate(rank, dimension) / dimension.stride % dimension.length;
 }
 
 Line Grid::line(int rank, const Dimension& dimension) const {
   if (dimension.axis == Axis::subgroup) return subgroup_of(rank);
+  if (is_level(dimension.axis)) return level_of(rank, dimension.axis);
   const int own = position(rank, dimension);
   const int first = coordinate(rank, dimension) - own * dimension.stride;
   std::vector<int> ranks(dimension.length);

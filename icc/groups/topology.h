@@ -1,8 +1,10 @@
 // The machine as a list of axes, and where each world rank sits on them.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace icc::core {
@@ -25,6 +27,15 @@ struct MachineAxis {
   Medium medium = Medium::switched;
 
   bool has_links() const { return medium == Medium::links || medium == Medium::ring; }
+};
+
+// Where a rank runs in its node. The ranks of one socket, or of one last-level cache, have equal
+// labels.
+struct Locality {
+  int socket = 0;
+  int cache = 0;
+
+  auto operator<=>(const Locality&) const = default;
 };
 
 // A node is a point of the network. If any has several ranks, they make one more axis.
@@ -59,6 +70,10 @@ class Topology {
   int node_of(int rank) const { return static_cast<int>(cell_of(rank) / ranks_per_node()); }
   int coordinate(int rank, int axis) const;
 
+  // By rank. Empty if nothing sets the ranks of a node apart.
+  const std::vector<Locality>& localities() const { return localities_; }
+  void set_localities(std::vector<Locality> localities) { localities_ = std::move(localities); }
+
   // Labels, which are equal for the ranks of one row, or of one column.
   std::int64_t row_of(int rank) const { return cell_of(rank) / axes_[0].length; }
   std::int64_t column_of(int rank) const {
@@ -73,6 +88,7 @@ class Topology {
   int nodes_ = 1;
   std::vector<MachineAxis> axes_;
   std::vector<std::int64_t> cells_;  // Counted along the rows. Empty if ranks fill them in order.
+  std::vector<Locality> localities_;
 };
 
 }  // namespace icc::core

@@ -6,13 +6,26 @@
 // a vector that the whole is too long for the cache.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 namespace icc::core {
 
-inline constexpr std::int64_t kTooLongForCache = 8 << 20;
+inline constexpr std::int64_t kMostCachedBytes = 8 << 20;
+inline std::atomic<std::int64_t> most_cached_bytes = kMostCachedBytes;
+
+// How much of the last-level cache this process has to itself. A copy needs room for both its ends.
+inline void set_share_of_cache(std::int64_t bytes) {
+  constexpr std::int64_t kLeast = 1 << 20;  // A core's own caches hold about so much.
+  most_cached_bytes = std::clamp(bytes / 2, kLeast, kMostCachedBytes);
+}
+
+inline bool is_too_long_for_cache(std::int64_t bytes) {
+  return bytes >= most_cached_bytes.load(std::memory_order_relaxed);
+}
 
 void copy_long(std::byte* to, const std::byte* from, std::int64_t bytes, bool bypass_cache);
 

@@ -48,7 +48,7 @@ struct Call {
     const Range from = shape.input_blocks.empty() ? Range{0, shape.bytes} : shape.input_blocks[0];
     const std::int64_t to = shape.output_blocks.empty() ? 0 : shape.output_blocks[0].offset;
     copy_bytes(displaced(output.base, to), displaced(input.base, from.offset), from.length,
-               from.length >= kTooLongForCache);
+               is_too_long_for_cache(from.length));
   }
 
   bool is_packed() const { return input.packer == nullptr && output.packer == nullptr; }

@@ -11,7 +11,9 @@
 
 #include "icc/base/immortal.h"
 #include "icc/base/report.h"
+#include "icc/ops/copy.h"
 #include "icc/runtime/progress.h"
+#include "icc/transport/locality.h"
 #include "icc/transport/oversubscription.h"
 #include "icc/transport/p2p/host_calls.h"
 
@@ -111,7 +113,7 @@ bool Engine::suits(const Settings& settings) const {
          settings.tag_limit == settings_.tag_limit;
 }
 
-// Finds the nodes, and connects this one's shared memory.
+// Finds the nodes and their sockets and caches, and connects this one's shared memory.
 Topology Engine::find_local_peers() {
   const TopologySetting& declared = settings_.topology;
   const bool has_no_nodes = declared.network == Network::flat ||
@@ -130,18 +132,28 @@ Topology Engine::find_local_peers() {
     report("the " + std::to_string(local_peers.size()) + " ranks on world rank " +
            std::to_string(rank()) + "'s node use " + describe_transport(node_.get(), settings_));
   }
+  const BoundCores cores = kSimulated ? BoundCores{} : BoundCores::find(affinity.cores);
   struct Report {
     int leader;
     int oversubscribed;
+    Locality locality;
   };
   const Report own{mpi::translate_ranks(local_peers.get(), channel()).front(),
-                   oversubscribed ? 1 : 0};
+                   oversubscribed ? 1 : 0, cores.locality};
   std::vector<int> leaders;
+  std::vector<Locality> localities;
+  int sharing_cache = 0;
   for (const Report& each : host_allgather(own, channel())) {
     leaders.push_back(each.leader);
+    localities.push_back(each.locality);
     oversubscribed_ |= each.oversubscribed != 0;
+    sharing_cache += each.leader == own.leader && each.locality == own.locality ? 1 : 0;
   }
-  return Topology::of_nodes(leaders);
+  if (cores.cache_bytes > 0) set_share_of_cache(cores.cache_bytes / std::max(1, sharing_cache));
+  Topology nodes = Topology::of_nodes(leaders);
+  if (std::ranges::count(localities, own.locality) < std::ssize(localities))
+    nodes.set_localities(std::move(localities));
+  return nodes;
 }
 
 int Engine::local_rank(int world_rank) const {

@@ -51,6 +51,9 @@ Choice PlanCache::choose(const Group& group, const Shape& shape, std::int64_t th
     policy.threshold = threshold;
     policy.machine.through_slots &= !mpi::kSimulated;
   }
+  // SimGrid's nodes take any number of messages at once.
+  if (mpi::kSimulated && policy.machine.message_rate == Machine{}.message_rate)
+    policy.machine.message_rate = std::numeric_limits<double>::infinity();
   policy.machine.oversubscribed = world_.engine().is_oversubscribed();
   return core::choose(shape, group.grid_, policy);
 }

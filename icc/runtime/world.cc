@@ -40,11 +40,20 @@ std::vector<std::string> hosts_of(MPI_Comm everyone) {
 }
 
 // Collective.
-Topology describe_machine(const Settings& settings, const Engine& engine) {
-  if (settings.placement_source.empty()) return declared_topology(settings.topology, engine.nodes());
+Topology place_ranks(const Settings& settings, const Engine& engine) {
+  if (settings.placement_source.empty())
+    return declared_topology(settings.topology, engine.nodes());
   const PlacementFile file(settings.placement_source, settings.placement, settings.topology);
   return file.names_hosts() ? file.of_hosts(hosts_of(engine.channel()))
                             : file.of_ranks(engine.nodes().ranks());
+}
+
+// Collective.
+Topology describe_machine(const Settings& settings, const Engine& engine) {
+  Topology machine = place_ranks(settings, engine);
+  machine.set_localities(engine.nodes().localities());
+  settings.node_topology.apply_to(machine);
+  return machine;
 }
 
 }  // namespace
@@ -85,7 +94,8 @@ World::World(mpi::OwnedComm everyone)
   std::iota(members.ranks.begin(), members.ranks.end(), 0);
   Engine::Lease lease = Engine::acquire(std::move(everyone), settings_);
   engine_ = lease.engine;
-  if (settings_.topology != TopologySetting{} || !settings_.placement_source.empty()) {
+  if (settings_.topology != TopologySetting{} || !settings_.placement_source.empty() ||
+      settings_.node_topology.is_given()) {
     declared_ =
         reporting_once(engine_->channel(), [&] { return describe_machine(settings_, *engine_); });
     lanes_per_call_ = std::max(kFewestLanes, 2 * static_cast<int>(settings_.topology.sides.size()));

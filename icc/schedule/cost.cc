@@ -4,10 +4,15 @@
 #include <cmath>
 #include <vector>
 
+#include "icc/schedule/shared_memory.h"
+
 namespace icc::core {
 namespace {
 
 constexpr int kHopsThroughSwitch = 2;
+
+// Most of a message's latency in shared memory is waiting for cache lines, and those waits overlap.
+constexpr double kShareOfLatencyToPost = 0.25;
 
 }  // namespace
 
@@ -36,6 +41,9 @@ LineModel::LineModel(const Machine& machine, const Grid& grid, const Dimension& 
     add_path(dimension);
   } else if (dimension.axis == Axis::subgroup) {
     add_path({Axis::row, dimension.length});
+  } else if (is_level(dimension.axis)) {
+    add_path({Axis::row, dimension.length});
+    paths_[0].on_socket = dimension.axis == Axis::node ? 1 : 0;
   } else {
     if (dimension.axis != Axis::rows && grid.longest_row() > 1) add_path(grid.whole(Axis::row));
     for (int index = 1; index < grid.axis_count(); ++index) {
@@ -54,12 +62,40 @@ void LineModel::add_path(const Dimension& dimension) {
     path.stride = dimension.stride;
     if (dimension.length * dimension.stride != whole.length) path.side.medium = Medium::links;
   }
+  if (const int sockets = grid_->length(Axis::node);
+      whole.medium == Medium::memory && sockets > 1) {
+    path.stride = dimension.stride;
+    path.on_socket = std::max(1, (whole.length + sockets - 1) / sockets / dimension.stride);
+    if (path.on_socket >= dimension.length) path.on_socket = 0;
+  }
   if (grid_->has_memory_axis() && whole.medium != Medium::memory)
     path.contenders = dimension.contenders > 0 ? dimension.contenders : grid_->length(Axis::row);
 }
 
+bool LineModel::is_eager(double bytes) const {
+  return bytes <= static_cast<double>(eager_limit_in(ring_bytes_among(grid_->longest_row())));
+}
+
 double LineModel::latency() const {
   return starts_in_memory() && path_count_ == 1 ? machine_.node_latency : machine_.latency;
+}
+
+Cost LineModel::in_memory(const Path& path, Traffic traffic, int distance, double bytes,
+                          int copies) const {
+  Cost cost;
+  double& wire = cost.wire[path.axis] = copies * bytes / machine_.node_bandwidth;
+  if (path.on_socket > 0 && (traffic == Traffic::shift || distance >= path.on_socket)) {
+    const int flows = traffic == Traffic::lone ? 1 : std::min(distance, path.on_socket);
+    cost.delay = machine_.socket_delay;
+    wire = std::max(wire, bytes * flows * path.stride / machine_.socket_bandwidth);
+  }
+  return cost;
+}
+
+// However short a message is, it takes its turn at the node's network interface.
+double LineModel::on_wire(double bytes) const {
+  if (!grid_->has_memory_axis()) return bytes;
+  return std::max(bytes, machine_.bandwidth / machine_.message_rate);
 }
 
 Cost LineModel::transit(const Path& path, Traffic traffic, int distance, double bytes) const {
@@ -67,8 +103,7 @@ Cost LineModel::transit(const Path& path, Traffic traffic, int distance, double 
   if (distance == 0) return cost;
   if (path.side.medium == Medium::memory) {
     const int copies = machine_.through_slots && traffic != Traffic::lone ? 2 : 1;
-    cost.wire[path.axis] = copies * bytes / machine_.node_bandwidth;
-    return cost;
+    return in_memory(path, traffic, distance, bytes, copies);
   }
   int hops = kHopsThroughSwitch;
   int flows = path.stride;
@@ -88,7 +123,7 @@ Cost LineModel::transit(const Path& path, Traffic traffic, int distance, double 
     }
   }
   cost.delay = hops * machine_.hop_delay;
-  cost.wire[path.axis] = bytes * flows * path.contenders / machine_.bandwidth;
+  cost.wire[path.axis] = on_wire(bytes) * flows * path.contenders / machine_.bandwidth;
   return cost;
 }
 
@@ -203,9 +238,9 @@ Cost LineModel::burst(Traffic traffic, double bytes) const {
   } else if (winds_behind_switch()) {
     const int senders = traffic == Traffic::lone ? 1 : std::min(grid_->longest_row(), size_ / 2);
     const int receivers = size_ - (traffic == Traffic::lone ? paths_[0].side.length : senders);
-    cost.wire = {0, bytes * senders * receivers / machine_.bandwidth};
+    cost.wire = {0, on_wire(bytes) * senders * receivers / machine_.bandwidth};
   } else if (traffic != Traffic::lone && grid_->has_links()) {
-    cost.wire = across_middle(bytes).wire;
+    cost.wire = across_middle(on_wire(bytes)).wire;
   }
   // All but one message's latency hides behind the transfers, if those are long enough.
   const double posting = (peers - 1) * latency() * (traffic == Traffic::lone ? 1 : 2);
@@ -214,6 +249,27 @@ Cost LineModel::burst(Traffic traffic, double bytes) const {
   cost.processor += posting;
   cost.delay -= is_staggered ? std::min(0.8 * posting, cost.transfer())
                              : std::min(posting, cost.transfer()) / 2;
+  return among_lanes(cost);
+}
+
+// A long message is written once, while its readers copy it. Each cache of another socket fetches
+// it.
+Cost LineModel::fan_out(Traffic traffic, double bytes) const {
+  if (!shares_fifos() || is_reducing()) return burst(traffic, bytes);
+  const int peers = size_ - 1;
+  const int writes = is_eager(bytes) ? peers : 1;
+  const int copies = traffic == Traffic::lone ? writes : writes + peers;
+  Path path = paths_[0];
+  path.stride *= grid_->length(Axis::socket);
+  Cost cost = in_memory(path, traffic, peers, bytes, copies);
+  const int posts = (peers - 1) * (traffic == Traffic::lone ? 1 : 2);
+  cost.processor = (2 + kShareOfLatencyToPost * posts) * latency();
+  return among_lanes(cost);
+}
+
+Cost LineModel::relay(double bytes) const {
+  Cost cost = in_memory(paths_[0], Traffic::shift, 1, bytes, 1);
+  cost.processor = 2 * latency() + bytes * combine_per_byte_;
   return among_lanes(cost);
 }
 

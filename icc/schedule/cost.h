@@ -17,6 +17,9 @@ struct Machine {
   double bandwidth = 12.5e9;
   double node_latency = 0.5e-6;  // The same two between ranks of one node.
   double node_bandwidth = 25e9;
+  double socket_delay = 0.15e-6;   // What a cache line takes longer between sockets,
+  double socket_bandwidth = 50e9;  // and what all ranks share between them, each way.
+  double message_rate = 50e6;      // Of a node's network interface. It may be infinite.
   double reduce_rate = 50e9;
   bool oversubscribed = false;  // Ranks take turns on the cores.
   bool through_slots = false;   // Within a node, both ends' processors copy each message.
@@ -64,6 +67,13 @@ class LineModel {
   bool has_links() const { return paths_[0].side.has_links(); }
   bool wraps() const { return paths_[0].side.medium == Medium::ring; }
   bool is_straight() const { return path_count_ == 1; }  // It keeps to one axis.
+  bool is_reducing() const { return combine_per_byte_ > 0; }
+
+  // Whether it lies in one node's shared memory, and has enough members for fan-outs and relays.
+  bool shares_fifos() const {
+    return machine_.through_slots && starts_in_memory() && is_straight() && size_ > 2;
+  }
+  bool is_eager(double bytes) const;  // In shared memory.
 
   // How many lines, this one included, share each node's links.
   int contenders() const { return paths_[0].contenders; }
@@ -80,6 +90,10 @@ class LineModel {
 
   // A round in which one member, or each, has a message for every other.
   Cost burst(Traffic traffic, double bytes) const;
+  Cost fan_out(Traffic traffic, double bytes) const;  // The same message for all.
+
+  // A round of a ring, in which each member reduces into the FIFO that it then passes on.
+  Cost relay(double bytes) const;
 
  private:
   // A line's part along one axis.
@@ -88,6 +102,7 @@ class LineModel {
     int axis = 0;
     int stride = 1;      // So many parallel lines use the same links,
     int contenders = 1;  // and so many ranks of each node.
+    int on_socket = 0;   // In memory, so many members share one, if not all do.
   };
 
   std::span<const Path> paths() const { return std::span(paths_).first(path_count_); }
@@ -97,6 +112,8 @@ class LineModel {
   Cost along_paths(Traffic traffic, int distance, double bytes) const;
   Cost across_middle(double bytes) const;
   int flows_of_busiest_node(Traffic traffic, int distance) const;
+  Cost in_memory(const Path& path, Traffic traffic, int distance, double bytes, int copies) const;
+  double on_wire(double bytes) const;
   Cost among_lanes(Cost cost) const;
   Cost transit(const Path& path, Traffic traffic, int distance, double bytes) const;
 

@@ -125,7 +125,11 @@ class LaneBuilder {
     Step step{.action = move.action,
               .peer_is_left = move.peer_is_left.value_or(move.peer < rank_),
               .paced = move.paced,
+              .fans_out = move.action == Action::send && previous_ != nullptr &&
+                          previous_->action == Action::send && !move.data.empty() &&
+                          previous_->data == move.data && previous_->segment == move.segment,
               .peer = move.peer,
+              .relays_to = move.relays_to,
               .segment = move.segment};
     add_pieces(step);
     if (move.operand >= 0) {

@@ -50,8 +50,15 @@ struct Step {
   bool peer_is_left = false;  // The operand order of a reduce.
   bool trailed = false;       // Whether a later step trails this one.
   bool paced = false;  // A send that should not be buffered, as the next would then share its link.
-  bool exchanges = false;  // Whether its round both sends and receives.
+  bool exchanges = false;       // Whether its round both sends and receives.
+  bool bypasses_cache = false;  // The transport sets this, once the step has its bytes.
+  bool fans_out = false;        // A send of the same data as the send before it.
   int peer = 0;
+
+  // A relay is a reduce whose result only goes to this rank, in the next round's one send. So it
+  // need not be stored.
+  int relays_to = -1;
+
   std::int64_t length = 0;
   std::int64_t segment = 0;  // Of a pipeline, in bytes. With 0 the transport cuts as it likes.
   int first_piece = 0;
@@ -65,6 +72,11 @@ struct Step {
   std::int64_t operand = -1;
 
   bool combines() const { return operand >= 0; }
+
+  // Of a send. A reduction is best made from the slots, and a pipeline must move bit by bit.
+  bool suits_single_copy(bool is_of_reduction) const {
+    return segment == 0 && trails_end == 0 && !trailed && (!is_of_reduction || exchanges);
+  }
 };
 
 // Rounds that run one after another. Between two ranks, a lane's messages match in order.

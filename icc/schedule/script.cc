@@ -6,7 +6,7 @@
 namespace icc::core {
 
 void Script::add(Move move) {
-  if (move.data.empty() && !move.signal) return;
+  if (move.data.empty() && !move.signal && !is_of_signals_) return;
   move.round = rounds_;
   moves_.push_back(std::move(move));
 }
@@ -60,7 +60,32 @@ Script Script::reversed(Action arrival) && {
       move.action = move.hand_over ? Action::receive : arrival;
     }
   }
+  if (arrival == Action::reduce) mark_relays();
   return std::move(*this);
+}
+
+// In a dual, a partial result that has been sent on is never read again.
+void Script::mark_relays() {
+  struct Only {
+    void add(Move& another) { move = count++ == 0 ? &another : nullptr; }
+    bool may_touch(const RangeList& data) const {
+      return count > 1 || (count == 1 && move->data == data);
+    }
+
+    Move* move = nullptr;
+    int count = 0;
+  };
+  std::vector<Only> arrivals(rounds_ + 2);
+  std::vector<Only> sends(rounds_ + 2);
+  for (Move& move : moves_) (move.action == Action::send ? sends : arrivals)[move.round].add(move);
+  for (int round = 0; round < rounds_; ++round) {
+    Move* const arrival = arrivals[round].move;
+    const Move* const send = sends[round + 1].move;
+    if (arrival == nullptr || arrival->hand_over || send == nullptr || send->hand_over) continue;
+    const RangeList& data = arrival->data;
+    if (send->data == data && !sends[round].may_touch(data) && !arrivals[round + 1].may_touch(data))
+      arrival->relays_to = send->peer;
+  }
 }
 
 Range Script::spare(const RangeList& like) {

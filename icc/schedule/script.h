@@ -24,6 +24,7 @@ struct Move {
   std::int64_t segment = 0;  // for both.
   std::optional<bool> peer_is_left{};  // In a reduce. By default, if it has the lower rank.
   std::int64_t operand = -1;           // Where the spare space starts that a copy combines with.
+  int relays_to = -1;                  // See Step.
   int round = 0;
 };
 
@@ -62,7 +63,9 @@ inline Move as_paced(Move move) {
 class Script {
  public:
   Script() = default;
-  explicit Script(int lane) : next_spare_(kFirstSpare + lane * kSparePerLane) {}
+  // In a barrier every move is a signal.
+  explicit Script(int lane, bool is_of_signals = false)
+      : is_of_signals_(is_of_signals), next_spare_(kFirstSpare + lane * kSparePerLane) {}
 
   // The lane whose spare space holds a leaf, or -1 for a leaf of the vector.
   static int lane_of(std::int64_t offset) {
@@ -105,7 +108,10 @@ class Script {
   static constexpr std::int64_t kSparePerLane =
       kFirstSpare / 2 / std::bit_ceil<unsigned>(kMaxLanes);
 
+  void mark_relays();
+
   std::vector<Move> moves_;
+  bool is_of_signals_ = false;
   int rounds_ = 0;
   std::int64_t next_spare_ = kFirstSpare;
 };

@@ -14,6 +14,7 @@ icc_library(
     hdrs = glob(["**/*.h"]),
     deps = [
         "//icc/base",
+        "//icc/groups",
         "//icc/mpi",
         "//icc/ops",
         "//icc/schedule",

@@ -40,7 +40,13 @@ void Execution::start_round(Runner& runner, int lane_index) {
   runner.round = {};
   runner.bound.clear();
   binding_.bind(*runner.lane, runner.next_round++, runner.bound);
-  const std::span<const Step> steps = runner.bound.steps;
+  const std::span<Step> steps = runner.bound.steps;
+  // No step reads again what the last round stores.
+  const bool is_last = runner.next_round == runner.lane->rounds();
+  for (Step& step : steps) {
+    step.bypasses_cache =
+        !step.trailed && (is_last ? outgrows_cache_ : is_too_long_for_cache(step.length));
+  }
   if (runner.transfers.size() < steps.size()) runner.transfers.resize(steps.size());
   std::int64_t bounce_bytes = 0;
   for (std::size_t index = 0; index < steps.size(); ++index) {
@@ -49,6 +55,7 @@ void Execution::start_round(Runner& runner, int lane_index) {
   }
   runner.round = {runner.transfers.data(), steps.size()};
   std::byte* const bounce = runner.bounce.reserve(bounce_bytes);
+  share_fifos(runner);
 
   // Receives first, so that no message finds its receiver unprepared.
   for (const bool receiving : {true, false}) {
@@ -62,6 +69,20 @@ void Execution::start_round(Runner& runner, int lane_index) {
   for (const Transfer& transfer : runner.round) runner.unfinished -= transfer.finished() ? 1 : 0;
 }
 
+void Execution::share_fifos(Runner& runner) {
+  Transfer* writer = nullptr;
+  for (Transfer& transfer : runner.round) {
+    if (!transfer.step().fans_out) writer = nullptr;
+    if (!transfer.is_long_local_send()) continue;
+    if (runner.kept) {
+      transfer.shm().pass_on(*runner.kept);
+      runner.kept.reset();
+    } else if (writer == nullptr || !writer->take_over(transfer)) {
+      writer = &transfer;
+    }
+  }
+}
+
 bool Execution::advance_round(Runner& runner) const {
   bool moved = false;
   for (Transfer& transfer : runner.round) {
@@ -72,7 +93,9 @@ bool Execution::advance_round(Runner& runner) const {
       limit = std::min(limit, runner.round[leader].done());
     }
     moved |= transfer.advance(limit, idle_);
-    if (transfer.finished()) --runner.unfinished;
+    if (!transfer.finished()) continue;
+    --runner.unfinished;
+    if (step.relays_to >= 0) runner.kept = transfer.kept();
   }
   return moved;
 }
@@ -127,9 +150,8 @@ void Execution::describe(Stall& stall) {
     stall.round = runner.next_round;
     stall.rounds = runner.lane->rounds();
   }
-  for_each_unfinished([&](const Transfer& transfer) {
-    stall.awaited.push_back(route_.addresses[transfer.step().peer].world_rank);
-  });
+  for_each_unfinished(
+      [&](const Transfer& transfer) { transfer.list_awaited(route_, stall.awaited); });
 }
 
 void Execution::sleep_until_a_request_completes() {
@@ -148,6 +170,10 @@ void Execution::sleep_until_a_request_completes() {
 
 void Execution::abandon() {
   for_each_unfinished([&](Transfer& transfer) { is_reusable_ &= !transfer.abandon(outstanding_); });
+  for (Runner& runner : runners_) {
+    if (const auto kept = std::exchange(runner.kept, {}))
+      route_.node->fifo(kept->owner, kept->fifo).give_up();
+  }
   schedule_ = nullptr;
   way_ = Way::lanes;
 }

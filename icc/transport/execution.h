@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -46,6 +47,7 @@ class Execution {
       fast_path_.start(plan.schedule, fast);
     } else {
       way_ = Way::lanes;
+      outgrows_cache_ = is_too_long_for_cache(known_bytes(shape, plan.ranks));
       start_lanes(plan.schedule.lanes);
     }
   }
@@ -80,6 +82,7 @@ class Execution {
     std::span<Transfer> round;
     std::vector<Transfer> transfers;
     Arena bounce;
+    std::optional<RendezvousRequest> kept;  // By a relay, for the next round.
   };
 
   void reserve_scratch();
@@ -87,6 +90,7 @@ class Execution {
   void end_lanes();
   bool advance_lanes();
   void start_round(Runner& runner, int lane_index);
+  static void share_fifos(Runner& runner);
   bool advance_round(Runner& runner) const;
   void wait_for_end();
   void sleep_until_a_request_completes();
@@ -102,6 +106,7 @@ class Execution {
   Way way_ = Way::lanes;
   int lanes_ = 0;
   bool is_in_epilogue_ = false;
+  bool outgrows_cache_ = false;
   bool idle_ = false;  // Whether the latest advance found nothing to do.
   std::array<Runner, kMaxLanes> runners_;
   Outstanding outstanding_;

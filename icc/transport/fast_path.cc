@@ -56,8 +56,8 @@ FastPlan FastPlan::of(const CallPlan& plan, const Shape& shape, const Route& rou
   FastPlan fast{kMostBytes};
   for (const Step& step : lane.steps) {
     const bool is_message = step.action != Action::copy;
-    const bool relays = step.action == Action::send && step.trails_end > 0;
-    if (step.segment > 0 || relays || (step.piece_count > 1 && (is_message || step.combines())))
+    const bool forwards = step.action == Action::send && step.trails_end > 0;
+    if (step.segment > 0 || forwards || (step.piece_count > 1 && (is_message || step.combines())))
       return {};
     const bool is_shared = is_message && route.shares_memory_with(route.envelope(step, 0));
     fast.needs_host |= is_message && !is_shared;

@@ -16,6 +16,7 @@ class LoneTransfer {
   // The step has an action, a peer and a length.
   void start(const Step& step, Memory memory, const Route& route) {
     step_ = step;
+    step_.bypasses_cache = is_too_long_for_cache(step.length);
     piece_ = whole(step.length);
     operands_.buffers = {memory, memory};
     is_idle_ = false;
@@ -37,7 +38,9 @@ class LoneTransfer {
     if (bytes == 0) return;
     Operands operands;
     operands.buffers = {from, to};
-    operands.copy({.action = Action::copy, .length = bytes}, whole(bytes));
+    operands.copy(
+        {.action = Action::copy, .bypasses_cache = is_too_long_for_cache(bytes), .length = bytes},
+        whole(bytes));
   }
 
  private:

@@ -39,6 +39,10 @@ class Operands {
     combine(step, packed_address(piece.from), theirs, packed_address(piece.to), piece.length);
   }
 
+  void reduce_into(const Step& step, const Piece& piece, std::byte* theirs) const {
+    combine(step, packed_address(piece.from), theirs, theirs, piece.length);
+  }
+
   // `theirs` is packed, unless the reduction has a layout.
   void combine_with_gaps(const Step& step, const Piece& piece, const ElementsAt& theirs);
 
@@ -61,8 +65,7 @@ class Operands {
     const Memory& memory = memory_of(place);
     if (memory.packer != nullptr)
       return memory.packer->unpack(memory.base, place.offset, length, packed);
-    copy_bytes(packed_address(place), packed, length,
-               step.length >= kTooLongForCache && !step.trailed);
+    copy_bytes(packed_address(place), packed, length, step.bypasses_cache);
   }
 
   // In the operand order that the step asks for.

@@ -58,6 +58,12 @@ void Payload::deliver(Range part, const std::byte* packed) const {
       part, [&](const Piece& piece) { operands_->deliver(*step_, piece, packed + piece.start); });
 }
 
+void Payload::reduce_into(Range part, std::byte* packed) const {
+  for_each_piece(part, [&](const Piece& piece) {
+    operands_->reduce_into(*step_, piece, packed + piece.start);
+  });
+}
+
 void Payload::copy(Range part) const {
   if (step_->combines()) {
     return deliver(part, operands_->address({Buffer::scratch, step_->operand + part.offset}));

@@ -36,6 +36,7 @@ class Payload {
 
   void read(Range part, std::byte* packed) const;
   void deliver(Range part, const std::byte* packed) const;  // Stores it, or reduces with it.
+  void reduce_into(Range part, std::byte* packed) const;    // And stores nothing. It has no gaps.
   void copy(Range part) const;
 
  private:

@@ -32,12 +32,24 @@ void Transfer::prepare(const Payload& payload, const Route& route, int lane,
   const Envelope envelope = route.envelope(*step_, lane);
   way_ = route.shares_memory_with(envelope) ? Way::shm : Way::p2p;
   if (way_ == Way::shm) shm_.prepare(payload, envelope, *route.node);
+  if (way_ == Way::shm && step_->relays_to >= 0 &&
+      route.addresses[step_->relays_to].local_rank != kOnAnotherNode) {
+    shm_.allow_relay();
+  }
   if (way_ == Way::p2p || !shm_.is_eager()) {
     bounce_bytes += Arena::aligned(p2p_.prepare(payload, envelope, route.time_limit > 0));
   }
 }
 
+bool Transfer::take_over(Transfer& send) {
+  if (!shm_.take_reader_of(send.shm_)) return false;
+  send.done_ = step_->length;
+  send.finished_ = true;
+  return true;
+}
+
 void Transfer::start(std::byte* bounce) {
+  if (finished_) return;
   p2p_.attach(displaced(bounce, bounce_offset_));
   const std::int64_t limit = step_->trails_end > 0 ? 0 : step_->length;
   if (way_ == Way::p2p) {
@@ -66,6 +78,11 @@ bool Transfer::advance(std::int64_t limit, bool idle) {
     follow(p2p_);
   }
   return true;
+}
+
+void Transfer::list_awaited(const Route& route, std::vector<int>& world_ranks) const {
+  if (way_ == Way::shm) return shm_.list_awaited(world_ranks);
+  world_ranks.push_back(route.addresses[step_->peer].world_rank);
 }
 
 bool Transfer::abandon(Outstanding& outstanding) {

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "icc/transport/p2p/p2p_transfer.h"
 #include "icc/transport/payload.h"
@@ -16,6 +18,13 @@ class Transfer {
   // Takes any bounce memory that it may need from offset `bounce_bytes` on, and adds to that.
   void prepare(const Payload& payload, const Route& route, int lane, std::int64_t& bounce_bytes);
 
+  // Between prepare() and start(). See ShmTransfer.
+  bool is_long_local_send() const {
+    return way_ == Way::shm && step_->action == Action::send && !shm_.is_eager();
+  }
+  bool take_over(Transfer& send);  // Both are long local sends. That one is then finished.
+  ShmTransfer& shm() { return shm_; }
+
   // Starts it without waiting for anything.
   void start(std::byte* bounce);
 
@@ -26,6 +35,11 @@ class Transfer {
   const Step& step() const { return *step_; }
   std::int64_t done() const { return done_; }
   bool finished() const { return finished_; }
+  std::optional<RendezvousRequest> kept() const {
+    return way_ == Way::shm ? shm_.kept() : std::nullopt;
+  }
+
+  void list_awaited(const Route& route, std::vector<int>& world_ranks) const;
 
   P2pTransfer& p2p() { return p2p_; }
   bool abandon(Outstanding& outstanding);  // As P2pTransfer's.

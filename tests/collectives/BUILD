@@ -31,6 +31,12 @@ icc_test(
 )
 
 icc_test(
+    name = "levels_test",
+    srcs = ["selection/levels_test.cc"],
+    deps = [":scenario"],
+)
+
+icc_test(
     name = "proof_test",
     srcs = ["algorithms/proof_test.cc"],
     shard_count = 2,

@@ -25,10 +25,13 @@ bool is_algorithm(std::string_view name) {
 
 void check_machine(const Machine& machine) {
   require(within(machine.hop_delay, 0, 1e3), "the hop delay is from 0 to 1000 s");
+  require(within(machine.socket_delay, 0, 1e3), "the socket delay is from 0 to 1000 s");
+  require(machine.message_rate >= 1, "the message rate is at least 1");
   for (const double latency : {machine.latency, machine.node_latency}) {
     require(within(latency, 1e-15, 1e3), "a latency is from 1e-15 to 1000 s");
   }
-  for (const double rate : {machine.bandwidth, machine.node_bandwidth, machine.reduce_rate}) {
+  for (const double rate :
+       {machine.bandwidth, machine.node_bandwidth, machine.socket_bandwidth, machine.reduce_rate}) {
     require(within(rate, 1, 1e18), "a rate is from 1 to 1e18 B/s");
   }
 }

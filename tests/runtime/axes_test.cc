@@ -53,6 +53,17 @@ TEST(Axes, ThePointsAreNodesIfTheSidesMultiplyToTheirNumber) {
   EXPECT_EQ(world->topology().axes().front().length, test::world_size());
 }
 
+TEST(Axes, SocketsAndCachesThatASettingDescribes) {
+  for (const auto& [machine, node] :
+       {std::pair{"auto", "2x2x2"}, {"auto", "3x1"}, {"mesh:2/4", "2x1"}}) {
+    SCOPED_TRACE(node);
+    const auto world = world_with({{"ICC_TOPOLOGY", machine}, {"ICC_NODE_TOPOLOGY", node}});
+    EXPECT_EQ(sum_over(world->communicator(), 2), 2 * world->size());
+    EXPECT_EQ(world->communicator().last_algorithm(), "hierarchical");
+    for (const int count : {3, 20000}) expect_right_results(*world, count);
+  }
+}
+
 TEST(Axes, PlacedRanksOnUnevenNodes) {
   const auto world = placed_world("mesh:2x2", "1 1\n0 0\n1 0\n0 0\n0 1\n1 1\n0 0\n0 1\n");
   EXPECT_EQ(world->topology().node_of(5), 3);

@@ -15,6 +15,19 @@ mpi_test(
     deps = ["//tests/runtime:reference"],
 )
 
+mpi_test(
+    name = "shared_fifos_test",
+    srcs = ["shared_fifos_test.cc"],
+    ranks = [5],
+    deps = ["//tests/runtime:reference"],
+)
+
+icc_test(
+    name = "locality_test",
+    srcs = ["locality_test.cc"],
+    deps = ["//icc/transport"],
+)
+
 icc_test(
     name = "payload_test",
     srcs = ["payload_test.cc"],

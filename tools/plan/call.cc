@@ -86,7 +86,8 @@ std::vector<Call> Call::all_of(const Flags& flags) {
 Call::Call(const Flags& flags, const Settings& settings)
     : machine_(std::make_shared<DescribedMachine>(describe_machine(flags, settings))),
       grid_(std::make_shared<Grid>(topology(), all_ranks(topology()))),
-      policy_(static_cast<const Policy&>(settings)) {
+      policy_(static_cast<const Policy&>(settings)),
+      single_copy_bytes_(settings.single_copy_bytes) {
   shape_.collective = read_flag("--collective", flags.collective, parse_collective);
   if (!flags.algorithm.empty())
     policy_.rules = read_flag("--algorithm", flags.algorithm, parse_rules);
@@ -150,7 +151,9 @@ std::string Call::title(bool with_length) const {
     const bool outwards = traits_of(collective).flow == Flow::from_root;
     text += (outwards ? " from rank " : " to rank ") + std::to_string(shape_.root);
   }
-  return text + " on " + machine_->setting.text() + " (" + counted(ranks(), "rank") + ")";
+  text += " on " + machine_->setting.text() + " (" + counted(ranks(), "rank");
+  if (machine_->node.is_given()) text += ", each node " + machine_->node.text();
+  return text + ")";
 }
 
 }  // namespace icc::plan

@@ -22,6 +22,7 @@ class Call {
   const core::Topology& topology() const { return machine_->topology; }
   const core::Grid& grid() const { return *grid_; }
   const core::Policy& policy() const { return policy_; }
+  std::int64_t single_copy_bytes() const { return single_copy_bytes_; }
   std::int64_t bytes() const { return bytes_; }
   int ranks() const { return grid_->size(); }
   core::Shape shape() const;  // What all ranks share.
@@ -40,6 +41,7 @@ class Call {
   std::shared_ptr<const DescribedMachine> machine_;
   std::shared_ptr<const core::Grid> grid_;
   core::Policy policy_;
+  std::int64_t single_copy_bytes_;
   core::Shape shape_;  // Without its lists of blocks.
   std::vector<core::Range> blocks_;
   std::int64_t asked_bytes_ = 0;

@@ -21,6 +21,8 @@ std::optional<Flags> parse_flags(int argc, char** argv) {
   };
   add("--topology", "SHAPE", flags.topology,
       "As ICC_TOPOLOGY, such as mesh:4x8, torus:4x4x8/16, flat:60 or nodes:16x8");
+  add("--node-topology", "SHAPE", flags.node_topology,
+      "As ICC_NODE_TOPOLOGY: sockets x cores, or sockets x caches x cores, such as 2x8x8");
   add("--ranks", "N", flags.ranks, "How many there are, if the topology does not say");
   add("--placement", "FILE", flags.placement, "Replaces ICC_PLACEMENT");
   add("--collective", "NAME", flags.collective, "Such as bcast or allgather (default: allreduce)");

@@ -15,6 +15,7 @@ inline constexpr int kMostAxesInPicture = 3;
 
 struct Flags {
   std::string topology;
+  std::string node_topology;
   std::string ranks;
   std::string placement;
   std::string collective = "allreduce";

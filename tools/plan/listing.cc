@@ -5,6 +5,7 @@
 
 #include "tools/harness/sizes.h"
 #include "tools/plan/bound.h"
+#include "tools/plan/counts.h"
 #include "tools/plan/units.h"
 
 namespace icc::plan {
@@ -38,6 +39,34 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
   return "it has the lowest predicted time at " + std::to_string(lengths.longest) +
          " B, and all lengths from " + std::to_string(lengths.shortest) +
          " B to that share a choice";
+}
+
+void print_counts(const Call& call, const Candidate& winner, std::ostream& out) {
+  const std::optional<Counts> counts = count(call, winner);
+  if (!counts) {
+    out << "Messages are counted only on up to " << kMostRanksCounted << " ranks, with up to "
+        << kMostStepsCounted << " sends and receives in all.\n\n";
+    return;
+  }
+  const auto row = [&](std::string_view name, const std::string& number) -> std::ostream& {
+    return out << "  " << std::left << std::setw(26) << name << std::right << std::setw(12)
+               << number;
+  };
+  const auto size = [](double bytes) {
+    constexpr double kMost = 0x1p62;
+    return bench::format_rounded_size(static_cast<std::int64_t>(std::min(bytes, kMost)));
+  };
+  out << "Counted on all ranks' schedules for " << winner.algorithm->name << ":\n";
+  row("dependent steps", std::to_string(counts->dependent_steps)) << '\n';
+  for (std::size_t level = 0; level < kCrossings.size(); ++level) {
+    const auto [messages, bytes] = counts->traffic[level];
+    if (messages == 0 && level > 0) continue;
+    const bool is_whole_node = level > 0 && call.topology().localities().empty();
+    row("messages " + std::string(is_whole_node ? "within a node" : kCrossings[level]),
+        std::to_string(messages))
+        << "  with " << size(bytes) << '\n';
+  }
+  row("bytes copied within nodes", size(counts->bytes_copied)) << "\n\n";
 }
 
 }  // namespace
@@ -86,7 +115,8 @@ void print_candidates(const Call& call, const Candidate& winner, std::ostream& o
       row(false, "", "", lane(index));
     }
   }
-  out << '\n';
+  out << '\n' << std::flush;
+  print_counts(call, winner, out);
   if (const std::optional<double> bound = bound_seconds(call); bound > 0)
     out << "The network allows no less than " << format_seconds(*bound) << ".\n";
   out << winner.algorithm->name << " runs: " << why_it_wins(call, winner) << ".\n";

@@ -64,9 +64,7 @@ Topology place(const PlacementFile& file, const TopologySetting& setting, int ra
   return file.of_hosts(host_of_rank);
 }
 
-}  // namespace
-
-DescribedMachine describe_machine(const Flags& flags, const Settings& settings) {
+DescribedMachine describe_network(const Flags& flags, const Settings& settings) {
   const int ranks =
       flags.ranks.empty() ? 0 : read_flag("--ranks", flags.ranks, [](std::string_view text) {
         return static_cast<int>(parse_integer(text, 1, kMostRanks));
@@ -83,6 +81,17 @@ DescribedMachine describe_machine(const Flags& flags, const Settings& settings) 
   }
   setting = with_ranks(setting, ranks);
   return {setting, {setting.network, setting.sides, std::max(1, setting.ranks_per_node)}};
+}
+
+}  // namespace
+
+DescribedMachine describe_machine(const Flags& flags, const Settings& settings) {
+  DescribedMachine machine = describe_network(flags, settings);
+  machine.node = flags.node_topology.empty()
+                     ? settings.node_topology
+                     : read_flag("--node-topology", flags.node_topology, parse_node_topology);
+  machine.node.apply_to(machine.topology);
+  return machine;
 }
 
 }  // namespace icc::plan

@@ -11,6 +11,7 @@ struct DescribedMachine {
   core::TopologySetting setting;  // With its sides, and its ranks on each node.
   core::Topology topology;
   bool is_placed = false;  // By a file.
+  core::NodeTopology node{};
 };
 
 // The flags win over the settings. Throws a Failure that names the bad flag.

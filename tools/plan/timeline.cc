@@ -1,6 +1,7 @@
 #include "tools/plan/timeline.h"
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <stdexcept>
 
@@ -94,9 +95,9 @@ void play(std::vector<Player> players, int lane, Timeline& timeline) {
 
 }  // namespace
 
-Timeline timeline_of(const Call& call, const Candidate& chosen) {
-  Timeline timeline;
-  std::vector<Schedule> schedules;
+std::optional<AllSchedules> schedules_of(const Call& call, const Candidate& chosen,
+                                         std::int64_t most_steps) {
+  AllSchedules all;
   for (int rank = 0; rank < call.ranks(); ++rank) {
     const Shape shape = call.shape_on(rank);
     CallPlan plan = call.plan(chosen, rank);
@@ -105,11 +106,24 @@ Timeline timeline_of(const Call& call, const Candidate& chosen) {
     const std::int64_t window = binding.window().length;
     plan.chunk_bytes = kNoChunks;
     binding.start(plan, shape);
-    timeline.chunks = window == 0 ? 1 : (binding.window().length + window - 1) / window;
+    all.chunks = window == 0 ? 1 : (binding.window().length + window - 1) / window;
     // Addresses play no part here, and are half of the memory.
-    for (Lane& lane : schedules.emplace_back(std::move(bind_chunks(plan, shape).front())).lanes)
+    for (Lane& lane : all.by_rank.emplace_back(std::move(bind_chunks(plan, shape).front())).lanes) {
       lane.pieces = std::vector<Piece>();
+      most_steps -= std::ssize(lane.steps);
+    }
+    if (most_steps < 0) return {};
   }
+  return all;
+}
+
+Timeline timeline_of(const Call& call, const Candidate& chosen) {
+  return timeline_of(schedules_of(call, chosen, std::numeric_limits<std::int64_t>::max()).value());
+}
+
+Timeline timeline_of(const AllSchedules& all) {
+  Timeline timeline{.chunks = all.chunks};
+  const std::vector<Schedule>& schedules = all.by_rank;
   for (int lane = 0; lane < std::ssize(schedules[0].lanes); ++lane) {
     std::vector<Player> players;
     for (const Schedule& schedule : schedules) players.emplace_back(schedule.lanes[lane]);

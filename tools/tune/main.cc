@@ -94,9 +94,9 @@ void tune(const bench::Options& options, const MpiJob& job) {
 }  // namespace icc::tune
 
 int main(int argc, char** argv) {
-  for (const char* setting :
-       {"ICC_TUNING", "ICC_ALGORITHM", "ICC_THRESHOLD", "ICC_SINGLE_COPY", "ICC_TOPOLOGY",
-        "ICC_PLACEMENT", "ICC_CHUNK", "ICC_LOG", "ICC_STATS", "ICC_STATS_FILE", "ICC_COMPARE"}) {
+  for (const char* setting : {"ICC_TUNING", "ICC_ALGORITHM", "ICC_THRESHOLD", "ICC_SINGLE_COPY",
+                              "ICC_TOPOLOGY", "ICC_NODE_TOPOLOGY", "ICC_PLACEMENT", "ICC_CHUNK",
+                              "ICC_LOG", "ICC_STATS", "ICC_STATS_FILE", "ICC_COMPARE"}) {
     unsetenv(setting);
   }
   return icc::bench::run_on_ranks(

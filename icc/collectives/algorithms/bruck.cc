@@ -9,16 +9,16 @@ namespace {
 
 void bruck_alltoall(const Task& task, Script& script) {
   const Line& ring = task.line;
-  Blocks relayed;  // By how far they go in all.
+  Blocks forwarded;  // By how far they go in all.
   for (int distance = 0; distance < ring.size(); ++distance) {
-    relayed.push_back(task.blocks[ring.ahead(distance)]);
+    forwarded.push_back(task.blocks[ring.ahead(distance)]);
   }
   for (int hop = 1; hop < ring.size(); hop *= 2) {
     RangeList leaving;
     RangeList arriving;
     for (int distance = hop; distance < ring.size(); ++distance) {
       if ((distance & hop) == 0) continue;
-      RangeList& block = relayed[distance];
+      RangeList& block = forwarded[distance];
       leaving.append(block);
       const bool last_hop = distance < 2 * hop;
       block = last_hop ? task.incoming[ring.behind(distance)] : script.spare(block);
@@ -32,8 +32,8 @@ Cost bruck_price(const LineModel& ring, double bytes, const Knobs& /*knobs*/) {
   Cost cost;
   for (int hop = 1; hop < ring.size(); hop *= 2) {
     const int full_cycles = ring.size() / (2 * hop);
-    const int relayed = full_cycles * hop + std::max(0, ring.size() % (2 * hop) - hop);
-    cost += ring.round(Traffic::shift, hop, bytes * relayed / ring.size());
+    const int forwarded = full_cycles * hop + std::max(0, ring.size() % (2 * hop) - hop);
+    cost += ring.round(Traffic::shift, hop, bytes * forwarded / ring.size());
   }
   return cost;
 }

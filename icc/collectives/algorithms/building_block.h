@@ -12,6 +12,7 @@
 #include "icc/groups/grid.h"
 #include "icc/schedule/cost.h"
 #include "icc/schedule/script.h"
+#include "icc/schedule/shared_memory.h"
 #include "icc/schedule/traits.h"
 
 namespace icc::core {
@@ -26,8 +27,6 @@ struct Knobs {
   bool operator==(const Knobs&) const = default;
 };
 
-inline constexpr std::int64_t kShortMessageBytes = 8 << 10;
-
 // Each building block reads the fields that its kind of collective has. Its ranges count leaves,
 // whose sizes are not known until a call is made.
 struct Task {
@@ -39,6 +38,7 @@ struct Task {
   Blocks incoming{};  // Of an all-to-all.
   Knobs knobs{};
   std::int64_t short_leaves = 0;  // About so many of them make kShortMessageBytes.
+  bool will_reduce = false;       // An allgather that is to run backwards.
 };
 
 // How strictly a reduction's operands are arranged. Each level implies those before it.
@@ -84,10 +84,11 @@ struct BuildingBlock {
   bool (*fits)(const LineModel& line) = nullptr;                 // Whether it can run there at all.
   bool (*suits)(const LineModel& line, double bytes) = nullptr;  // Whether a hybrid should try it.
 
-  bool needs_scratch = false;  // It holds other members' data, so it must know their sizes.
-  bool swaps = false;          // An all-to-all that reads each block just as it is replaced.
-  bool is_ring = false;        // An allgather that sends only to the next member.
-  bool saves_wakeups = false;  // The short algorithm for more ranks than cores.
+  bool needs_scratch = false;         // It holds other members' data, so it must know their sizes.
+  bool swaps = false;                 // An all-to-all that reads each block just as it is replaced.
+  bool is_ring = false;               // An allgather that sends only to the next member.
+  bool saves_wakeups = false;         // The short algorithm for more ranks than cores.
+  bool is_for_shared_memory = false;  // Elsewhere it runs only when it is named.
   Alone alone = Alone::on_whole_group;
   std::string_view shown_as{};  // In a composition, if not by its name.
 

@@ -10,14 +10,18 @@ namespace {
 
 constexpr int kPeersAtOnce = 16;
 
+// The kernel's copies from one process all wait for the same locks.
+constexpr int kLocalPeersAtOnce = 8;
+
 void direct_scatter(const Task& task, Script& script) {
   const Line& line = task.line;
   if (line.position() != task.root) {
     script.round(receive(task.blocks[line.position()], line[task.root]));
     return;
   }
+  const int at_once = task.grid.nodes() == 1 ? kLocalPeersAtOnce : kPeersAtOnce;
   for (int distance = 1; distance < line.size(); ++distance) {
-    if ((distance - 1) % kPeersAtOnce == 0) script.round();
+    if ((distance - 1) % at_once == 0) script.round();
     script.add(send(task.blocks[line.ahead(distance)], line[line.ahead(distance)]));
   }
 }
@@ -34,7 +38,7 @@ void direct_allgather(const Task& task, Script& script) {
 }
 
 Cost price_allgather(const LineModel& line, double bytes, const Knobs& /*knobs*/) {
-  return line.burst(Traffic::swap, bytes / line.size());
+  return line.fan_out(Traffic::swap, bytes / line.size());
 }
 
 // Reversed, all of its messages may sit in bounce buffers at once.

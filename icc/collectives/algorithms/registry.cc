@@ -35,6 +35,8 @@ std::span<const BuildingBlock* const> registry() {
       ICC_BUILDING_BLOCK(kChainScan),
       ICC_BUILDING_BLOCK(kTwinTreeBcast),
       ICC_BUILDING_BLOCK(kMeshTreeBcast),
+      ICC_BUILDING_BLOCK(kFanOutBcast),
+      ICC_BUILDING_BLOCK(kSharedSlicesAllgather),
   };
   // clang-format on
   return kBlocks;

@@ -30,7 +30,7 @@ void ring_alltoall(const Task& task, Script& script) {
   const auto at = [&](int distance, bool forwards) {
     return forwards ? ring.ahead(distance) : ring.behind(distance);
   };
-  std::array<Blocks, 2> relayed{Blocks(farthest + 1), Blocks(farthest + 1)};
+  std::array<Blocks, 2> forwarded{Blocks(farthest + 1), Blocks(farthest + 1)};
   for (int hop = 1; hop <= farthest; ++hop) {
     script.round();
     for (const bool forwards : {true, false}) {
@@ -40,7 +40,7 @@ void ring_alltoall(const Task& task, Script& script) {
         const auto share = [&](const RangeList& block) {
           return share_of(block, distance, ring.size(), forwards);
         };
-        RangeList& block = relayed[forwards ? 0 : 1][distance];
+        RangeList& block = forwarded[forwards ? 0 : 1][distance];
         if (hop == 1) block = share(task.blocks[at(distance, forwards)]);
         leaving.append(block);
         block =

@@ -69,6 +69,7 @@ class Composer {
   Script to_leader(const Stage& stage) const {
     if (traits_.reduces) return bcast_in_subgroup(stage).reversed(Action::reduce);
     if (traits_.flow == Flow::from_root) return {};
+    if (traits_.flow == Flow::none) return bcast_in_subgroup(stage).reversed(Action::receive);
     return scatter_in_subgroup(stage).reversed(Action::receive);
   }
 
@@ -136,7 +137,7 @@ class Composer {
   }
 
   Script write(const Stage& stage, const Task& task) const {
-    Script script(index_);
+    Script script(index_, traits_.flow == Flow::none);
     stage.block->write(task, script);
     script.cut_into_segments(stage.knobs.segment);
     return script;
@@ -167,13 +168,14 @@ class Composer {
     return script;
   }
 
-  Script allgather() const {
+  Script allgather(bool will_reduce = false) const {
     Script script;
     if (lane_.cuts.empty()) return script;
     Portions held = portions_;
     for (const Stage& stage : lane_.cuts) {
       Task task = task_for(stage);
       task.blocks = distribute(held, stage.dimension);
+      task.will_reduce = will_reduce;
       Script inner = write(stage, task);
       inner.append(std::move(script));
       script = std::move(inner);
@@ -182,7 +184,7 @@ class Composer {
   }
 
   Script gather() const { return scatter().reversed(Action::receive); }
-  Script reduce_scatter() const { return allgather().reversed(Action::reduce); }
+  Script reduce_scatter() const { return allgather(true).reversed(Action::reduce); }
 
   Script bcast_in_middle() const {
     Script script;
@@ -259,9 +261,9 @@ std::vector<Script> compose(const Recipe& recipe, const Grid& grid, int rank, co
                             int parts, std::int64_t short_leaves) {
   const bool exchanges = traits_of(shape.collective).blocks_in == BlocksIn::both;
   std::optional<Grid> rooted;
-  if (has_root(shape.collective) && !grid.is_leader(shape.root)) {
-    rooted.emplace(grid).make_leader(shape.root);
-  }
+  const bool root_leads =
+      grid.has_levels() ? grid.leads_node(shape.root) : grid.is_leader(shape.root);
+  if (has_root(shape.collective) && !root_leads) rooted.emplace(grid).lead_from(shape.root);
   std::vector<Script> scripts;
   for (int index = 0; index < std::ssize(recipe); ++index) {
     scripts.push_back(

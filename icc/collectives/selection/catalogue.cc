@@ -16,16 +16,16 @@ using enum Collective;
 constexpr std::array kCutting = {bcast, reduce, allreduce, allgather, reduce_scatter};
 constexpr std::array kBcastAndDual = {bcast, reduce};
 constexpr std::array kScatterAndDual = {scatter, gather};
-constexpr std::array kRelaying = {scatter, gather, alltoall};
-constexpr std::array kAllreduce = {allreduce};
+constexpr std::array kForwarding = {scatter, gather, alltoall};
+constexpr std::array kAllreduceAndBarrier = {allreduce, barrier};
 
 constexpr auto kHybrids = std::to_array<Algorithm>({
     {"hybrid", kCutting, hybrid},
     {"folded", kCutting, folded},
     {"multicolour", kCutting, multicolour},
     {"bidirectional", kCutting, bidirectional},
-    {"hierarchical", kAllreduce, hierarchical, Length::short_vector, false, true},
-    {"row_column", kRelaying, row_column, Length::long_vector, true},
+    {"hierarchical", kAllreduceAndBarrier, hierarchical, Length::short_vector, false, true},
+    {"row_column", kForwarding, row_column, Length::long_vector, true},
 });
 
 std::span<const Collective> families_of(const BuildingBlock& block) {
@@ -57,23 +57,34 @@ struct Catalogue {
   }
 };
 
-// Along the outermost axis first and the rows last, so no hop is diagonal, and each node is entered
-// once.
+// Along the outermost axis first and the rows last, so no hop is diagonal, and each node, socket
+// and cache is entered once.
 std::optional<Recipe> bcast_by_axes(const Problem& problem, const BuildingBlock& block) {
-  LaneRecipe lane{.subgroups = stages_for_extra_ranks(problem)};
-  const std::vector<Axis> axes = problem.grid.long_axes();
+  const Grid& grid = problem.grid;
+  LaneRecipe lane;
+  const auto add = [&](std::vector<Stage>& stages, const Dimension& dimension) {
+    if (!block.can_run_on(problem.line(dimension))) return false;
+    stages.push_back(with_best_knobs(problem, {&block, dimension}, problem.bytes).stage);
+    return true;
+  };
+  if (!grid.has_levels()) lane.subgroups = stages_for_extra_ranks(problem);
+  for (const Dimension& level : levels_of(grid)) {
+    if (!add(lane.subgroups, level)) return {};
+  }
+  const std::vector<Axis> axes = grid.long_axes();
   for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    const Dimension dimension{.axis = *axis, .length = problem.grid.length(*axis), .contenders = 1};
-    if (!block.can_run_on(problem.line(dimension))) return {};
-    lane.middle.push_back(with_best_knobs(problem, {&block, dimension}, problem.bytes).stage);
+    if (*axis == Axis::row && grid.has_levels()) continue;
+    if (!add(lane.middle, {.axis = *axis, .length = grid.length(*axis), .contenders = 1}))
+      return {};
   }
   return Recipe{lane};
 }
 
-// On a mesh, neighbours in the line should be neighbours on the machine if the call allows it.
+// Neighbours in the line should be neighbours on the machine if the call allows it.
 Dimension whole_group(const Problem& problem) {
   const bool is_free = problem.order == Order::any && family_of(problem.collective) != scan;
-  return problem.grid.whole(is_free && problem.grid.has_links() ? Axis::all_by_place : Axis::all);
+  const bool has_places = problem.grid.has_links() || problem.grid.has_levels();
+  return problem.grid.whole(is_free && has_places ? Axis::all_by_place : Axis::all);
 }
 
 Recipe in_variants(Problem problem, Stage stage) {
@@ -120,15 +131,18 @@ bool Algorithm::is_for(Length wanted, Collective collective) const {
 
 std::int64_t Algorithm::chunk_bytes(Collective collective, int ranks, std::int64_t usual) const {
   if (needs_scratch) return usual;
+  if (!reduces(collective)) return kNoChunks;
   // An allreduce that works in its output has chunks only to keep the cache warm.
-  if (collective == allreduce) return usual * std::max(1, ranks / 4);
-  return reduces(collective) ? usual : kNoChunks;
+  const std::int64_t chunk = collective == allreduce ? usual * std::max(1, ranks / 4) : usual;
+  const bool relays = block != nullptr && block->is_for_shared_memory && block->kind == allgather;
+  return relays ? std::min(chunk, ranks * kLongestRelay) : chunk;
 }
 
 std::optional<Recipe> Algorithm::recipe(const Problem& problem) const {
   if (block == nullptr) return hybrid(problem);
   if (block->alone == Alone::along_axes) return along_axes(problem, *block);
-  const bool has_axes = problem.grid.has_several_axes() || problem.grid.has_extra_ranks();
+  const bool has_axes = problem.grid.has_several_axes() || problem.grid.has_extra_ranks() ||
+                        problem.grid.has_levels();
   const bool is_short_bcast = block->kind == bcast && length == Length::short_vector;
   if (is_short_bcast && has_axes && problem.order == Order::any)
     return bcast_by_axes(problem, *block);

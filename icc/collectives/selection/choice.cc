@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "icc/collectives/selection/hybrid.h"
 #include "icc/collectives/selection/knobs.h"
 
 namespace icc::core {
@@ -59,13 +60,24 @@ class Chooser {
   }
 
   bool is_tried(const Algorithm& algorithm) const {
-    return !algorithm.is_for_nodes || problem_.grid.spans_nodes();
+    const Grid& grid = problem_.grid;
+    if (algorithm.block != nullptr && algorithm.block->is_for_shared_memory)
+      return problem_.line(grid.whole(Axis::all)).shares_fifos();
+    return !algorithm.is_for_nodes || grid.spans_nodes() || grid.has_levels();
   }
 
-  // The model knows nothing of waiting for a core, which costs more than all that it does know.
+  // The model prices one call alone, but other traffic needs the network interface too. And it
+  // knows nothing of waiting for a core, which costs more than all that it does know.
   bool is_short(const Algorithm& algorithm) const {
     if (!is_tried(algorithm)) return false;
     if (algorithm.length == Length::both_if_ordered && problem_.order == Order::any) return false;
+    const auto follows_hierarchy = [&](const Algorithm& each) {
+      return each.is_for_nodes && can_serve(each);
+    };
+    if (should_follow_hierarchy(problem_.grid, policy_.machine) &&
+        std::ranges::any_of(catalogue(), follows_hierarchy)) {
+      return follows_hierarchy(algorithm);
+    }
     const auto saves_wakeups = [&](const Algorithm& each) {
       return each.block != nullptr && each.block->saves_wakeups && can_serve(each);
     };

@@ -1,6 +1,7 @@
 #include "icc/collectives/selection/hybrid.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -178,16 +179,35 @@ MaybeRecipe row_column(const Problem& problem) {
 
 MaybeRecipe hierarchical(const Problem& problem) {
   const Grid& grid = problem.grid;
-  if (!grid.has_several_axes() && !grid.has_extra_ranks()) return {};
-  LaneRecipe lane{.subgroups = stages_for_extra_ranks(problem)};
-  if (grid.length(Axis::row) > 1) {
-    lane.subgroups.push_back(
-        cheapest_stage(problem, Collective::bcast, grid.whole(Axis::row), problem.bytes).stage);
+  const bool has_rows = grid.has_several_axes() || grid.has_extra_ranks() || grid.spans_nodes();
+  if (!has_rows && !grid.has_levels()) return {};
+  LaneRecipe lane;
+  std::vector<Dimension> levels = levels_of(grid);
+  if (levels.empty()) {
+    lane.subgroups = stages_for_extra_ranks(problem);
+    if (grid.length(Axis::row) > 1) levels = {grid.whole(Axis::row)};
   }
   Dimension leaders = grid.through_rows();
   leaders.contenders = 1;
-  lane.middle = {cheapest_stage(problem, Collective::allreduce, leaders, problem.bytes).stage};
+  if (!has_rows) {
+    leaders = levels.back();
+    levels.pop_back();
+  }
+  for (const Dimension& level : levels)
+    lane.subgroups.push_back(
+        cheapest_stage(problem, Collective::bcast, level, problem.bytes).stage);
+  // A higher radix would send more messages where they are dearest.
+  const auto sends_fewest = [&](const BuildingBlock& block) {
+    return !block.has_radix() || !should_follow_hierarchy(grid, problem.machine);
+  };
+  lane.middle = {
+      cheapest_stage(problem, problem.collective, leaders, problem.bytes, sends_fewest).stage};
   return Recipe{lane};
+}
+
+bool should_follow_hierarchy(const Grid& grid, const Machine& machine) {
+  if (grid.size() <= 2) return false;
+  return grid.length(Axis::node) > 1 || (grid.spans_nodes() && std::isfinite(machine.message_rate));
 }
 
 }  // namespace icc::core

@@ -32,7 +32,12 @@ std::optional<Recipe> between_nodes(const Problem& problem, const BuildingBlock&
 // of which starts along another axis.
 std::optional<Recipe> row_column(const Problem& problem);
 
-// A short allreduce: each row reduces to its first member, those combine, and each tells its row.
+// A short allreduce or a barrier: each row reduces to its first member, level by level, those
+// combine, and each tells its row.
 std::optional<Recipe> hierarchical(const Problem& problem);
+
+// Whether the ranks share something that limits how many messages they can send: a node's network
+// interface, or the link between two sockets.
+bool should_follow_hierarchy(const Grid& grid, const Machine& machine);
 
 }  // namespace icc::core

@@ -44,4 +44,12 @@ std::vector<Stage> stages_for_extra_ranks(const Problem& problem) {
       cheapest_stage(problem, Collective::bcast, subgroup, problem.bytes, fits_every_line).stage};
 }
 
+std::vector<Dimension> levels_of(const Grid& grid) {
+  std::vector<Dimension> levels;
+  for (const Axis level : kLevels) {
+    if (grid.length(level) > 1) levels.push_back(grid.whole(level));
+  }
+  return levels;
+}
+
 }  // namespace icc::core

@@ -43,4 +43,7 @@ inline PricedStage cheapest_stage(const Problem& problem, Collective kind,
 // The stage that serves the extra ranks, if there are any.
 std::vector<Stage> stages_for_extra_ranks(const Problem& problem);
 
+// The levels that have more than one member, innermost first.
+std::vector<Dimension> levels_of(const Grid& grid);
+
 }  // namespace icc::core

@@ -13,6 +13,9 @@ std::string name_of(Axis axis) {
   if (axis == Axis::row) return "row ";
   if (axis == Axis::column) return "column ";
   if (axis == Axis::rows) return "rows ";
+  if (axis == Axis::cache) return "cache ";
+  if (axis == Axis::socket) return "socket ";
+  if (axis == Axis::node) return "node ";
   if (axis == Axis::subgroup) return "team ";  // As benchmark results have always called it.
   return axis < Axis::all ? "axis" + std::to_string(index_of(axis) + 1) + " " : "";
 }
@@ -48,7 +51,7 @@ std::string describe(const LaneRecipe& lane, Collective family) {
     }
   };
   using enum Collective;
-  if (reduces(family)) add(lane.subgroups, reduce);
+  if (reduces(family) || family == barrier) add(lane.subgroups, reduce);
   for (const Stage& stage : lane.subgroups) {
     if (family == allgather) add(std::array{scatter_within(stage)}, gather);
   }
@@ -79,7 +82,7 @@ Cost price_once(const Problem& problem, const Stage& stage, double bytes, bool r
 Cost price_subgroups(const Problem& problem, const Stage& subgroups, double bytes) {
   const Cost whole = price(problem, subgroups, bytes);
   if (has_root(problem.collective)) return whole;
-  if (problem.collective == Collective::allreduce)
+  if (traits_of(problem.collective).blocks == BlockSizes::none)
     return whole + price_once(problem, subgroups, bytes, false);
   const double blocks = bytes * subgroups.dimension.length / problem.grid.size();
   return whole + price(problem, scatter_within(subgroups), blocks);

@@ -29,8 +29,8 @@ struct Stage {
 // a middle. With one list empty this is InterCom's short or long algorithm; with both, its hybrid.
 //
 // Around all other stages, each subgroup reduces or gathers to its leader, and gets the result from
-// it by a bcast or a scatter. That serves the extra ranks, which rows and columns leave out. In an
-// allreduce a whole row can be a subgroup too.
+// it by a bcast or a scatter. That serves the extra ranks, which rows and columns leave out. In a
+// short call a whole row can be a subgroup too, or each level of a node.
 struct LaneRecipe {
   std::vector<Stage> scatters{};
   std::vector<Stage> middle{};

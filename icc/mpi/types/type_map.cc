@@ -78,10 +78,10 @@ void copy(std::byte* spread, const std::byte* packed, std::int64_t bytes) {
 }
 
 void copy_run(const std::byte* spread, std::byte* packed, std::int64_t bytes) {
-  copy_bytes(packed, spread, bytes, bytes >= kTooLongForCache);
+  copy_bytes(packed, spread, bytes, is_too_long_for_cache(bytes));
 }
 void copy_run(std::byte* spread, const std::byte* packed, std::int64_t bytes) {
-  copy_bytes(spread, packed, bytes, bytes >= kTooLongForCache);
+  copy_bytes(spread, packed, bytes, is_too_long_for_cache(bytes));
 }
 
 // Copies kWidth to 2 * kWidth bytes with two moves, and no call.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ constexpr auto kRateUnits = std::to_array<Unit>({{"b/s", 1},
                                                  {"mbit/s", 1e6 / 8},
                                                  {"gbit/s", 1e9 / 8},
                                                  {"tbit/s", 1e12 / 8}});
+
+constexpr auto kMessageRateUnits =
+    std::to_array<Unit>({{"/s", 1}, {"k/s", 1e3}, {"m/s", 1e6}, {"g/s", 1e9}});
 
 struct Kind {
   std::span<const Unit> units;
@@ -88,6 +92,13 @@ double parse_time_limit(std::string_view text) {
 double parse_rate(std::string_view text) {
   return parse_quantity(
       text, {kRateUnits, 1, 1e18, "use a rate from 1 to 1e18 B/s, such as 12.5e9 or 12.5 GB/s"});
+}
+
+double parse_message_rate(std::string_view text) {
+  if (text == "unlimited") return std::numeric_limits<double>::infinity();
+  return parse_quantity(text,
+                        {kMessageRateUnits, 1, 1e18,
+                         "use 1 to 1e18 messages a second, such as 50e6 or 50 M/s, or unlimited"});
 }
 
 void refuse_ambiguous_unit(std::string_view typed) {

@@ -77,6 +77,8 @@ constexpr auto kKeys = std::to_array<Key>({
     {"ICC_LOG", [](Text text, Settings& to) { to.log = parse_switch(text); }},
     {"ICC_GPU_BUFFERS", [](Text text, Settings& to) { to.gpu_buffers = parse_detected(text); }},
     {"ICC_TOPOLOGY", [](Text text, Settings& to) { to.topology = parse_topology(text); }},
+    {"ICC_NODE_TOPOLOGY",
+     [](Text text, Settings& to) { to.node_topology = parse_node_topology(text); }},
     {"ICC_THRESHOLD", [](Text text, Settings& to) { to.threshold = parse_bytes(text); }},
     {"ICC_ALGORITHM", [](Text text, Settings& to) { to.rules = parse_rules(text); }},
     {"ICC_TRANSPORT",
@@ -101,6 +103,11 @@ constexpr auto kKeys = std::to_array<Key>({
      [](Text text, Settings& to) { to.machine.node_latency = parse_latency(text); }},
     {"node_bandwidth",
      [](Text text, Settings& to) { to.machine.node_bandwidth = parse_rate(text); }},
+    {"socket_delay", [](Text text, Settings& to) { to.machine.socket_delay = parse_delay(text); }},
+    {"socket_bandwidth",
+     [](Text text, Settings& to) { to.machine.socket_bandwidth = parse_rate(text); }},
+    {"message_rate",
+     [](Text text, Settings& to) { to.machine.message_rate = parse_message_rate(text); }},
     {"reduce_rate", [](Text text, Settings& to) { to.machine.reduce_rate = parse_rate(text); }},
 });
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "icc/collectives/selection/choice.h"
+#include "icc/runtime/settings/node_topology.h"
 #include "icc/runtime/settings/topology_setting.h"
 
 namespace icc::core {
@@ -21,6 +22,7 @@ struct Settings : Policy {
   bool wants_shared_memory() const { return machine.through_slots; }
 
   TopologySetting topology;
+  NodeTopology node_topology;
   std::string placement_source;               // As PlacementFile takes it. Empty for none.
   std::string placement;                      // That file's text.
   std::int64_t single_copy_bytes = 64 << 10;  // The shortest message that is copied in one go.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -69,6 +70,8 @@ class Simulation {
     std::span<const Step> round;
     std::vector<State> states;
     std::vector<std::vector<Symbol>> arrivals;
+    const Step* relay = nullptr;  // Of the round before, and what it has not stored.
+    std::vector<Symbol> relayed;
     Entered before_round;  // What its sends can tell.
     Entered entered;
   };
@@ -127,6 +130,7 @@ class Simulation {
         round_done &= state.states[index] == State::done || try_step(rank, lane, index);
       }
       if (!round_done) return false;
+      hold_relayed(rank, state);
       if (state.next_round == state.lane->rounds()) return true;
       state.round = state.lane->round(state.next_round++);
       state.before_round = state.entered;
@@ -142,6 +146,22 @@ class Simulation {
     }
   }
 
+  // At the end of a round. What a relay leaves in the buffers is undefined.
+  void hold_relayed(int rank, LaneState& state) {
+    constexpr const char* kUnsent = "a relay's result is not sent in the next round";
+    if (state.relay != nullptr) throw Flaw(kUnsent);
+    for (const Step& step : std::exchange(state.round, {})) {
+      if (step.relays_to < 0) continue;
+      if (state.next_round == state.lane->rounds()) throw Flaw(kUnsent);
+      state.relay = &step;
+      state.relayed.clear();
+      for (const Piece& piece : state.lane->pieces_of(step)) {
+        for (Symbol& cell : cells(rank, piece.to, piece.length))
+          state.relayed.push_back(std::exchange(cell, {}));
+      }
+    }
+  }
+
   bool try_step(int rank, int lane, int index) {
     LaneState& state = ranks_[rank].lanes[lane];
     const Step& step = state.round[index];
@@ -150,7 +170,8 @@ class Simulation {
     }
     std::vector<Symbol>& data = state.arrivals[index];
     if (step.action == Action::send) {
-      if (!try_send(rank, lane, step)) return false;
+      if (!are_readers_ready(rank, lane, index)) return false;
+      send(rank, lane, step);
     } else if (step.combines()) {
       const std::span<const Symbol> operand =
           cells(rank, {Buffer::scratch, step.operand}, step.length);
@@ -169,23 +190,44 @@ class Simulation {
     return true;
   }
 
-  bool try_send(int rank, int lane, const Step& send) {
-    if (lane >= std::ssize(ranks_[send.peer].lanes)) return false;
-    LaneState& theirs = ranks_[send.peer].lanes[lane];
+  // The index of the step that takes a send, if its receiver has reached it.
+  std::optional<std::size_t> find_receive(int rank, int lane, const Step& send) const {
+    if (lane >= std::ssize(ranks_[send.peer].lanes)) return {};
+    const LaneState& theirs = ranks_[send.peer].lanes[lane];
     for (std::size_t index = 0; index < theirs.round.size(); ++index) {
       const Step& step = theirs.round[index];
       const bool receives = step.action == Action::receive || step.action == Action::reduce;
-      if (!receives || step.peer != rank || theirs.states[index] != State::waiting) continue;
-      if (step.length != send.length || step.segment != send.segment) {
-        throw Flaw("the two ends of a message differ in size");
-      }
-      read(rank, *ranks_[rank].lanes[lane].lane, send, theirs.arrivals[index]);
-      merge(ranks_[rank].lanes[lane].before_round, theirs.entered);
-      theirs.states[index] = State::arrived;
-      wake(send.peer);
-      return true;
+      if (receives && step.peer == rank && theirs.states[index] == State::waiting) return index;
     }
-    return false;
+    return {};
+  }
+
+  // The sends of a fan-out may share a FIFO, and then none ends before all have begun.
+  bool are_readers_ready(int rank, int lane, int index) const {
+    const LaneState& state = ranks_[rank].lanes[lane];
+    if (state.round[index].fans_out) return state.states[index - 1] == State::done;
+    do {
+      if (!find_receive(rank, lane, state.round[index])) return false;
+    } while (++index < std::ssize(state.round) && state.round[index].fans_out);
+    return true;
+  }
+
+  void send(int rank, int lane, const Step& send) {
+    LaneState& own = ranks_[rank].lanes[lane];
+    LaneState& theirs = ranks_[send.peer].lanes[lane];
+    const std::size_t index = find_receive(rank, lane, send).value();
+    if (theirs.round[index].length != send.length || theirs.round[index].segment != send.segment)
+      throw Flaw("the two ends of a message differ in size");
+    if (const Step* const relay = std::exchange(own.relay, nullptr)) {
+      if (relay->relays_to != send.peer || relay->length != send.length)
+        throw Flaw("a relay is followed by another send");
+      theirs.arrivals[index] = own.relayed;
+    } else {
+      read(rank, *own.lane, send, theirs.arrivals[index]);
+    }
+    merge(own.before_round, theirs.entered);
+    theirs.states[index] = State::arrived;
+    wake(send.peer);
   }
 
   std::int64_t elements(std::int64_t bytes) const {

@@ -1,11 +1,14 @@
-// What carries one long message between local peers. It lives in the sender's shared file.
+// What carries one long message to one local peer or several. It lives in the shared file of its
+// first writer.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 
+#include "icc/schedule/shared_memory.h"
 #include "icc/transport/shm/ring.h"
 
 namespace icc::core {
@@ -14,13 +17,31 @@ struct Fifo {
   static constexpr std::int64_t kSlotBytes = 32 << 10;
   static constexpr std::int64_t kBytes = 8 * kSlotBytes;
 
+  static_assert(kBytes == kLongestRelay);
+
   void leave() { users.fetch_sub(1, std::memory_order_acq_rel); }
+  void give_up() {
+    abandoned = true;
+    leave();
+  }
+
+  std::int64_t consumed_by_all() const {
+    std::int64_t least = cursors[0].consumed.load(std::memory_order_acquire);
+    for (int cursor = 1; cursor < readers; ++cursor)
+      least = std::min(least, cursors[cursor].consumed.load(std::memory_order_acquire));
+    return least;
+  }
+
+  struct alignas(kCacheLine) Cursor {
+    std::atomic<std::int64_t> consumed;
+  };
 
   enum class Answer : std::uint8_t { none, single_copy, slots };
 
   // The message streams through the slots, which the receiver reduces from where they lie.
   alignas(kCacheLine) std::atomic<std::int64_t> written;
-  alignas(kCacheLine) std::atomic<std::int64_t> consumed;
+  int readers;
+  std::array<Cursor, kMostReaders> cursors;
 
   // Or the kernel copies it. Whichever end has time claims the next part.
   alignas(kCacheLine) std::atomic<Answer> answer;
@@ -41,8 +62,10 @@ struct RendezvousRequest {
   static constexpr int kByPackets = -2;
 
   std::int64_t bytes;
-  int fifo;               // Its index, or one of those two.
-  std::uintptr_t source;  // Nonzero offers a single copy.
+  int fifo;       // Its index, or one of those two.
+  int owner = 0;  // A local rank. In a relay it is not the sender's.
+  int cursor = 0;
+  std::uintptr_t source = 0;  // Nonzero offers a single copy.
 };
 
 }  // namespace icc::core

@@ -1,16 +1,11 @@
 #include "icc/transport/shm/node.h"
 
 #include <algorithm>
-#include <bit>
 #include <mutex>
 #include <random>
 
 namespace icc::core {
 namespace {
-
-// For all of a rank's rings together, and for one.
-constexpr std::uint64_t kAllRingsBytes = 1 << 20;
-constexpr std::uint64_t kLongestRing = 128 << 10;
 
 std::uint64_t random_secret() {
   std::random_device random;
@@ -37,9 +32,8 @@ struct Node::Endpoint {
 
 Node::Node(int rank, int size, std::int64_t single_copy_bytes)
     : rank_(rank),
-      ring_bytes_(
-          static_cast<std::int64_t>(std::min(kLongestRing, std::bit_floor(kAllRingsBytes / size)))),
-      eager_limit_(RingBuffer::longest_body(ring_bytes_)),
+      ring_bytes_(ring_bytes_among(size)),
+      eager_limit_(eager_limit_in(ring_bytes_)),
       single_copy_bytes_(single_copy_bytes),
       secret_(random_secret()),
       mutex_(mpi::is_threaded()),
@@ -104,12 +98,13 @@ int Node::take_fifo() {
   for (int index = 0; index < kFifos; ++index) {
     Fifo& free = fifo(rank_, index);
     if (free.users.load(std::memory_order_acquire) != 0) continue;
-    for (auto* counter : {&free.written, &free.consumed, &free.claimed, &free.settled}) {
+    for (auto* counter : {&free.written, &free.cursors[0].consumed, &free.claimed, &free.settled}) {
       counter->store(0, std::memory_order_relaxed);
     }
     free.answer.store(Fifo::Answer::none, std::memory_order_relaxed);
     free.copy_failed.store(false, std::memory_order_relaxed);
     free.abandoned.store(false, std::memory_order_relaxed);
+    free.readers = 1;
     free.users.store(2, std::memory_order_relaxed);
     return index;
   }

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "icc/schedule/shared_memory.h"
 #include "icc/transport/shm/unexpected_queue.h"
 
 namespace icc::core {
@@ -19,12 +20,8 @@ inline constexpr std::int64_t kCacheLine = 64;
 // ring's end, so that none is ever cut in two.
 class RingBuffer {
  public:
-  // A longer message gains more from a FIFO, whose two ends copy at once.
-  static std::int64_t longest_body(std::int64_t capacity) {
-    return std::min<std::int64_t>(capacity / 4, 8 << 10);
-  }
   static std::int64_t footprint(std::int64_t capacity) {
-    return kCacheLine + capacity + longest_body(capacity) + kCacheLine;
+    return kCacheLine + capacity + eager_limit_in(capacity) + kCacheLine;
   }
 
   // `capacity` is a power of two. `secret` is random, with its top bit set.

@@ -32,11 +32,10 @@ RendezvousRequest request_in(const Packet& packet) {
   return request;
 }
 
-void decline(const Packet& packet, Node& node, int local_rank) {
-  if (!packet.is_rendezvous || request_in(packet).fifo < 0) return;
-  Fifo& fifo = node.fifo(local_rank, request_in(packet).fifo);
-  fifo.abandoned = true;
-  fifo.leave();
+void decline(const Packet& packet, Node& node) {
+  if (!packet.is_rendezvous) return;
+  const RendezvousRequest request = request_in(packet);
+  if (request.fifo >= 0) node.fifo(request.owner, request.fifo).give_up();
 }
 
 }  // namespace
@@ -46,7 +45,7 @@ void check_length(const Packet& packet, std::int64_t expected, Node& node,
   const std::int64_t sent =
       packet.is_rendezvous ? request_in(packet).bytes : std::ssize(packet.body);
   if (sent == expected) return;
-  decline(packet, node, envelope.local_rank);
+  decline(packet, node);
   throw Failure(Code::unequal_counts,
                 "world rank " + std::to_string(envelope.peer) + " sent " + std::to_string(sent) +
                     " bytes where this rank expected " + std::to_string(expected) +
@@ -60,7 +59,7 @@ void discard_packets(const Route& route, int tags) {
   for (const Address& member : route.addresses) {
     if (member.local_rank == kOnAnotherNode) continue;
     route.node->reader(member.local_rank).take_all(first, first + tags, [&](const Packet& packet) {
-      decline(packet, *route.node, member.local_rank);
+      decline(packet, *route.node);
     });
   }
 }
@@ -73,12 +72,34 @@ void ShmTransfer::prepare(const Payload& payload, const Envelope& envelope, Node
   state_ = State::unmatched;
   sending_ = payload.step().action == Action::send;
   bytes_ = payload.step().length;
+  fans_out_ = relays_ = false;
   done_ = streamed_ = other_end_ = 0;
+}
+
+bool ShmTransfer::take_reader_of(const ShmTransfer& send) {
+  if (!fans_out_) {
+    const std::scoped_lock lock(node_->mutex());
+    request_ = {bytes_, node_->take_fifo(), node_->rank()};
+    if (request_.fifo == RendezvousRequest::kByHost) return false;
+    fifo_ = &node_->fifo(request_.owner, request_.fifo);
+    fan_out_.start(*fifo_, envelope_);
+    fans_out_ = true;
+    state_ = State::fanning_out;
+  }
+  return fan_out_.add(send.envelope_);
+}
+
+void ShmTransfer::pass_on(const RendezvousRequest& kept) {
+  request_ = kept;
+  fifo_ = &node_->fifo(kept.owner, kept.fifo);
+  state_ = State::passing_on;
 }
 
 bool ShmTransfer::advance(std::int64_t limit, bool idle) {
   bool moved = false;
   if (state_ == State::unmatched) moved = sending_ ? post_packet(limit) : receive_packet(limit);
+  if (state_ == State::fanning_out) moved = tell_readers();
+  if (state_ == State::passing_on) moved = post_kept();
   if (state_ == State::offered) moved |= hear_answer();
   if (state_ == State::copying) moved |= copy(idle);
   if (state_ == State::streaming) moved |= stream(limit);
@@ -118,6 +139,7 @@ bool ShmTransfer::receive_packet(std::int64_t limit) {
   return take_packet(*node_, envelope_, payload_.step(), bytes_, payload_.operands(),
                      [&](const Packet& packet) {
                        if (packet.is_rendezvous) return accept(request_in(packet));
+                       relays_ = false;
                        payload_.deliver({0, bytes_}, packet.body.data());
                        finish();
                      });
@@ -127,26 +149,28 @@ RendezvousRequest ShmTransfer::request_rendezvous() {
   const int index = node_->take_fifo();
   if (index == RendezvousRequest::kByHost) {
     state_ = envelope_.avoids_host ? State::clearing : State::left_to_host;
-    return {bytes_, envelope_.avoids_host ? RendezvousRequest::kByPackets : index, 0};
+    return {bytes_, envelope_.avoids_host ? RendezvousRequest::kByPackets : index};
   }
   fifo_ = &node_->fifo(node_->rank(), index);
-  // A reduction is best made from the slots, and a pipeline must move bit by bit.
-  const Step& step = payload_.step();
-  const bool stands_alone = step.segment == 0 && step.trails_end == 0 && !step.trailed;
-  const bool may_offer = node_->prefers_single_copy(bytes_) && stands_alone &&
-                         (!payload_.is_of_reduction() || step.exchanges);
+  const bool may_offer = node_->prefers_single_copy(bytes_) &&
+                         payload_.step().suits_single_copy(payload_.is_of_reduction());
   const std::byte* const source = may_offer ? payload_.source({0, bytes_}) : nullptr;
   state_ = source != nullptr ? State::offered : State::streaming;
-  return {bytes_, index, reinterpret_cast<std::uintptr_t>(source)};
+  return {bytes_, index, node_->rank(), 0, reinterpret_cast<std::uintptr_t>(source)};
 }
 
 void ShmTransfer::accept(const RendezvousRequest& request) {
+  request_ = request;
+  request_.source = 0;
   if (request.fifo < 0) {
+    relays_ = false;
     state_ = request.fifo == RendezvousRequest::kByHost ? State::left_to_host : State::clearing;
     return;
   }
-  fifo_ = &node_->fifo(envelope_.local_rank, request.fifo);
+  fifo_ = &node_->fifo(request.owner, request.fifo);
   state_ = State::streaming;
+  relays_ = relays_ && bytes_ <= Fifo::kBytes && payload_.grain() <= Fifo::kSlotBytes &&
+            payload_.operands().is_packed() && fifo_->readers == 1;
   if (request.source == 0) return;
   const bool is_plain =
       payload_.step().action == Action::receive && payload_.step().trails_end == 0;
@@ -156,6 +180,21 @@ void ShmTransfer::accept(const RendezvousRequest& request) {
   fifo_->destination = reinterpret_cast<std::uintptr_t>(destination);
   fifo_->answer.store(destination != nullptr ? Fifo::Answer::single_copy : Fifo::Answer::slots,
                       std::memory_order_release);
+}
+
+bool ShmTransfer::tell_readers() {
+  const bool moved = fan_out_.tell_readers(*node_, request_);
+  if (fan_out_.has_told_all()) state_ = State::streaming;
+  return moved;
+}
+
+// The next reader takes this rank's place among the FIFO's users.
+bool ShmTransfer::post_kept() {
+  return post(envelope_.tag, true, sizeof request_, [&](std::byte* body) {
+    std::memcpy(body, &request_, sizeof request_);
+    fifo_ = nullptr;
+    finish();
+  });
 }
 
 bool ShmTransfer::hear_answer() {
@@ -200,7 +239,8 @@ bool ShmTransfer::stream(std::int64_t limit) {
   const std::int64_t capacity = Fifo::kBytes / grain * grain;
   const std::int64_t slack = sending_ ? capacity : 0;
   if (other_end_ + slack <= streamed_) {
-    other_end_ = (sending_ ? fifo_->consumed : fifo_->written).load(std::memory_order_acquire);
+    other_end_ =
+        sending_ ? fifo_->consumed_by_all() : fifo_->written.load(std::memory_order_acquire);
   }
   const std::int64_t most =
       std::max(grain, std::clamp(bytes_ / 4, kLeastSlotPart, Fifo::kSlotBytes) / grain * grain);
@@ -226,11 +266,14 @@ void ShmTransfer::move_part(Range part, std::byte* slots, bool reassembles, std:
   } else if (reassembles) {
     if (!reassembly_) reassembly_.emplace();
     reassembly_->add(payload_, part, slots, limit);
+  } else if (relays_) {
+    payload_.reduce_into(part, slots);
   } else {
     payload_.deliver(part, slots);
   }
   streamed_ = part.end();
-  (sending_ ? fifo_->written : fifo_->consumed).store(streamed_, std::memory_order_release);
+  (sending_ ? fifo_->written : fifo_->cursors[request_.cursor].consumed)
+      .store(streamed_, std::memory_order_release);
 }
 
 // An empty packet back to the sender. Its tag is negative, so no message has it.
@@ -263,10 +306,16 @@ bool ShmTransfer::move_packet(std::int64_t limit) {
 }
 
 void ShmTransfer::finish() {
-  if (fifo_ != nullptr) std::exchange(fifo_, nullptr)->leave();
+  if (fifo_ != nullptr && !relays_) fifo_->leave();
+  fifo_ = nullptr;
   reassembly_.reset();
   done_ = bytes_;
   state_ = State::finished;
+}
+
+void ShmTransfer::list_awaited(std::vector<int>& world_ranks) const {
+  if (fans_out_) return fan_out_.list_slowest(world_ranks);
+  world_ranks.push_back(envelope_.peer);
 }
 
 // Claiming what is left keeps the other end out of this one's buffer, once the part that it may be
@@ -274,6 +323,7 @@ void ShmTransfer::finish() {
 void ShmTransfer::abandon(Outstanding& outstanding) {
   reassembly_.reset();
   if (fifo_ == nullptr) return;
+  if (fans_out_) fan_out_.abandon();
   fifo_->copy_failed = true;
   fifo_->abandoned = true;
   fifo_->settled += std::max<std::int64_t>(0, bytes_ - fifo_->claimed.fetch_add(bytes_));

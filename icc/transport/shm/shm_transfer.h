@@ -4,16 +4,22 @@
 // goes through a FIFO, by slots or by single copies. If the sender has no FIFO free, its request
 // says that the host will carry the message, so a call never waits for another's memory. Where
 // the host must not be called, it goes in packets instead, once the receiver is clear to take them.
+//
+// The sends of a fan-out share one FIFO, which the first of them writes. A relay reduces into the
+// FIFO that it reads, and the next send passes that on. Both save copies, and neither is needed:
+// each rank decides alone, and otherwise makes plain transfers.
 #pragma once
 
 #include <cstdint>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "icc/ops/copy.h"
 #include "icc/transport/outstanding.h"
 #include "icc/transport/payload.h"
 #include "icc/transport/route.h"
+#include "icc/transport/shm/fan_out.h"
 #include "icc/transport/shm/node.h"
 #include "icc/transport/shm/reassembly.h"
 
@@ -52,6 +58,16 @@ class ShmTransfer {
  public:
   void prepare(const Payload& payload, const Envelope& envelope, Node& node);
 
+  // These three are for a long message, before it advances.
+  bool take_reader_of(const ShmTransfer& send);  // Returns whether it will write for that one too.
+  void allow_relay() { relays_ = true; }
+  void pass_on(const RendezvousRequest& kept);
+
+  // The FIFO of a relay that has finished, which the caller must pass on or give up.
+  std::optional<RendezvousRequest> kept() const {
+    return relays_ ? std::optional(request_) : std::nullopt;
+  }
+
   // Goes no further than `limit`. An idle sender helps with a single copy. Returns whether anything
   // moved.
   bool advance(std::int64_t limit, bool idle);
@@ -61,11 +77,14 @@ class ShmTransfer {
   bool finished() const { return state_ == State::finished; }
   bool is_left_to_host() const { return state_ == State::left_to_host; }
 
+  void list_awaited(std::vector<int>& world_ranks) const;
   void abandon(Outstanding& outstanding);
 
  private:
   enum class State : std::uint8_t {
     unmatched,
+    fanning_out,
+    passing_on,
     offered,
     copying,
     streaming,
@@ -79,6 +98,8 @@ class ShmTransfer {
   bool receive_packet(std::int64_t limit);
   RendezvousRequest request_rendezvous();
   void accept(const RendezvousRequest& request);
+  bool tell_readers();
+  bool post_kept();
   bool hear_answer();
   bool copy(bool idle);
   bool stream(std::int64_t limit);
@@ -95,11 +116,15 @@ class ShmTransfer {
   Fifo* fifo_ = nullptr;
   State state_ = State::finished;
   bool sending_ = false;
+  bool fans_out_ = false;
+  bool relays_ = false;
   std::int64_t bytes_ = 0;
   std::int64_t done_ = 0;
   std::int64_t streamed_ = 0;   // It may end inside an element, as done_ may not.
   std::int64_t other_end_ = 0;  // How far it was when last seen.
   std::uintptr_t remote_ = 0;   // Its buffer.
+  RendezvousRequest request_{};
+  FanOut fan_out_;
   std::optional<Reassembly> reassembly_;
 };
 

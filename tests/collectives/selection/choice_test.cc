@@ -34,16 +34,17 @@ TEST(Choice, TheThresholdIsTheLastShortLength) {
 
 TEST(Choice, TheCheapestShortAlgorithmWins) {
   const Grid grid({Network::nodes, 8, 48}, all_ranks(384));
+  const Policy policy{.machine = {.message_rate = std::numeric_limits<double>::infinity()}};
   const Shape shape{.collective = allreduce, .element_size = 8, .bytes = 2048};
-  const Candidate winner = choose(shape, grid, {}).winner;
+  const Candidate winner = choose(shape, grid, policy).winner;
   EXPECT_TRUE(winner.algorithm->is_for(Length::short_vector, allreduce));
-  for (const Candidate& other : candidates(shape, grid, {})) {
+  for (const Candidate& other : candidates(shape, grid, policy)) {
     EXPECT_LE(winner.seconds, 1.01 * other.seconds) << other.algorithm->name;
   }
   // Another one wins here, and the test names neither, so that a cheaper one may be added.
   const Shape tiny{.collective = allreduce, .bytes = 8};
-  const double seconds = choose(tiny, grid, {}).winner.seconds;
-  for (const Candidate& other : candidates(tiny, grid, {})) {
+  const double seconds = choose(tiny, grid, policy).winner.seconds;
+  for (const Candidate& other : candidates(tiny, grid, policy)) {
     if (!other.algorithm->is_for(Length::short_vector, allreduce)) continue;
     EXPECT_LE(seconds, 1.01 * other.seconds) << other.algorithm->name;
   }
@@ -53,8 +54,7 @@ TEST(Choice, TheShortAlgorithmSuitsTheSettings) {
   const Grid grid({Network::nodes, 8, 48}, all_ranks(384));
   const Shape shape{.collective = allreduce, .bytes = 2048};
   EXPECT_EQ(choose(shape, grid, {.reproducible = true}).winner.algorithm->keeps, Order::fixed);
-  EXPECT_EQ(choose(shape, grid, {.machine = {.oversubscribed = true}}).winner.algorithm->name,
-            "star");
+  EXPECT_EQ(name_for(shape, 48, {.machine = {.oversubscribed = true}}), "star");
 }
 
 TEST(SizeClass, ClassesFollowOneAnotherAndAreNarrow) {
@@ -217,7 +217,8 @@ TEST(CallPlan, ScratchOfALongReductionIsOneChunk) {
       Binding binding;
       binding.start(plan, shape);
       EXPECT_LE(binding.scratch_bytes(), kChunkBytes);
-      EXPECT_EQ(binding.window().length, kChunkBytes);
+      EXPECT_LE(binding.window().length, kChunkBytes);
+      EXPECT_GE(binding.window().length, 2 * kLongestRelay);
     }
   }
 }

@@ -173,6 +173,16 @@ TEST(Settings, ReleasedAlgorithmNamesStayValid) {
       "twin_tree,mesh_trees,hybrid,folded,multicolour,bidirectional,swing,row_column"));
 }
 
+TEST(Settings, NodeTopology) {
+  EXPECT_FALSE(with("ICC_NODE_TOPOLOGY", "Auto").node_topology.is_given());
+  for (const auto& [typed, meant] :
+       {std::pair{" 2X64 ", "2x64"}, {"2 x 8 x 8", "2x8x8"}, {"2x1x4", "2x4"}, {"flat", "flat"}}) {
+    EXPECT_EQ(with("ICC_NODE_TOPOLOGY", typed).node_topology.text(), meant);
+  }
+  for (const char* bad : {"128", "2x0", "2x2x2x2", "2x", "sockets:2", "2x9999999999"})
+    EXPECT_THAT(complaint("ICC_NODE_TOPOLOGY", bad), HasSubstr("such as 2x64")) << bad;
+}
+
 TEST(Settings, Switches) {
   EXPECT_TRUE(with("ICC_LOG", "On").log);
   EXPECT_FALSE(with("ICC_LOG", "0").log);
@@ -250,6 +260,14 @@ TEST(TuningFile, NoFaultInItStopsTheDropInBeingOff) {
   EXPECT_TRUE(parse_switches(collect_settings()).disable);
   unsetenv("ICC_DISABLE");
   unsetenv("ICC_TUNING");
+}
+
+TEST(TuningFile, MessageRatesAndSockets) {
+  for (const std::string rate : {"2e8", "200 M/s", "0.2G/s", "2e8 /s"})
+    EXPECT_DOUBLE_EQ(machine_of("message_rate = " + rate).message_rate, 2e8) << rate;
+  EXPECT_GT(machine_of("message_rate = unlimited").message_rate, 1e300);
+  EXPECT_DOUBLE_EQ(machine_of("socket_delay = 80 ns").socket_delay, 80e-9);
+  EXPECT_DOUBLE_EQ(machine_of("socket_bandwidth = 3 GB/s").socket_bandwidth, 3e9);
 }
 
 TEST(TuningFile, SpellingsChangeNothing) {

@@ -108,13 +108,38 @@ TEST(Checker, AWriteToTheInput) {
   subject.expect_flaw("input is written");
 }
 
-TEST(Checker, ARelayThatSendsTooEarly) {
+TEST(Checker, APipelineThatSendsTooEarly) {
   Subject subject({bcast, 3, 4}, "pipelined");
-  Lane& relay = subject.lane(1);
-  relay.steps[1].trails_end = 0;
-  std::swap(relay.steps[0], relay.steps[1]);
-  relay.round_starts = {0, 1, 2};
+  Lane& middle = subject.lane(1);
+  middle.steps[1].trails_end = 0;
+  std::swap(middle.steps[0], middle.steps[1]);
+  middle.round_starts = {0, 1, 2};
   subject.expect_flaw("nobody has written");
+}
+
+TEST(Checker, ARelayWhoseResultIsNeededAgain) {
+  Subject subject({allreduce, 4, 4}, "doubling");
+  std::vector<Step>& steps = subject.lane(0).steps;
+  steps[1].relays_to = steps[2].peer;
+  subject.expect_flaw("nobody has written");
+}
+
+TEST(Checker, ARelayThatIsNotSentOn) {
+  Subject subject({reduce, 2, 4}, "tree");
+  subject.lane(0).steps[0].relays_to = 1;
+  subject.expect_flaw("not sent");
+}
+
+TEST(Checker, AFanOutWhoseReadersWaitForEachOther) {
+  Subject subject({bcast, 3, 4}, "fan_out");
+  Lane& first = subject.lane(1);
+  first.steps.push_back({.action = Action::send, .peer = 2});
+  Lane& second = subject.lane(2);
+  second.steps.insert(second.steps.begin(), {.action = Action::receive, .peer = 1});
+  first.round_starts = second.round_starts = {0, 1, 2};
+  subject.expect_flaw("deadlock");
+  subject.lane(0).steps[1].fans_out = false;
+  EXPECT_NO_THROW(check(subject.calls.shapes(), subject.plans));
 }
 
 TEST(Checker, ABarrierThatEndsEarly) {

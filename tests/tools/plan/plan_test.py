@@ -173,6 +173,44 @@ class Json(unittest.TestCase):
         self.assertIsNone(placed["cells"][0]["bound_seconds"])
 
 
+class Counts(unittest.TestCase):
+    def counts(self, flags: str, **variables: str) -> dict:
+        return report(flags, **variables)["cells"][0]["counts"]
+
+    def test_a_short_allreduce_crosses_each_level_as_seldom_as_it_can(self) -> None:
+        flags = "--topology nodes:64x128 --node-topology 2x8x8 --size 8"
+        counts = self.counts(flags)
+        for level, messages in (
+            ("between_nodes", 64 * 6),
+            ("between_sockets", 64 * 2),
+            ("between_caches", 64 * 2 * 7 * 2),
+            ("within_a_cache", 64 * 16 * 7 * 2),
+        ):
+            self.assertEqual(
+                counts[level], {"messages": messages, "bytes": 8 * messages}
+            )
+        self.assertRegex(run(flags).stdout, r"messages between nodes +384 ")
+
+    def test_bytes_are_written_once_and_relays_are_not_written_again(self) -> None:
+        size = 1 << 20
+        for call, steps, vectors in (
+            # One write and seven reads.
+            ("bcast", 1, 8),
+            # The same, and each rank's own block.
+            ("allgather", 1, 9),
+            # A write and seven reductions, and then a bcast's worth.
+            ("allreduce", 8, 16),
+            # Each of the seven reductions follows a write. Single copies spread the result.
+            ("allreduce --algorithm circulant", 6, 21),
+        ):
+            counts = self.counts(f"--topology nodes:1x8 --collective {call}")
+            self.assertEqual(counts["dependent_steps"], steps, call)
+            self.assertEqual(counts["bytes_copied"], vectors * size, call)
+
+    def test_a_call_past_the_limit_is_not_counted(self) -> None:
+        self.assertIsNone(self.counts("--topology flat:20000 --size 8"))
+
+
 class Pictures(unittest.TestCase):
     def test_routes_run_along_the_row_first(self) -> None:
         # 0 1 2
@@ -275,6 +313,7 @@ class Errors(unittest.TestCase):
             "--topology flat:4 --root 1": "one of bcast, reduce, gather",
             "--topology flat:4 --collective bcast --non-commutative": "one of reduce",
             "--topology mesh:64x64 --svg a.svg": "at most 1024 ranks",
+            "--topology flat:4 --node-topology 2x0": "such as 2x64",
             "--topology flat:4 --colour": "--collective",
         }.items():
             with self.subTest(flags=flags):
