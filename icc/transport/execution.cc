@@ -150,8 +150,12 @@ void Execution::describe(Stall& stall) {
     stall.round = runner.next_round;
     stall.rounds = runner.lane->rounds();
   }
-  for_each_unfinished(
-      [&](const Transfer& transfer) { transfer.list_awaited(route_, stall.awaited); });
+  // A sender that has begun may only be waiting for another of its readers.
+  std::vector<int> begun;
+  for_each_unfinished([&](const Transfer& transfer) {
+    transfer.list_awaited(route_, transfer.has_heard_from_sender() ? begun : stall.awaited);
+  });
+  if (stall.awaited.empty()) stall.awaited = std::move(begun);
 }
 
 void Execution::sleep_until_a_request_completes() {

@@ -39,6 +39,7 @@ class Transfer {
     return way_ == Way::shm ? shm_.kept() : std::nullopt;
   }
 
+  bool has_heard_from_sender() const { return way_ == Way::shm && shm_.is_waiting_for_data(); }
   void list_awaited(const Route& route, std::vector<int>& world_ranks) const;
 
   P2pTransfer& p2p() { return p2p_; }

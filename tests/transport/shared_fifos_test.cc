@@ -108,16 +108,15 @@ TEST(SharedFifos, ASlowReaderHoldsUpNoOtherCommunicator) {
 
 TEST(SharedFifos, ATimeOutNamesTheReaderThatNeverCame) {
   const auto world = world_with({{"ICC_TIMEOUT", "0.5"}});
-  std::vector<char> data(1 << 20);
   testing::internal::CaptureStderr();
   test::host_sum(0);
   if (world->rank() != 3) {
-    EXPECT_THROW(world->communicator().run(bcast, [&](Call& call) { describe_bcast(call, data); }),
+    EXPECT_THROW(run_and_compare(world->communicator(), {allgather, world->size(), 50'000}),
                  Failure);
   }
   const std::string printed = testing::internal::GetCapturedStderr();
-  test::host_sum(0);
-  if (world->rank() == 0 && !printed.empty()) {
+  EXPECT_EQ(test::host_sum(printed.empty() ? 0 : 1), 1);
+  if (!printed.empty()) {
     EXPECT_THAT(printed, testing::HasSubstr("waiting for world rank 3;"));
   }
 }

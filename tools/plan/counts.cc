@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "icc/collectives/lowering/planner.h"
 #include "tools/plan/timeline.h"
 
 namespace icc::plan {
@@ -69,7 +70,8 @@ class LaneCounter {
 }  // namespace
 
 std::optional<Counts> count(const Call& call, const Candidate& chosen) {
-  if (call.ranks() > kMostRanksCounted) return {};
+  const std::int64_t leaves = leaves_of(chosen.recipe, call.shape().collective, call.ranks());
+  if (call.ranks() > kMostRanksCounted || leaves * call.ranks() > kMostLeavesCounted) return {};
   const std::optional<AllSchedules> all = schedules_of(call, chosen, kMostStepsCounted);
   if (!all) return {};
   Counts counts{std::ssize(timeline_of(*all).steps) * all->chunks};

@@ -11,7 +11,10 @@
 namespace icc::plan {
 
 inline constexpr int kMostRanksCounted = 1 << 14;
-inline constexpr std::int64_t kMostStepsCounted = 1 << 22;  // Of all ranks, in one chunk.
+
+// Of all ranks, in one chunk. Steps take memory, and each leaf takes every rank time to plan.
+inline constexpr std::int64_t kMostStepsCounted = 1 << 22;
+inline constexpr std::int64_t kMostLeavesCounted = 1 << 24;
 
 // A message counts only at the outermost of these that it crosses.
 inline constexpr auto kCrossings = std::to_array<std::string_view>(

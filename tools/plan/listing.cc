@@ -44,8 +44,7 @@ std::string why_it_wins(const Call& call, const Candidate& winner) {
 void print_counts(const Call& call, const Candidate& winner, std::ostream& out) {
   const std::optional<Counts> counts = count(call, winner);
   if (!counts) {
-    out << "Messages are counted only on up to " << kMostRanksCounted << " ranks, with up to "
-        << kMostStepsCounted << " sends and receives in all.\n\n";
+    out << "This call is too large to count; use fewer ranks to see its messages.\n\n";
     return;
   }
   const auto row = [&](std::string_view name, const std::string& number) -> std::ostream& {

@@ -90,6 +90,13 @@ DescribedMachine describe_machine(const Flags& flags, const Settings& settings) 
   machine.node = flags.node_topology.empty()
                      ? settings.node_topology
                      : read_flag("--node-topology", flags.node_topology, parse_node_topology);
+  if (!machine.topology.has_memory_axis()) {
+    if (!flags.node_topology.empty()) {
+      reject("--node-topology needs nodes of several ranks, and " + machine.setting.text() +
+             " has none; use a topology such as nodes:1x128 or torus:4x4/128");
+    }
+    machine.node = {};
+  }
   machine.node.apply_to(machine.topology);
   return machine;
 }

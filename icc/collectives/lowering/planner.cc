@@ -28,10 +28,13 @@ int parts_of(const Recipe& recipe, Collective collective) {
 
 }  // namespace
 
-std::int64_t short_leaves(const Candidate& chosen, Collective collective, int ranks) {
+std::int64_t leaves_of(const Recipe& recipe, Collective collective, int ranks) {
   const bool has_blocks = traits_of(collective).blocks != BlockSizes::none;
-  const std::int64_t leaves =
-      parts_of(chosen.recipe, collective) * (has_blocks ? ranks : std::ssize(chosen.recipe));
+  return parts_of(recipe, collective) * (has_blocks ? ranks : std::ssize(recipe));
+}
+
+std::int64_t short_leaves(const Candidate& chosen, Collective collective, int ranks) {
+  const std::int64_t leaves = leaves_of(chosen.recipe, collective, ranks);
   if (chosen.bytes_of_chunk <= kShortMessageBytes) return leaves;
   const std::uint64_t most = kShortMessageBytes * leaves / chosen.bytes_of_chunk;
   return static_cast<std::int64_t>(std::bit_floor(most));

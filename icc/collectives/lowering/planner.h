@@ -10,6 +10,8 @@
 
 namespace icc::core {
 
+std::int64_t leaves_of(const Recipe& recipe, Collective collective, int ranks);  // Of the vector.
+
 // All that a plan knows of the lengths for which its algorithm was chosen: see Task.
 std::int64_t short_leaves(const Candidate& chosen, Collective collective, int ranks);
 

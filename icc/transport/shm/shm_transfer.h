@@ -77,6 +77,7 @@ class ShmTransfer {
   bool finished() const { return state_ == State::finished; }
   bool is_left_to_host() const { return state_ == State::left_to_host; }
 
+  bool is_waiting_for_data() const { return !sending_ && state_ == State::streaming; }
   void list_awaited(std::vector<int>& world_ranks) const;
   void abandon(Outstanding& outstanding);
 

@@ -209,6 +209,7 @@ class Counts(unittest.TestCase):
 
     def test_a_call_past_the_limit_is_not_counted(self) -> None:
         self.assertIsNone(self.counts("--topology flat:20000 --size 8"))
+        self.assertIsNone(self.counts("--topology nodes:64x128 --collective alltoall"))
 
 
 class Pictures(unittest.TestCase):
@@ -314,6 +315,7 @@ class Errors(unittest.TestCase):
             "--topology flat:4 --collective bcast --non-commutative": "one of reduce",
             "--topology mesh:64x64 --svg a.svg": "at most 1024 ranks",
             "--topology flat:4 --node-topology 2x0": "such as 2x64",
+            "--topology flat:4 --node-topology 2x2": "such as nodes:1x128",
             "--topology flat:4 --colour": "--collective",
         }.items():
             with self.subTest(flags=flags):
