@@ -21,6 +21,11 @@ alias(
     for library, entry in OPTIONAL_LIBRARIES.items()
 ]
 
+alias(
+    name = "wheel",
+    actual = "//icc/torch:wheel",
+)
+
 cc_library(
     name = "icc_mpi",
     srcs = ["//icc/backend:libicc_mpi.so.1"],
@@ -51,6 +56,8 @@ installer(
             "//icc:icc.h": "include/icc",
             "//icc:libicc.so.1": "lib",
             "//icc/backend:libicc_mpi.so.1": "lib",
+            "//icc/torch:dist_info": "lib/python/icc_torch-{}.dist-info".format(VERSION),
+            "//icc/torch:package": "lib/python/icc_torch",
             "//tools:icc-run": "bin",
             "//tools/tune:icc-tune": "bin",
         } | optional_files(),

@@ -78,6 +78,15 @@ need_host() {
   host_flags=(--repo_env=MPICC="$tool_cache/$1/bin/mpicc" --platform_suffix="$1")
 }
 
+# Exports TORCH_PYTHON, a Python that has PyTorch, unless the user has named one.
+need_pytorch() {
+  [[ -z ${TORCH_PYTHON:-} ]] || return 0
+  need_conda_packages pytorch pytorch-cpu=2.14.1 ||
+    die "PyTorch comes from conda-forge; install micromamba, mamba or conda first," \
+      "or set TORCH_PYTHON to a Python that has PyTorch 2.14"
+  export TORCH_PYTHON=$tool_cache/pytorch/bin/python
+}
+
 # .bazelrc needs 7.1, and Bazel 8 needs a newer rules_cc than Debian's.
 has_usable_bazel() { [[ $(bazel --version 2>/dev/null) =~ ^bazel\ 7\.[1-9] ]]; }
 

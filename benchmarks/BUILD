@@ -25,6 +25,7 @@ exports_files(["back_to_back.c"])
     "compare": ":icc-bench",
     "mesh": "//benchmarks/simulated:mesh",
     "summarise": "//benchmarks/collectives:summarise",
+    "torch": "//benchmarks/torch",
 }.items()]
 
 # A plain build does not install what these need.

@@ -5,7 +5,10 @@ load(":launched.bzl", "launched_example")
 
 package(default_visibility = ["//tests/release:__pkg__"])
 
-exports_files(["row_sums.c"])
+exports_files([
+    "row_sums.c",
+    "train.py",
+])
 
 cc_binary(
     name = "row_sums",

@@ -1,0 +1,7 @@
+/* What the package's library exports, for the package alone. */
+{
+  global:
+    icc_torch_*;
+  local:
+    *;
+};
