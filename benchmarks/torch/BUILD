@@ -5,7 +5,7 @@ LAUNCHER = [] if FAMILY == "mpich" else ["--mpiexec=$(rootpath @icc_host_mpi//:m
 
 sh_binary(
     name = "torch",
-    srcs = ["main.py"],
+    srcs = ["beside_gloo.py"],
     args = ["--wheel=$(rootpath //icc/torch:wheel)"] + LAUNCHER,
     data = [
         "ranks.py",

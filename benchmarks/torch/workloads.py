@@ -57,7 +57,7 @@ def collectives() -> dict[str, Callable[[int, Any], Run]]:
             dist.all_gather_single, *buffers(size), group
         ),
         "reduce_scatter_single": lambda size, group: between(
-            dist.reduce_scatter_single, *reversed(buffers(size)), group
+            dist.reduce_scatter_single, buffers(size)[1], buffers(size)[0], group
         ),
         "all_to_all_single": lambda size, group: between(
             dist.all_to_all_single, buffers(size)[0], buffers(size)[0], group
@@ -96,7 +96,6 @@ def tensor_parallel_token(group: Any) -> Run:
     layers = [[torch.randn(shape) / width for shape in shapes] for _ in range(8)]
     caches = torch.randn(len(layers), 2, 1, heads, context + 1, head)
 
-    @torch.inference_mode()  # type: ignore[misc]
     def run() -> Tensor:
         state = torch.linspace(-1, 1, width)[None]
         for (to_heads, from_heads, up, down), cache in zip(layers, caches):
@@ -113,4 +112,5 @@ def tensor_parallel_token(group: Any) -> Run:
             state = state + change
         return state
 
-    return run
+    without_autograd: Run = torch.inference_mode()(run)
+    return without_autograd

@@ -240,8 +240,6 @@ void PlacementFile::reject_line(int line, const std::string& cause) const {
   reject(source_ + ", line " + std::to_string(line) + ": " + cause);
 }
 
-void PlacementFile::reject_file(const std::string& cause) const {
-  reject(source_ + ": " + cause);
-}
+void PlacementFile::reject_file(const std::string& cause) const { reject(source_ + ": " + cause); }
 
 }  // namespace icc::core

@@ -193,7 +193,8 @@ class Group:
     def _start_notice(self, kind: int, count: ctypes.c_long, peer: int) -> int:
         address, job = ctypes.addressof(count), self.members.job
         call = kind, address, address, ctypes.sizeof(count), self.members.tag, peer
-        return max(0, native.start(pack_call(job.comm, 0, *call)))
+        request: int = native.start(pack_call(job.comm, 0, *call))
+        return max(0, request)
 
     def _look_for_departures(self) -> None:
         with self._looking:

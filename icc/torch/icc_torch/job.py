@@ -98,8 +98,10 @@ def join(store: pmi.Store, group: str, rank: int, size: int) -> Members:
     key = f"icc/{tag}"
     place = [_job.name, _job.rank] if _job else [uuid.uuid4().hex, None]
     own = json.dumps([socket.gethostname(), *place])
-    everyone = map(json.loads, pmi.exchange(store, key, rank, size, own))
-    hosts, names, world_ranks = map(list, zip(*everyone))
+    everyone = list(map(json.loads, pmi.exchange(store, key, rank, size, own)))
+    hosts, names, world_ranks = (
+        [each[field] for each in everyone] for field in range(3)
+    )
 
     if world_ranks == [None] * size:
         _job = _start_from_store(store, f"{key}/pmi", rank, hosts, names[0])

@@ -1,6 +1,7 @@
 """What an asynchronous call returns."""
 
 import contextlib
+import functools
 import threading
 from collections.abc import Callable
 from datetime import timedelta
@@ -38,7 +39,7 @@ class Work(dist.Work):  # type: ignore[misc]
             # set_exception would fail a future only for Python, and DDP waits in C++.
             ended = torch.futures.Future()
             self.future = ended.then(outcome)
-            operation.when_over(lambda: ended.set_result(None))
+            operation.when_over(functools.partial(ended.set_result, None))
         return self.future
 
     def is_completed(self) -> bool:
