@@ -1,8 +1,14 @@
 """Makes a program that copies build outputs under a prefix, and an archive of the result."""
 
+def _name_of(file, target):
+    """A header keeps its path within the package, which is how programs include it."""
+    if target.label.name != "header_files":
+        return file.basename
+    return file.owner.name
+
 def _installer(ctx):
     steps = [
-        "copy '{}/{}' '{}/{}'".format(ctx.workspace_name, file.short_path, directory, file.basename)
+        "copy '{}/{}' '{}/{}'".format(ctx.workspace_name, file.short_path, directory, _name_of(file, target))
         for target, directory in ctx.attr.files.items()
         for file in target.files.to_list()
     ]

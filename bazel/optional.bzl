@@ -9,12 +9,10 @@ load(":rules.bzl", "icc_binary", "icc_library")
 OPTIONAL_LIBRARIES = {
     "ampi": struct(
         description = "Adjoinable MPI, for derivatives through communication",
-        header_directory = "include/ampi",
         package = "//icc/adjoint",
     ),
     "gmr": struct(
         description = "Global memory regions, for one-sided access",
-        header_directory = "include",
         package = "//icc/gmr",
     ),
 }
@@ -22,7 +20,7 @@ OPTIONAL_LIBRARIES = {
 def _soname(library):
     return "libicc_{}.so.1".format(library)
 
-def optional_library(name, library, hdrs, srcs):
+def optional_library(name, library, hdrs, srcs, deps = []):
     """Defines the static library, `headers`, `header_files` and libicc_LIBRARY.so.1.
 
     Args:
@@ -30,6 +28,7 @@ def optional_library(name, library, hdrs, srcs):
       library: its key in OPTIONAL_LIBRARIES. The package's libicc_LIBRARY.lds lists the exports.
       hdrs: the public headers, which dependants include by their paths within the package.
       srcs: the sources and private headers. They reach the engine only through libicc.so's exports.
+      deps: what else they need.
     """
     core = Label("//icc:libicc.so.1")
     exports = "libicc_{}.lds".format(library)
@@ -44,7 +43,7 @@ def optional_library(name, library, hdrs, srcs):
         name = "body",
         srcs = srcs,
         visibility = ["//visibility:private"],
-        deps = [":headers", Label("//icc:headers"), Label("//icc/mpi:guard"), Label("//icc/mpi/types:bridged")],
+        deps = deps + [":headers", Label("//icc:headers"), Label("//icc/mpi:guard"), Label("//icc/mpi/types:bridged")],
         alwayslink = True,
     )
     icc_library(name = name, deps = [":body", Label("//icc")])
@@ -75,7 +74,7 @@ def optional_files():
     """
     files = {}
     for library, entry in OPTIONAL_LIBRARIES.items():
-        files[entry.package + ":header_files"] = entry.header_directory
+        files[entry.package + ":header_files"] = "include"
         files[entry.package + ":" + _soname(library)] = "lib"
     return files
 

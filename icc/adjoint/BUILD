@@ -4,10 +4,14 @@ package(default_visibility = ["//visibility:public"])
 
 optional_library(
     name = "adjoint",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
-    hdrs = glob(["ampi/*.h"]),
+    srcs = glob(
+        [
+            "**/*.cc",
+            "**/*.h",
+        ],
+        exclude = ["ampi/**"],
+    ),
+    hdrs = glob(["ampi/**/*.h"]),
     library = "ampi",
+    deps = ["//icc/mpi/types:constructors"],
 )

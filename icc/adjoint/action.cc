@@ -14,6 +14,7 @@ namespace icc::ampi {
 namespace {
 
 constinit std::optional<AMPI_Tool> attached;
+constinit std::optional<AMPI_Tool> on_offer;
 constinit const AMPI_Tool* default_tool = &kPlainNumbers;
 constinit std::int64_t live_actions = 0;
 
@@ -48,6 +49,12 @@ const AMPI_Tool& tool() { return attached ? *attached : *default_tool; }
 
 void set_default_tool(const AMPI_Tool& fallback) {
   if (std::exchange(default_tool, &fallback) != &fallback && !attached) adapt_datatypes();
+}
+
+void offer_tool(const AMPI_Tool* offered) { on_offer = *offered; }
+
+void attach_offered_tool() {
+  if (&tool() == &kPlainNumbers) attached = on_offer;
 }
 
 const char* name_of(AMPI_CallCode code) {

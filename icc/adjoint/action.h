@@ -34,6 +34,10 @@ extern const AMPI_Tool kPlainNumbers;
 
 void set_default_tool(const AMPI_Tool& fallback);  // For when none is attached.
 
+// The offered tool is attached when the library starts, unless there is another by then.
+void offer_tool(const AMPI_Tool* offered);
+void attach_offered_tool();
+
 inline bool is_recording() { return tool().is_recording() != 0; }
 
 inline void record(std::unique_ptr<Action> action, AMPI_Elements inputs = {},

@@ -13,6 +13,7 @@ MPI_Datatype AMPI_ADOUBLE = MPI_DATATYPE_NULL;
 MPI_Datatype AMPI_AFLOAT = MPI_DATATYPE_NULL;
 MPI_Datatype AMPI_ADOUBLE_PRECISION = MPI_DATATYPE_NULL;
 MPI_Datatype AMPI_AREAL = MPI_DATATYPE_NULL;
+std::array<MPI_Fint, 2> active_types_;  // NOLINT: the common block of ampif.h.
 AMPI_END_DECLARATIONS
 
 namespace icc::ampi {
@@ -93,6 +94,8 @@ void make_active_datatypes() {
                                   active.handle));
     check(MPI_Type_commit(active.handle));
   }
+  // Fortran has no tool with elements of its own.
+  active_types_ = {MPI_Type_c2f(MPI_DOUBLE_PRECISION), MPI_Type_c2f(MPI_REAL)};
 }
 
 void free_active_datatypes() {

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "icc/mpi/types/bridged.h"
@@ -29,9 +30,12 @@ struct Field {
   }
 };
 
+struct Reals;
+
 struct Fields {
   std::vector<Field> list;  // In the order in which they travel.
   std::int64_t packed_bytes = 0;
+  mutable std::shared_ptr<const Reals> reals;  // Found when a transformed program first asks.
 };
 
 const HostType& unnamed_type(MPI_Datatype type);

@@ -3,56 +3,20 @@
 
 #include "ampi/ampi.h"
 #include "icc/adjoint/action.h"
-#include "icc/adjoint/movement.h"
+#include "icc/adjoint/collective_arguments.h"
+#include "icc/adjoint/session.h"
 
 namespace icc::ampi {
 namespace {
 
-// The buffers of a gather or a scatter, of which MPI may ignore any part on this rank.
-struct Buffers {
-  Typed own;
-  Typed all;  // Its count is that of one block.
-  const int* counts = nullptr;
-  const int* displacements = nullptr;
-};
-
-struct Movement {
-  AMPI_CallCode code;
-  Collective kind;
-  int root = 0;
-};
-
-void move_buffers(const std::shared_ptr<CommState>& state, Movement movement, Buffers buffers,
-                  bool is_tangent) {
-  using enum Collective;
-  const auto [code, kind, root] = movement;
-  const int rank = state->comm().rank();
-  const int ranks = state->comm().size();
-  state->check_root(root);
-  const auto meant = [&](Typed data) {
-    return Typed{data.buffer, data.count, is_tangent ? tangent_type(data.type) : data.type};
-  };
-  if (kind == bcast) {
-    const TypedBlocks buffer = meant(buffers.own);
-    return move_data(state, code, {bcast, root}, rank == root ? buffer : TypedBlocks(),
-                     rank == root ? TypedBlocks() : buffer);
-  }
-  TypedBlocks all;
-  if (rank == root || kind == allgather || kind == allgatherv) {
-    const Typed each = meant(buffers.all);
-    const bool is_uneven = kind == gatherv || kind == scatterv || kind == allgatherv;
-    all = is_uneven
-              ? TypedBlocks(each.buffer, buffers.counts, buffers.displacements, each.type, ranks)
-              : TypedBlocks(each, ranks);
-  }
-  const bool in_place = buffers.own.buffer == MPI_IN_PLACE && all.size > 0;
-  const bool scatters = kind == scatter || kind == scatterv;
-  TypedBlocks own = in_place ? all[rank] : meant(buffers.own);
-  if (in_place) (scatters ? own : all).untouched = scatters ? 0 : rank;
-  move_data(state, code, {kind, root}, scatters ? all : own, scatters ? own : all);
+void move_buffers(const std::shared_ptr<CommState>& state, Movement movement,
+                  const Buffers& buffers, bool are_plain) {
+  const auto [in, out] = sides_of(*state, movement, buffers, are_plain);
+  move_data(state, movement.code, {movement.kind, movement.root}, in, out);
 }
 
 int move_values(const char* function, MPI_Comm comm, Movement movement, const Buffers& values) {
+  if (is_left_to_host(comm)) return move_on_host(comm, movement, values);
   return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
     move_buffers(state, movement, values, false);
   });
@@ -89,6 +53,7 @@ class BarrierAction : public Action {
 using namespace icc::ampi;
 
 int AMPI_Barrier(MPI_Comm comm) {
+  if (is_left_to_host(comm)) return MPI_Barrier(comm);
   return collective(__func__, comm, [](const std::shared_ptr<CommState>& state) {
     state->verify_activity(is_recording());
     state->comm().barrier();

@@ -21,6 +21,12 @@ int CommState::world_rank_of(int peer) {
 
 void CommState::connect() {
   if (after_failures_) return;
+  start_if_all_are_in(host());
+  if (iCC_g_INIT == 0 && session().channel == MPI_COMM_NULL) {
+    throw UsageError(MPI_ERR_OTHER,
+                     "this call needs the library to have started on all ranks, and its "
+                     "communicator has only some; call AMPI_Init_NT after MPI_Init");
+  }
   comm_ = Communicator(host());
   after_failures_ = comm_.duplicate();
 }

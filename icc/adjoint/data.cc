@@ -7,20 +7,6 @@
 #include "icc/adjoint/errors.h"
 
 namespace icc::ampi {
-namespace {
-
-// At any alignment.
-template <typename From, typename To>
-void convert(const void* from, std::int64_t count, void* to) {
-  for (std::int64_t index = 0; index < count; ++index) {
-    From number = 0;
-    std::memcpy(&number, static_cast<const std::byte*>(from) + index * sizeof(From), sizeof(From));
-    const auto converted = static_cast<To>(number);
-    std::memcpy(static_cast<std::byte*>(to) + index * sizeof(To), &converted, sizeof(To));
-  }
-}
-
-}  // namespace
 
 std::int64_t Typed::bytes() const {
   if (count < 0)
@@ -35,13 +21,12 @@ std::int64_t Typed::bytes() const {
   return total;
 }
 
-MPI_Datatype tangent_type(MPI_Datatype type) {
+MPI_Datatype plain_numbers_type(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL) return type;  // MPI may ignore it on this rank.
   MPI_Datatype plain = plain_type_of(type);
   if (!is_active(plain) || &tool() == &kPlainNumbers) return plain;
-  throw UsageError(
-      MPI_ERR_TYPE,
-      "tangent mode takes plain numbers; derive the type from MPI_DOUBLE or MPI_FLOAT");
+  throw UsageError(MPI_ERR_TYPE,
+                   "this call takes plain numbers; derive the type from MPI_DOUBLE or MPI_FLOAT");
 }
 
 void ActiveData::add(const Typed& data) {

@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 #include <vector>
 
 #include "ampi/tool.h"
@@ -15,6 +17,18 @@ namespace icc::ampi {
 
 inline std::byte* displaced(void* base, std::int64_t bytes) {
   return core::displaced(static_cast<std::byte*>(base), bytes);
+}
+
+// At any alignment.
+template <typename From, typename To>
+void convert(const void* from, std::int64_t count, void* to) {
+  if constexpr (std::is_same_v<From, To>) return void(std::memcpy(to, from, count * sizeof(To)));
+  for (std::int64_t index = 0; index < count; ++index) {
+    From number = 0;
+    std::memcpy(&number, static_cast<const std::byte*>(from) + index * sizeof(From), sizeof(From));
+    const auto converted = static_cast<To>(number);
+    std::memcpy(static_cast<std::byte*>(to) + index * sizeof(To), &converted, sizeof(To));
+  }
 }
 
 struct Typed {
@@ -31,8 +45,8 @@ struct Typed {
   }
 };
 
-// The type that tangent mode means: it has plain numbers only.
-MPI_Datatype tangent_type(MPI_Datatype type);
+// The type that tangent mode and source transformation mean: they have plain numbers only.
+MPI_Datatype plain_numbers_type(MPI_Datatype type);
 
 // Any number of active buffers, one after another.
 class ActiveData {

@@ -1,7 +1,5 @@
 #include "icc/adjoint/exchange.h"
 
-#include <algorithm>
-
 namespace icc::ampi {
 namespace {
 
@@ -47,7 +45,6 @@ long sum_copies(Exchange exchange, iCC_g_Comm comm, Side& out, Side& in) {
   };
   switch (exchange.collective) {
     case Collective::bcast:
-      std::fill_n(static_cast<double*>(in.data), block(in), 0.0);
       return iCC_g_Reduce(in.counts.empty() ? out.data : iCC_g_IN_PLACE, in.data,
                           block(in) + block(out), iCC_g_DOUBLE, iCC_g_DSUM, exchange.root, comm);
     case Collective::gather:

@@ -19,8 +19,9 @@ struct Side {
 struct Exchange {
   void forward(const Communicator& comm, iCC_g_Datatype type, Side& in, Side& out) const;
 
-  // Of doubles. `in` gets the sum of all that its blocks were copied to.
+  // Of doubles. `in` gets the sum of all that its blocks were copied to, or gains it if this adds.
   void backward(const Communicator& comm, Side& out, Side& in) const;
+  bool adds() const { return collective == Collective::bcast; }
 
   Collective collective;  // A bcast's input is the root's buffer, and its outputs are the others'.
   int root = 0;

@@ -4,42 +4,18 @@
 #include <utility>
 
 #include "icc/adjoint/errors.h"
-#include "icc/adjoint/session.h"
 
 namespace icc::ampi {
 namespace {
 
-enum class Direction : std::uint8_t { forward, backward };
-
-int tag_for(MessageId id, Direction direction) {
-  const std::uint64_t serials = (session().highest_tag - 1) / 2;
-  return 1 + 2 * static_cast<int>(id.serial % serials) + static_cast<int>(direction);
+void send_along(const MessageId& id, Direction direction, int width, const double* numbers) {
+  send_copy(id, direction, id.actives * width,
+            [&](double* copy) { std::copy_n(numbers, id.actives * width, copy); });
 }
 
-// Tags wrap, so the first word repeats the serial number.
-void send_along(MessageId id, Direction direction, int width, const double* numbers) {
-  Words words(1 + id.actives * width);
-  words.data()[0] = static_cast<double>(id.serial);
-  std::copy_n(numbers, id.actives * width, words.data() + 1);
-  session().sweep_sends.send(std::move(words), id.peer, tag_for(id, direction), session().channel);
-}
-
-void receive_along(MessageId id, Direction direction, int width, double* numbers) {
-  const Words words(1 + id.actives * width);
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Status status;
-  int length = 0;
-  check(MPI_Irecv(words.data(), message_length(words), MPI_DOUBLE, id.peer, tag_for(id, direction),
-                  session().channel, &request));
-  await(request, &status);
-  check(MPI_Get_count(&status, MPI_DOUBLE, &length));
-  if (length != words.size() || words.data()[0] != static_cast<double>(id.serial)) {
-    throw UsageError(
-        MPI_ERR_OTHER,
-        "world rank " + std::to_string(id.peer) +
-            " is in another sweep; sweep the same recording with the same width on all ranks");
-  }
-  std::copy_n(words.data() + 1, id.actives * width, numbers);
+void receive_along(const MessageId& id, Direction direction, int width, double* numbers) {
+  const std::int64_t length = id.actives * width;
+  std::copy_n(SweepReceive(id, direction, length).wait(length), length, numbers);
 }
 
 class PostedAction : public Action {
@@ -62,7 +38,7 @@ class PostedAction : public Action {
 class SendAction : public PostedAction {
  public:
   SendAction(AMPI_CallCode call, MessageId id, std::shared_ptr<const PostedRequest> posting)
-      : PostedAction(call, std::move(posting)), id_(id) {}
+      : PostedAction(call, std::move(posting)), id_(std::move(id)) {}
 
   void reverse(int width, const double* outputs, double* inputs) override {
     PostedAction::reverse(width, outputs, inputs);
@@ -78,7 +54,7 @@ class SendAction : public PostedAction {
 
 class ArrivalAction : public Action {
  public:
-  ArrivalAction(AMPI_CallCode call, MessageId id) : Action(call), id_(id) {}
+  ArrivalAction(AMPI_CallCode call, MessageId id) : Action(call), id_(std::move(id)) {}
 
   void reverse(int width, const double* outputs, double* /*inputs*/) override {
     send_along(id_, Direction::backward, width, outputs);
@@ -101,7 +77,7 @@ std::string describe_unwaited(int peer, int tag) {
 
 std::unique_ptr<Action> send_action(AMPI_CallCode code, MessageId id,
                                     std::shared_ptr<const PostedRequest> posting) {
-  return std::make_unique<SendAction>(code, id, std::move(posting));
+  return std::make_unique<SendAction>(code, std::move(id), std::move(posting));
 }
 
 std::unique_ptr<Action> irecv_action(std::shared_ptr<const PostedRequest> posting) {
@@ -109,7 +85,7 @@ std::unique_ptr<Action> irecv_action(std::shared_ptr<const PostedRequest> postin
 }
 
 std::unique_ptr<Action> arrival_action(AMPI_CallCode code, MessageId id) {
-  return std::make_unique<ArrivalAction>(code, id);
+  return std::make_unique<ArrivalAction>(code, std::move(id));
 }
 
 }  // namespace icc::ampi

@@ -1,21 +1,14 @@
-// The recorded ends of a message. The sender's serial number names it, so the messages of a sweep
-// find each other whatever the wildcards, the tags and the order of waits were. No send of a sweep
-// blocks, so one that mirrors a finished run cannot deadlock.
+// The ends of a message on a tool's tape. No send of their sweeps blocks, so one that mirrors a
+// finished run cannot deadlock.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 
 #include "icc/adjoint/action.h"
+#include "icc/adjoint/sweep_messages.h"
 
 namespace icc::ampi {
-
-struct MessageId {
-  int peer;  // A world rank.
-  std::uint64_t serial;
-  std::int64_t actives;
-};
 
 // A non-blocking call, which its action expects to have been waited for.
 struct PostedRequest {

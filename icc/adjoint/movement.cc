@@ -1,5 +1,6 @@
 #include "icc/adjoint/movement.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -22,6 +23,7 @@ class ExchangeAction : public Action {
   void reverse(int width, const double* outputs, double* inputs) override {
     Side in = side(inputs, in_counts_, width);
     Side out = side(outputs, out_counts_, width);
+    if (exchange_.adds() && !in.counts.empty()) std::fill_n(inputs, in.counts[0], 0.0);
     state_->run([&] { exchange_.backward(state_->comm(), out, in); });
   }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "icc/adjoint/message_buffer.h"
+
 namespace icc::ampi {
 namespace {
 
@@ -20,26 +22,33 @@ constexpr std::array kPairings = {"AMPI_TO_RECV",         "AMPI_FROM_SEND",
 enum class Mode : std::uint64_t {
   passive,
   active = 0x9a4d'50c1'ac71'7e35,
-  tangent = 0x9a4d'50c1'7a96'e7b1
+  tangent = 0x9a4d'50c1'7a96'e7b1,
+  forward_sweep = 0x9a4d'50c1'f03a'5ee9
 };
 
 struct Header {
   Mode mode;
-  std::uint64_t call : 8;
+  std::uint64_t call : 7;
+  std::uint64_t has_channel : 1;
   std::uint64_t serial : 56;  // 0 if the sender is not recording.
   std::int64_t bytes;
   std::int64_t detail;  // The number of active elements, or the bytes of the tangent.
 };
 constexpr std::int64_t kHeaderBytes = sizeof(Header);
 
+// Up to this length a copy costs less than the datatype that would save it.
+constexpr std::int64_t kLongestCopied = 16 << 10;
+
 const char* describe(Mode mode) {
-  return mode == Mode::active    ? "active data"
-         : mode == Mode::tangent ? "data with a tangent"
-                                 : "passive data";
+  return mode == Mode::active          ? "active data"
+         : mode == Mode::tangent       ? "data with a tangent"
+         : mode == Mode::forward_sweep ? "the real numbers of an FW_ call"
+                                       : "passive data";
 }
 
 Mode mode_of(const Transfer& transfer) {
   if (transfer.tangent) return Mode::tangent;
+  if (transfer.receipt != nullptr) return Mode::forward_sweep;
   return is_active(transfer.data.type) ? Mode::active : Mode::passive;
 }
 
@@ -54,40 +63,66 @@ std::shared_ptr<PostedRequest> posting_of(const Transfer& transfer) {
   return std::make_shared<PostedRequest>(PostedRequest{transfer.peer, transfer.tag});
 }
 
+// `peer` is a rank of the state's communicator.
+MessageId id_of(const Header& header, const std::shared_ptr<CommState>& state, int peer) {
+  if (header.has_channel == 0) return {peer, header.serial, header.detail, state};
+  return {state->world_rank_of(peer), header.serial, header.detail};
+}
+
 class Outgoing : public Message {
  public:
-  Outgoing(const Transfer& transfer, MPI_Request& request) : Message(transfer) {
-    const int peer = state_->world_rank_of(transfer.peer);
-    Header header{mode_of(transfer), static_cast<std::uint8_t>(transfer.call), 0,
-                  transfer.data.bytes(), 0};
+  Outgoing(const Transfer& transfer, MPI_Request& request)
+      : Message(transfer),
+        header_{mode_of(transfer),
+                static_cast<std::uint8_t>(transfer.call),
+                session().channel != MPI_COMM_NULL,
+                0,
+                transfer.data.bytes(),
+                0} {
+    state_->world_rank_of(transfer.peer);
     ActiveData active;
-    if (transfer.tangent) {
-      header.detail = transfer.tangent->bytes();
-      words_ = Words::for_bytes(kHeaderBytes + header.bytes + header.detail);
-      transfer.data.pack(words_.bytes() + kHeaderBytes);
-      transfer.tangent->pack(words_.bytes() + kHeaderBytes + header.bytes);
-    } else {
-      active.add(transfer.data);
-      header.detail = active.actives();
-      if (is_recording()) header.serial = ++session().recorded_sends;
-      words_ = Words::for_bytes(kHeaderBytes + header.bytes);
-      active.pack(words_.bytes() + kHeaderBytes);
-    }
-    std::memcpy(words_.bytes(), &header, sizeof header);
+    if (header_.mode == Mode::active) active.add(transfer.data);
+    header_.detail = transfer.tangent ? transfer.tangent->bytes() : active.actives();
+    if (receipt_ != nullptr || (header_.mode == Mode::active && is_recording()))
+      header_.serial = ++session().recorded_sends;
+
+    request = MPI_REQUEST_NULL;
     if (transfer.call == AMPI_BSEND) {
-      session().buffered_sends.send(std::move(words_), transfer.peer, transfer.tag, transfer.comm);
-      request = MPI_REQUEST_NULL;
+      session().buffered_sends.send(packed(transfer, active), transfer.peer, transfer.tag,
+                                    transfer.comm);
+    } else if (receipt_ != nullptr && header_.bytes > kLongestCopied) {
+      start(MessageBuffer(&header_, kHeaderBytes, transfer.data), transfer, request);
     } else {
-      check(MPI_Isend(words_.data(), message_length(words_), MPI_DOUBLE, transfer.peer,
-                      transfer.tag, transfer.comm, &request));
+      start(MessageBuffer(words_ = packed(transfer, active)), transfer, request);
     }
-    if (header.serial == 0) return;
-    posting_ = posting_of(transfer);
-    record(send_action(transfer.call, {peer, header.serial, active.actives()}, posting_),
-           active.elements());
+
+    if (header_.serial == 0) return;
+    MessageId id = id_of(header_, state_, transfer.peer);
+    if (receipt_ != nullptr) {
+      receipt_->id = std::move(id);
+    } else {
+      posting_ = posting_of(transfer);
+      record(send_action(transfer.call, std::move(id), posting_), active.elements());
+    }
   }
 
  private:
+  Words packed(const Transfer& transfer, const ActiveData& active) const {
+    Words words =
+        Words::for_bytes(kHeaderBytes + header_.bytes + (transfer.tangent ? header_.detail : 0));
+    std::memcpy(words.bytes(), &header_, kHeaderBytes);
+    std::byte* const body = words.bytes() + kHeaderBytes;
+    header_.mode == Mode::active ? active.pack(body) : transfer.data.pack(body);
+    if (transfer.tangent) transfer.tangent->pack(body + header_.bytes);
+    return words;
+  }
+
+  static void start(const MessageBuffer& message, const Transfer& transfer, MPI_Request& request) {
+    check(MPI_Isend(message.buffer, message.count, message.type, transfer.peer, transfer.tag,
+                    transfer.comm, &request));
+  }
+
+  Header header_;
   Words words_;
 };
 
@@ -116,21 +151,25 @@ class Incoming : public Message {
         call_(transfer.call),
         pairing_(transfer.pairing),
         capacity_(transfer.data.bytes()) {
-    std::int64_t room = kHeaderBytes + capacity_;
+    const bool is_copied = mode_ != Mode::forward_sweep || capacity_ <= kLongestCopied;
+    std::int64_t room = kHeaderBytes + (is_copied ? capacity_ : 0);
     if (mode_ == Mode::active) {
       active_.add(transfer.data);
-      // A communicator that is freed before the wait can no longer be asked.
-      state_->world_rank_of(transfer.peer == MPI_ANY_SOURCE ? 0 : transfer.peer);
-    } else {
+    } else if (is_copied) {
       values_.emplace(transfer.data);
-      room += transfer.tangent ? tangents_.emplace(*transfer.tangent).bytes() : capacity_;
     }
-    words_ = Words::for_bytes(room);
-    // As bytes it can take passive data of any length, and name that mistake.
-    const bool as_bytes = words_.size() < std::numeric_limits<int>::max() / 8;
-    check(MPI_Irecv(words_.data(), message_length(words_) * (as_bytes ? 8 : 1),
-                    as_bytes ? MPI_BYTE : MPI_DOUBLE, transfer.peer, transfer.tag, transfer.comm,
-                    &request));
+    if (mode_ == Mode::passive) room += capacity_;
+    if (transfer.tangent) room += tangents_.emplace(*transfer.tangent).bytes();
+    // A communicator that is freed before the wait can no longer be asked.
+    if (mode_ == Mode::active || mode_ == Mode::forward_sweep)
+      state_->world_rank_of(transfer.peer == MPI_ANY_SOURCE ? 0 : transfer.peer);
+
+    words_ = Words((room + 7) / 8);
+    const MessageBuffer message = is_copied
+                                      ? MessageBuffer(words_)
+                                      : MessageBuffer(words_.data(), kHeaderBytes, transfer.data);
+    check(MPI_Irecv(message.buffer, message.count, message.type, transfer.peer, transfer.tag,
+                    transfer.comm, &request));
     if (mode_ != Mode::active || call_ != AMPI_IRECV || !is_recording()) return;
     posting_ = posting_of(transfer);
     record(irecv_action(posting_));
@@ -145,6 +184,11 @@ class Incoming : public Message {
     if (mode_ == Mode::active) store_actives(header, body, status.MPI_SOURCE);
     check(MPI_Status_set_elements_x(
         &status, MPI_BYTE, mode_ == Mode::active ? active_.bytes_in_memory() : header.bytes));
+    if (receipt_ == nullptr) return;
+    receipt_->id = id_of(header, state_, status.MPI_SOURCE);
+    receipt_->bytes = header.bytes;
+    receipt_->sent_by = static_cast<AMPI_CallCode>(header.call);
+    receipt_->on_completion();
   }
 
  private:
@@ -153,8 +197,10 @@ class Incoming : public Message {
     check(MPI_Get_elements_x(&status, MPI_BYTE, &length));
     Header header{};
     if (length >= kHeaderBytes) std::memcpy(&header, words_.bytes(), sizeof header);
-    if (header.mode == Mode::active || header.mode == Mode::tangent) return header;
-    return {Mode::passive, 0, 0, length, 0};
+    for (const Mode mode : {Mode::active, Mode::tangent, Mode::forward_sweep}) {
+      if (header.mode == mode) return header;
+    }
+    return {Mode::passive, 0, 0, 0, length, 0};
   }
 
   void check_header(const Header& header, const std::string& sender) {
@@ -192,9 +238,9 @@ class Incoming : public Message {
     Words scratch;
     const double* const values = active_.unpack(body, scratch);
     if (header.serial == 0) return tool().write(active_.elements(), values);
-    const MessageId id{state_->world_rank_of(sender), header.serial, header.detail};
-    record(arrival_action(call_ == AMPI_RECV ? AMPI_RECV : AMPI_WAIT, id), {}, active_.elements(),
-           values);
+    record(
+        arrival_action(call_ == AMPI_RECV ? AMPI_RECV : AMPI_WAIT, id_of(header, state_, sender)),
+        {}, active_.elements(), values);
   }
 
   Mode mode_;
@@ -222,7 +268,12 @@ void Transfer::refuse_pairing() const {
                        (has_name ? kPairings[pairing] : to_string(pairing)) + "; pass " + allowed);
 }
 
-Message::Message(const Transfer& transfer) : state_(comm_state_of(transfer.comm)) {}
+Message::Message(const Transfer& transfer)
+    : state_(comm_state_of(transfer.comm)), receipt_(transfer.receipt) {}
+
+void Message::complete(MPI_Status& /*status*/) {
+  if (receipt_ != nullptr) receipt_->on_completion();
+}
 
 Message::~Message() {
   if (posting_ != nullptr) posting_->was_waited_for = true;

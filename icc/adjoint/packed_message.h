@@ -1,6 +1,6 @@
-// Point-to-point messages that MPI cannot take as they are: those with active data or a tangent.
-// Each is a header and packed data in one MPI message, so it matches exactly as the program
-// expects.
+// Point-to-point messages that MPI cannot take as they are: those with active data or a tangent,
+// and those of a forward sweep. Each is a header and packed data in one MPI message, so it matches
+// exactly as the program expects.
 #pragma once
 
 #include <mpi.h>
@@ -16,6 +16,16 @@
 
 namespace icc::ampi {
 
+// What the reverse sweep of a transformed program needs to know of a message.
+struct Receipt {
+  virtual ~Receipt() = default;
+  virtual void on_completion() = 0;
+
+  std::optional<MessageId> id;  // Known once it has been sent, or has arrived.
+  std::int64_t bytes = 0;
+  AMPI_CallCode sent_by = AMPI_SEND;
+};
+
 // The arguments of a send or a receive.
 struct Transfer {
   bool is_receive() const { return call == AMPI_RECV || call == AMPI_IRECV; }
@@ -25,7 +35,8 @@ struct Transfer {
     if (pairing < 0 || pairing > AMPI_FROM_RSEND || (allowed_pairings() >> pairing & 1) == 0)
       refuse_pairing();
     if (peer == MPI_PROC_NULL) return true;
-    return !tangent && !is_active(data.type) && !(is_receive() && is_verifying());
+    return !tangent && receipt == nullptr && !is_active(data.type) &&
+           !(is_receive() && is_verifying());
   }
 
   unsigned allowed_pairings() const {
@@ -42,6 +53,7 @@ struct Transfer {
   int pairing;
   MPI_Comm comm;
   std::optional<Typed> tangent{};
+  std::shared_ptr<Receipt> receipt{};
 };
 
 class Message {
@@ -54,11 +66,12 @@ class Message {
   MPI_Comm comm() const { return state_->host(); }
 
   // Once MPI has completed the request. It corrects the status's count.
-  virtual void complete(MPI_Status& /*status*/) {}
+  virtual void complete(MPI_Status& status);
 
  protected:
   std::shared_ptr<CommState> state_;
   std::shared_ptr<PostedRequest> posting_;  // Of a recorded non-blocking call.
+  std::shared_ptr<Receipt> receipt_;
 };
 
 std::unique_ptr<Message> post(const Transfer& transfer, MPI_Request& request);

@@ -1,4 +1,6 @@
 // The point-to-point functions: in reverse and tangent mode, and for both variants of the header.
+#include "icc/adjoint/point_to_point.h"
+
 #include "ampi/ampi.h"
 #include "icc/adjoint/bookkeeping.h"
 #include "icc/adjoint/errors.h"
@@ -22,7 +24,22 @@ void transfer_now(const Transfer& transfer, MPI_Status* status) {
   }
 }
 
-// `result` says which form is meant: a status, a request, or a handle to one.
+template <typename Result>
+int transfer(const char* function, const Transfer& arguments, Result* result) {
+  return guarded(function, arguments.comm, [&] { perform(arguments, result); });
+}
+
+template <typename Result>
+int transfer_with_tangent(const char* function, Transfer arguments, Result* result) {
+  return guarded(function, arguments.comm, [&] {
+    arguments.data.type = plain_numbers_type(arguments.data.type);
+    arguments.tangent->type = plain_numbers_type(arguments.tangent->type);
+    perform(arguments, result);
+  });
+}
+
+}  // namespace
+
 void perform(const Transfer& transfer, MPI_Status* result) { transfer_now(transfer, result); }
 
 void perform(const Transfer& transfer, AMPI_Request_S* result) {
@@ -39,20 +56,6 @@ void perform(const Transfer& transfer, MPI_Request* result) {
   }
   BK_AMPI_put_AMPI_Request(&request);
   handle = request.plainRequest;
-}
-
-template <typename Result>
-int transfer(const char* function, const Transfer& arguments, Result* result) {
-  return guarded(function, arguments.comm, [&] { perform(arguments, result); });
-}
-
-template <typename Result>
-int transfer_with_tangent(const char* function, Transfer arguments, Result* result) {
-  return guarded(function, arguments.comm, [&] {
-    arguments.data.type = tangent_type(arguments.data.type);
-    arguments.tangent->type = tangent_type(arguments.tangent->type);
-    perform(arguments, result);
-  });
 }
 
 int wait(const char* function, AMPI_Request_S* request, MPI_Status* status) {
@@ -79,29 +82,11 @@ int check_requests(const char* function, int count, const void* requests) {
   });
 }
 
-// Goes on after a failure. Without statuses to tell of it, it returns the first.
-template <typename Request>
-int wait_all(const char* function, int count, Request* requests, MPI_Status* statuses) {
-  int result = check_requests(function, count, requests);
-  const bool has_statuses = statuses != MPI_STATUSES_IGNORE;
-  for (int index = 0; index < count && requests != nullptr; ++index) {
-    const int code =
-        wait(function, &requests[index], has_statuses ? &statuses[index] : MPI_STATUS_IGNORE);
-    if (has_statuses) statuses[index].MPI_ERROR = code;
-    if (code != MPI_SUCCESS && result == MPI_SUCCESS)
-      result = has_statuses ? MPI_ERR_IN_STATUS : code;
-  }
-  return result;
-}
-
-}  // namespace
 }  // namespace icc::ampi
 
 using namespace icc::ampi;
 
-#define ICC_LIST(...) __VA_ARGS__
-
-// Defines AMPI_Name and TLS_AMPI_Name. `more` holds any last parameter, and `result` is its name.
+// Defines AMPI_Name and TLS_AMPI_Name.
 #define ICC_TRANSFER(Name, suffix, call, Pairing, more, result)                                \
   int AMPI_##Name##suffix(void* buf, int count, MPI_Datatype datatype, int peer, int tag,      \
                           Pairing pairing, MPI_Comm comm ICC_LIST more) {                      \
@@ -135,20 +120,17 @@ using namespace icc::ampi;
     return check_requests(#prefix "Awaitall", count, requests);                       \
   }
 
-#define ICC_REQUEST_CALLS(suffix, Pairing, Request)                                \
-  ICC_TRANSFER(Isend, suffix, AMPI_ISEND, Pairing, (, Request * request), request) \
-  ICC_TRANSFER(Irecv, suffix, AMPI_IRECV, Pairing, (, Request * request), request) \
-  ICC_WAITS(AMPI_, suffix, Request)                                                \
-  ICC_WAITS(TLS_AMPI_, suffix, Request)
+#define ICC_REQUEST_CALLS(suffix, Request)                                \
+  ICC_WAITS(AMPI_, suffix, Request)                                       \
+  ICC_WAITS(TLS_AMPI_, suffix, Request)                                   \
+  int AMPI_Wait_ST##suffix(Request* request, void*, MPI_Status* status) { \
+    return wait("AMPI_Wait_ST", request, status);                         \
+  }
 
 AMPI_BEGIN_DECLARATIONS
 
-ICC_TRANSFER(Send, , AMPI_SEND, AMPI_PairedWith, (), MPI_STATUS_IGNORE)
-ICC_TRANSFER(Bsend, , AMPI_BSEND, AMPI_PairedWith, (), MPI_STATUS_IGNORE)
-ICC_TRANSFER(Rsend, , AMPI_RSEND, AMPI_PairedWith, (), MPI_STATUS_IGNORE)
-ICC_TRANSFER(Recv, , AMPI_RECV, AMPI_PairedWith, (, MPI_Status* status), status)
-
-ICC_REQUEST_CALLS(, AMPI_PairedWith, AMPI_Request)
-ICC_REQUEST_CALLS(_by_handle, int, MPI_Request)
+ICC_TRANSFERS(ICC_TRANSFER)
+ICC_REQUEST_CALLS(, AMPI_Request)
+ICC_REQUEST_CALLS(_by_handle, MPI_Request)
 
 AMPI_END_DECLARATIONS

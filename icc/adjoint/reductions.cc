@@ -1,13 +1,13 @@
 // AMPI_Reduce and AMPI_Allreduce, in reverse and tangent mode.
+#include "icc/adjoint/reductions.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "ampi/ampi.h"
 #include "icc/adjoint/action.h"
-#include "icc/adjoint/data.h"
-#include "icc/adjoint/reducer.h"
-#include "icc/adjoint/user_reduction.h"
+#include "icc/adjoint/session.h"
 
 namespace icc::ampi {
 namespace {
@@ -34,32 +34,6 @@ class ReductionAction : public Action {
   Reducer reducer_;
 };
 
-// One call, whose operands are passed to its functions.
-struct ReduceArguments {
-  bool gets_result() const { return !root || *root == state->comm().rank(); }
-
-  // Checks it, and gives it its real input if it is in place.
-  Operand checked(Operand operand) const {
-    if (root) state->check_root(*root);
-    if (operand.input == MPI_IN_PLACE && gets_result()) operand.input = operand.output;
-    Typed{operand.input, count, operand.type}.bytes();
-    if (gets_result()) Typed{operand.output, count, operand.type}.bytes();
-    return operand;
-  }
-
-  void of_passives(Operand operand) const;
-  void of_actives(Operand operand) const;
-  void of_actives_by_user(Operand operand) const;
-  void of_tangents(Operand values, Operand tangents, TLM_userFunctionF* derivative) const;
-  template <typename Number>
-  void of_tangents_as(Operand values, Operand tangents) const;
-
-  const std::shared_ptr<CommState>& state;
-  int count;
-  MPI_Op op;
-  Root root;
-};
-
 iCC_g_Datatype icc_type_for(MPI_Datatype type) {
   const core::Meaning& meaning = type_of(type).meaning;
   const auto [family, size] = meaning.value;
@@ -69,6 +43,20 @@ iCC_g_Datatype icc_type_for(MPI_Datatype type) {
   return iCC_g_DATATYPE_NULL;
 }
 
+int reduce_on_host(void* input, void* output, int count, MPI_Datatype type, MPI_Op op, Root root,
+                   MPI_Comm comm) {
+  return root ? MPI_Reduce(input, output, count, type, op, *root, comm)
+              : MPI_Allreduce(input, output, count, type, op, comm);
+}
+
+}  // namespace
+
+void refuse_passive_fields() {
+  throw UsageError(MPI_ERR_OP,
+                   "a predefined operator cannot take a type with passive fields; make one with "
+                   "AMPI_Op_create_NT");
+}
+
 void ReduceArguments::of_passives(Operand operand) const {
   state->verify_activity(false);
   const auto [input, output, type] = operand;
@@ -76,8 +64,7 @@ void ReduceArguments::of_passives(Operand operand) const {
   if (iCC_g_Datatype number = icc_type_for(type); number != nullptr && is_differentiable(op)) {
     return reduce_on_icc(state->comm(), send, output, count, number, op, root);
   }
-  check(root ? MPI_Reduce(send, output, count, type, op, *root, state->host())
-             : MPI_Allreduce(send, output, count, type, op, state->host()));
+  check(reduce_on_host(send, output, count, type, op, root, state->host()));
 }
 
 void ReduceArguments::of_actives(Operand operand) const {
@@ -85,11 +72,7 @@ void ReduceArguments::of_actives(Operand operand) const {
   state->verify_activity(true);
   const ActiveData in({operand.input, count, operand.type});
   const ActiveData out({operand.output, gets_result() ? count : 0, operand.type});
-  if (in.has_passive_fields()) {
-    throw UsageError(MPI_ERR_OP,
-                     "a predefined operator cannot take a type with passive fields; make one with "
-                     "AMPI_Op_create_NT");
-  }
+  if (in.has_passive_fields()) refuse_passive_fields();
   const Words own(in.actives());
   const Words result(out.actives());
   tool().read(in.elements(), own.data());
@@ -151,7 +134,13 @@ void ReduceArguments::of_tangents(Operand values, Operand tangents,
       });
 }
 
+namespace {
+
 int reduce(const char* function, Operand operand, int count, MPI_Op op, Root root, MPI_Comm comm) {
+  if (is_left_to_host(comm)) {
+    return reduce_on_host(operand.input, operand.output, count, plain_type_of(operand.type), op,
+                          root, comm);
+  }
   return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
     const ReduceArguments call{state, count, op, root};
     if (is_active(operand.type)) return call.of_actives(call.checked(operand));
@@ -163,8 +152,8 @@ int reduce_tangents(const char* function, Operand values, Operand tangents, int 
                     TLM_userFunctionF* derivative, Root root, MPI_Comm comm) {
   return collective(function, comm, [&](const std::shared_ptr<CommState>& state) {
     const ReduceArguments call{state, count, op, root};
-    values.type = tangent_type(values.type);
-    tangents.type = tangent_type(tangents.type);
+    values.type = plain_numbers_type(values.type);
+    tangents.type = plain_numbers_type(tangents.type);
     if (values.input == MPI_IN_PLACE) tangents.input = MPI_IN_PLACE;
     call.of_tangents(call.checked(values), call.checked(tangents), derivative);
   });

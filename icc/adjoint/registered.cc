@@ -5,6 +5,7 @@
 
 #include "ampi/ampi.h"
 #include "icc/adjoint/registration.h"
+#include "icc/adjoint/session.h"
 
 namespace icc::ampi {
 namespace {
@@ -82,6 +83,7 @@ TypeBlocks single_block(int length, MPI_Datatype type) {
 template <typename Construct>
 void make_registered_type(const TypeBlocks& blocks, MPI_Datatype* newtype, Construct construct) {
   MPI_Datatype& result = required(newtype, "newtype");
+  session();
   if (std::ranges::count(blocks.types, MPI_DATATYPE_NULL) > 0) {
     throw UsageError(MPI_ERR_TYPE,
                      "a type is MPI_DATATYPE_NULL; call AMPI_Init before using the active types");

@@ -2,10 +2,10 @@
 
 #include <sched.h>
 
-#include <limits>
 #include <utility>
 
 #include "icc/adjoint/errors.h"
+#include "icc/adjoint/message_buffer.h"
 
 namespace icc::ampi {
 
@@ -21,19 +21,11 @@ void await(MPI_Request& request, MPI_Status* status) {
   }
 }
 
-int message_length(const Words& words) {
-  if (words.size() > std::numeric_limits<int>::max()) {
-    throw UsageError(MPI_ERR_COUNT,
-                     "a message with its derivatives exceeds 16 GiB; send it in parts");
-  }
-  return static_cast<int>(words.size());
-}
-
 void SendQueue::send(Words words, int peer, int tag, MPI_Comm comm) {
   free_some();
-  const int length = message_length(words);
+  const MessageBuffer message(words);
   PendingSend& pending = pending_.emplace_back(PendingSend{std::move(words), MPI_REQUEST_NULL});
-  check(MPI_Isend(pending.words.data(), length, MPI_DOUBLE, peer, tag, comm, &pending.request));
+  check(MPI_Isend(message.buffer, message.count, message.type, peer, tag, comm, &pending.request));
 }
 
 // Looking at two for each that is added takes constant time, and keeps up.

@@ -12,8 +12,6 @@ namespace icc::ampi {
 // As MPI_Wait, but gives up the core when the wait is long.
 void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 
-int message_length(const Words& words);  // Throws if one message cannot hold them.
-
 class SendQueue {
  public:
   void send(Words words, int peer, int tag, MPI_Comm comm);

@@ -18,27 +18,37 @@
 namespace icc::ampi {
 namespace {
 
+constinit bool has_stopped = false;
+
 void stop() {
+  has_stopped = true;
   const std::unique_ptr<Session> ended(std::exchange(running, nullptr));
   free_active_datatypes();
   ended->buffered_sends.drain();
   ended->sweep_sends.drain();
-  check(MPI_Comm_free(&ended->channel));
+  if (ended->channel != MPI_COMM_NULL) check(MPI_Comm_free(&ended->channel));
+}
+
+void start_locally() {
+  auto made = std::make_unique<Session>();
+  made->process = getpid();
+  made->highest_tag = highest_tag();
+  running = made.release();
+  at_finalize([] { return guarded("MPI_Finalize", MPI_COMM_WORLD, stop); });
+  attach_offered_tool();
+  make_active_datatypes();
 }
 
 void start(int* argc, char*** argv) {
-  if (running != nullptr) return;
   if (!has_started()) check(MPI_Init(argc, argv));
-  detail::check(iCC_g_Group_init());
-  auto made = std::make_unique<Session>();
-  made->channel = mpi::private_world();
-  made->process = getpid();
-  made->highest_tag = highest_tag();
-  made->verifies = iCC_detail_verifies();
-  running = made.release();
-  at_finalize([] { return guarded("MPI_Finalize", MPI_COMM_WORLD, stop); });
-  make_active_datatypes();
   comm_state_of(MPI_COMM_WORLD)->connect();
+}
+
+bool has_all_ranks(MPI_Comm comm) {
+  if (comm == MPI_COMM_NULL) return false;
+  int likeness = MPI_UNEQUAL;
+  check(MPI_Comm_compare(comm, MPI_COMM_WORLD, &likeness));
+  return likeness != MPI_UNEQUAL;
 }
 
 // A forked child inherits the tapes and the exit handlers, but not MPI.
@@ -70,11 +80,34 @@ int finalize(const char* function, bool may_postpone) {
 
 }  // namespace
 
+bool is_startable() { return !has_stopped && is_running(); }
+
 Session& session() {
   if (running != nullptr) return *running;
-  throw UsageError(
-      MPI_ERR_OTHER,
-      "Adjoinable MPI is not running; call AMPI_Init first, and finalise after the last sweep");
+  if (!is_startable()) {
+    throw UsageError(MPI_ERR_OTHER,
+                     "MPI is not running; call AMPI_Init first, and finalise after the last sweep");
+  }
+  start_locally();
+  return *running;
+}
+
+void start_if_all_are_in(MPI_Comm comm) {
+  Session& current = session();
+  if (current.channel != MPI_COMM_NULL || !has_all_ranks(comm)) return;
+  detail::check(iCC_g_Group_init());
+  current.channel = mpi::private_world();
+  current.verifies = iCC_detail_verifies();
+}
+
+bool is_left_to_host(MPI_Comm comm) {
+  if (iCC_g_INIT != 0 || !is_startable() || comm == MPI_COMM_NULL) return false;
+  bool is_left = false;
+  guarded("Adjoinable MPI", comm, [&] {
+    is_left =
+        session().channel == MPI_COMM_NULL && &tool() == &kPlainNumbers && !has_all_ranks(comm);
+  });
+  return is_left;
 }
 
 void on_last_action_freed() {
@@ -97,13 +130,3 @@ int AMPI_Init_NT(int* argc, char*** argv) {
 int AMPI_Finalize(int* /*argc*/, char*** /*argv*/) { return finalize(__func__, true); }
 
 int AMPI_Finalize_NT() { return finalize(__func__, false); }
-
-// Active messages and their adjoints are sent from copies, so neither needs the buffer.
-int AMPI_Buffer_attach(void* buffer, int size) { return MPI_Buffer_attach(buffer, size); }
-
-int AMPI_Buffer_detach(void* buffer, int* size) {
-  return guarded(__func__, MPI_COMM_WORLD, [&] {
-    if (running != nullptr) session().buffered_sends.drain();
-    check(MPI_Buffer_detach(buffer, size));
-  });
-}

@@ -1,4 +1,7 @@
-// What the library keeps between AMPI_Init and the end of MPI.
+// What the library keeps between its first call and the end of MPI.
+//
+// A program that has started MPI itself need not call AMPI_Init. So starting has a local part,
+// which any call does, and a collective one, which waits for a call that all ranks make.
 #pragma once
 
 #include <mpi.h>
@@ -12,7 +15,7 @@ namespace icc::ampi {
 
 struct Session {
   pid_t process = 0;
-  MPI_Comm channel = MPI_COMM_NULL;  // A duplicate of the world, for the messages of sweeps.
+  MPI_Comm channel = MPI_COMM_NULL;  // For the messages of sweeps. The collective part makes it.
   int highest_tag = 0;
   bool verifies = false;
   std::uint64_t recorded_sends = 0;
@@ -23,7 +26,15 @@ struct Session {
 
 inline constinit Session* running = nullptr;
 
-Session& session();  // Throws unless the library is running.
+bool is_startable();
+Session& session();  // Starts it if need be. Throws unless MPI is running.
+
+// Collective. Does the collective part of starting, if that is due and `comm` has all ranks.
+void start_if_all_are_in(MPI_Comm comm);
+
+// Whether a collective must go to the host, since iCC cannot start without the other ranks. It then
+// has no derivatives.
+bool is_left_to_host(MPI_Comm comm);
 
 inline bool is_verifying() { return running != nullptr && running->verifies; }
 

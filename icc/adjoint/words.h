@@ -10,16 +10,21 @@ namespace icc::ampi {
 class Words {
  public:
   Words() = default;
-  explicit Words(std::int64_t count) : count_(count), words_(new double[count]) {}
+  explicit Words(std::int64_t count) : byte_count_(8 * count), words_(new double[count]) {}
 
-  static Words for_bytes(std::int64_t bytes) { return Words((bytes + 7) / 8); }
+  static Words for_bytes(std::int64_t bytes) {
+    Words words((bytes + 7) / 8);
+    words.byte_count_ = bytes;
+    return words;
+  }
 
-  std::int64_t size() const { return count_; }
+  std::int64_t size() const { return (byte_count_ + 7) / 8; }
+  std::int64_t byte_count() const { return byte_count_; }
   double* data() const { return words_.get(); }
   std::byte* bytes() const { return reinterpret_cast<std::byte*>(words_.get()); }
 
  private:
-  std::int64_t count_ = 0;
+  std::int64_t byte_count_ = 0;
   std::unique_ptr<double[]> words_;
 };
 

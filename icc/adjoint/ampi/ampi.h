@@ -6,9 +6,16 @@
 #define AMPI_AMPI_H
 
 #include "registries.h"
+#include "sweeps.h"
 #include "tangent.h"
 #include "tool.h"
 #include "types.h"
+
+#if defined(__cplusplus) && __cplusplus >= 201103L && !defined(AMPI_WITHOUT_ADOLC)
+extern "C++" {
+#include "adolc_tool.h"
+}
+#endif
 
 /* NOLINTBEGIN: this is C, and Adjoinable MPI fixed its names. */
 AMPI_BEGIN_DECLARATIONS
@@ -38,6 +45,8 @@ int AMPI_Irecv(void* buf, int count, MPI_Datatype datatype, int src, int tag,
                AMPI_PairedWith pairedWith, MPI_Comm comm, AMPI_Request* request)
     AMPI_TAKES_REQUEST(AMPI_Irecv);
 int AMPI_Wait(AMPI_Request* request, MPI_Status* status) AMPI_TAKES_REQUEST(AMPI_Wait);
+int AMPI_Wait_ST(AMPI_Request* request, void* buf, MPI_Status* status)
+    AMPI_TAKES_REQUEST(AMPI_Wait_ST);
 int AMPI_Waitall(int count, AMPI_Request requests[], MPI_Status statuses[])
     AMPI_TAKES_REQUEST(AMPI_Waitall);
 
@@ -88,6 +97,16 @@ int AMPI_Put(void* origin_addr, int origin_count, MPI_Datatype origin_datatype, 
 
 int AMPI_Init_NT(int* argc, char*** argv);
 int AMPI_Finalize_NT(void);
+int AMPI_Comm_size(MPI_Comm comm, int* size);
+int AMPI_Comm_rank(MPI_Comm comm, int* rank);
+int AMPI_Get_processor_name(char* name, int* resultlen);
+int AMPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int* size);
+int AMPI_Buffer_attach_NT(void* buffer, int size);
+int AMPI_Buffer_detach_NT(void* buffer, int* size);
+int AMPI_Comm_dup_NT(MPI_Comm comm, MPI_Comm* dupComm);
+int AMPI_Comm_split_NT(MPI_Comm comm, int color, int key, MPI_Comm* dupComm);
+int AMPI_Comm_create_NT(MPI_Comm comm, MPI_Group group, MPI_Comm* dupComm);
+int AMPI_Comm_free_NT(MPI_Comm* comm);
 int AMPI_Type_contiguous_NT(int count, MPI_Datatype oldtype, MPI_Datatype* newtype);
 int AMPI_Type_create_struct_NT(int count, int array_of_blocklengths[],
                                MPI_Aint array_of_displacements[], MPI_Datatype array_of_types[],

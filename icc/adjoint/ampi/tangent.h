@@ -79,6 +79,10 @@ int TLS_AMPI_Comm_dup(MPI_Comm comm, MPI_Comm* dupComm);
 int TLS_AMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm* dupComm);
 int TLS_AMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* dupComm);
 int TLS_AMPI_Comm_free(MPI_Comm* comm);
+int TLS_AMPI_Comm_dup_NT(MPI_Comm comm, MPI_Comm* dupComm);
+int TLS_AMPI_Comm_split_NT(MPI_Comm comm, int color, int key, MPI_Comm* dupComm);
+int TLS_AMPI_Comm_create_NT(MPI_Comm comm, MPI_Group group, MPI_Comm* dupComm);
+int TLS_AMPI_Comm_free_NT(MPI_Comm* comm);
 
 /* ---- Windows */
 

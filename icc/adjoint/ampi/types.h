@@ -54,8 +54,10 @@ enum AMPI_CallCode_E {
 
 enum AMPI_Request_origin_E { AMPI_SEND_ORIGIN, AMPI_RECV_ORIGIN };
 
+enum AMPI_Activity_E { AMPI_PASSIVE, AMPI_ACTIVE };
+
 /* The elements that are differentiated: the AD tool's double and float, or in a program with no
- * tool plain ones. AMPI_Init sets these. */
+ * tool plain ones. The first call of the library sets these. */
 extern MPI_Datatype AMPI_ADOUBLE, AMPI_AFLOAT;
 
 /* Programs may read the arguments of the call here. The adjoint fields stay null. */
@@ -75,13 +77,14 @@ struct AMPI_Request_S {
 
 #ifdef AMPI_FORTRANCOMPATIBLE
 extern MPI_Datatype AMPI_ADOUBLE_PRECISION, AMPI_AREAL;
-typedef int AMPI_PairedWith, AMPI_CallCode, AMPI_Request_origin;
+typedef int AMPI_PairedWith, AMPI_CallCode, AMPI_Request_origin, AMPI_Activity;
 typedef MPI_Request AMPI_Request;
 #define AMPI_TAKES_REQUEST(name) __asm__(#name "_by_handle")
 #else
 typedef enum AMPI_PairedWith_E AMPI_PairedWith;
 typedef enum AMPI_CallCode_E AMPI_CallCode;
 typedef enum AMPI_Request_origin_E AMPI_Request_origin;
+typedef enum AMPI_Activity_E AMPI_Activity;
 typedef struct AMPI_Request_S AMPI_Request;
 #define AMPI_TAKES_REQUEST(name)
 #endif

@@ -14,6 +14,7 @@ icc_library(
     visibility = ["//icc/backend:__pkg__"],
     deps = [
         "//icc/backend:has_persistent",
+        "//icc/mpi",
         "//icc/runtime:collective_table",
         "@icc_host_mpi//:mpi",
     ],

@@ -8,15 +8,7 @@
 // optional ierror is null when absent. Other hosts, SimGrid among them, get no entry points.
 #pragma once
 
-#include <mpi.h>
-
-#if defined(OPEN_MPI) && !defined(SMPI_H)
-#define ICC_FORTRAN_FOR_OPEN_MPI
-#elif defined(MPICH_VERSION) && !defined(SMPI_H)
-#define ICC_FORTRAN_FOR_MPICH
-#endif
-
-#define ICC_FORTRAN_EXPORT extern "C" __attribute__((visibility("default")))
+#include "icc/mpi/fortran.h"
 
 // Compilers differ in the case of a name and in how many underscores they add.
 #ifdef ICC_FORTRAN_FOR_OPEN_MPI
@@ -31,15 +23,6 @@
 #else
 #define ICC_FORTRAN_ALIASES(name, NAME)
 #endif
-
-// Open MPI's MPI_IN_PLACE and the like are common blocks, known by their addresses. The names are
-// weak, as the host defines one spelling of each, or none if it was built without Fortran.
-#define ICC_FORTRAN_SENTINEL(test, name, NAME)                                     \
-  ICC_FORTRAN_EXPORT __attribute__((weak)) MPI_Fint name, name##_, name##__, NAME; \
-  static bool test(const void* address) {                                          \
-    return address != nullptr && (address == &(name) || address == &name##_ ||     \
-                                  address == &name##__ || address == &(NAME));     \
-  }
 
 // The subroutine NAME(parameters..., ierror), which reports the result of `call`.
 #define ICC_FORTRAN(name, NAME, call, ...)                                                 \
