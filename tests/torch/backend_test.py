@@ -96,6 +96,12 @@ class WithoutMpiexec(Case):
     def test_mistakes_and_time_outs_leave_the_job_usable(self):
         self.passes(self.trouble("bad_arguments,overlap,interrupt,again,time_outs"))
 
+    def test_pytorch_can_ask_what_the_backend_supports(self):
+        self.passes(self.trouble("properties"))
+
+    def test_it_works_inside_pytorchs_debugging_wrapper(self):
+        self.passes(self.trouble("again"), TORCH_DISTRIBUTED_DEBUG="DETAIL")
+
     def test_verification_names_a_mismatch(self):
         self.passes(self.trouble("mismatch"), ICC_VERIFY="1")
 

@@ -20,11 +20,23 @@ Tensors = list[Tensor]
 
 MONITORED_BARRIER_TAG = 2**31 - 1
 
+# The wrapper of TORCH_DISTRIBUTED_DEBUG=DETAIL keeps only the C++ half of a backend alive.
+_in_use: set["Backend"] = set()
+
 
 class Backend(TorchBackend):  # type: ignore[misc]
+    # PyTorch's defaults for these and for `options` call themselves until the stack overflows.
+    supports_coalescing = supports_splitting = supports_shrinking = False
+    supports_reconfigure = supports_time_estimate = supports_window = False
+
     def __init__(self, group: Group) -> None:
         super().__init__(group.rank, group.size)
         self.group = group
+        _in_use.add(self)
+
+    @property
+    def options(self) -> Any:
+        return TorchBackend.Options("icc", timedelta(seconds=self.group.seconds))
 
     def _run(
         self, buffers: Calls, calls: Sequence[Call], results: Tensors, opts: Any
@@ -254,6 +266,8 @@ class Backend(TorchBackend):  # type: ignore[misc]
 
     def shutdown(self) -> None:
         self.group.close()
+        _in_use.discard(self)
 
     def abort(self) -> None:
         self.group.abort()
+        _in_use.discard(self)

@@ -219,6 +219,20 @@ def messages(t):
     return (output, source), (inputs[before], dist.get_global_rank(t.group, before))
 
 
+def batched_messages(t):
+    inputs, before = t.inputs(), (t.rank - 1) % t.size
+    if t.size == 1:
+        return None, None
+    own, output = t.own(inputs[t.rank]), t.blank(inputs[0])
+    batch = [
+        dist.P2POp(dist.irecv, output, group=t.group, group_peer=before),
+        dist.P2POp(dist.isend, own, group=t.group, group_peer=(t.rank + 1) % t.size),
+    ]
+    for work in dist.batch_isend_irecv(batch):
+        work.wait()
+    return output, inputs[before]
+
+
 def sparse_sum(t):
     t.dtype = torch.float32
     inputs = [each * (each > 2) for each in t.inputs()]
@@ -239,7 +253,7 @@ KINDS = (
     *(broadcast, all_reduce, all_reduce_coalesced, reduce, gather, scatter),
     *(all_gather, all_gather_single, all_gather_coalesced, single_coalesced),
     *(reduce_scatter, reduce_scatter_single, all_to_all, all_to_all_single),
-    *(messages, sparse_sum, premultiplied_sum),
+    *(messages, batched_messages, sparse_sum, premultiplied_sum),
 )
 
 warnings.simplefilter("ignore", FutureWarning)

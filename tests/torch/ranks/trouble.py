@@ -39,6 +39,16 @@ def bad_arguments(rank):
     still_works()
 
 
+def properties(rank):
+    backend = dist.new_group(timeout=timedelta(seconds=7))._get_backend(
+        torch.device("cpu")
+    )
+    check.assertEqual(backend.options._timeout, timedelta(seconds=7))
+    for name, member in vars(torch._C._distributed_c10d.Backend).items():
+        if name.startswith("supports_") and isinstance(member, property):
+            check.assertIs(getattr(backend, name), False)
+
+
 def overlap(rank):
     """Rank 1 can join the long call only once rank 0's has returned, and neither waits for it."""
     gate, tensor = dist.new_group(), torch.ones(1 << 22)
