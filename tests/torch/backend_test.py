@@ -102,6 +102,9 @@ class WithoutMpiexec(Case):
     def test_it_works_inside_pytorchs_debugging_wrapper(self):
         self.passes(self.trouble("again"), TORCH_DISTRIBUTED_DEBUG="DETAIL")
 
+    def test_a_barrier_ends_earlier_collectives(self):
+        self.passes(self.trouble("dropped_work"))
+
     def test_verification_names_a_mismatch(self):
         self.passes(self.trouble("mismatch"), ICC_VERIFY="1")
 

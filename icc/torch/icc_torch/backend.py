@@ -13,6 +13,7 @@ from torch._C._distributed_c10d import ErrorType
 from . import native
 from .calls import Calls
 from .group import Call, Group, seconds_of
+from .operation import pending_of
 from .tensors import is_plain_real, simple_reductions
 from .work import Work
 
@@ -56,8 +57,22 @@ class Backend(TorchBackend):  # type: ignore[misc]
         return Work(self.group.start(buffers.name, [call], buffers.finish), tensors)
 
     def barrier(self, opts: Any) -> Work | None:
-        calls = Calls(self.group, "barrier")
-        return self._run(calls, [(native.BARRIER, 0, 0, 0, 0, 0)], [], opts)
+        """As Gloo's does, it ends the earlier collectives, whose Work a script may have dropped."""
+        earlier = [
+            each
+            for each in pending_of(self.group)
+            if each.number and each.name != "barrier"
+        ]
+
+        def finish() -> None:
+            for operation in earlier:
+                operation.wait()
+
+        call = native.BARRIER, 0, 0, 0, 0, 0
+        if opts.asyncOp:
+            return Work(self.group.start("barrier", [call], finish, opts), [])
+        self.group.run("barrier", call, finish, opts)
+        return None
 
     def broadcast(self, tensors: Tensors, opts: Any) -> Work | None:
         calls = Calls(self.group, "broadcast")

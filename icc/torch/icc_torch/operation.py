@@ -48,6 +48,7 @@ class Operation:
 
     def enlist(self) -> None:
         """Once its fields are set."""
+        _unfinished[self] = None
         for request in self._requests:
             _pending[request] = self
         if not self._requests:
@@ -136,11 +137,14 @@ class Operation:
         finally:
             with self._lock:
                 self.error, self.is_over = error, True
+            _unfinished.pop(self, None)
             while self._callbacks:
                 self._callbacks.pop(0)()
 
 
 _pending: dict[int, Operation] = {}
+# In order of starting. One stays here while its results are copied back.
+_unfinished: dict[Operation, None] = {}
 _abandoned: list[object] = []
 
 
@@ -151,9 +155,7 @@ def abandon(buffers: object) -> None:
 
 
 def pending_of(owner: Owner) -> list[Operation]:
-    return [
-        each for each in dict.fromkeys(list(_pending.values())) if each.owner is owner
-    ]
+    return [each for each in list(_unfinished) if each.owner is owner]
 
 
 def _run_in_background() -> None:

@@ -63,6 +63,16 @@ def overlap(rank):
     check.assertIs(work.get_future().wait()[0], tensor)
 
 
+def dropped_work(rank):
+    for turn in range(20):
+        tensors = torch.ones(1 << 20), torch.ones(300, 300).T
+        for tensor in tensors:
+            dist.all_reduce(tensor, async_op=True)
+        if work := dist.barrier(async_op=turn % 2 == 1):
+            work.wait()
+        check.assertEqual([tensor[-1].min() for tensor in tensors], [2, 2])
+
+
 def time_outs(rank):
     hasty = [dist.new_group(timeout=timedelta(seconds=0.3)) for _ in range(3)]
     if rank == 0:
