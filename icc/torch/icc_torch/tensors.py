@@ -85,6 +85,15 @@ def check_usable(tensor: Tensor) -> None:
         )
 
 
+def check_writable(tensor: Tensor) -> None:
+    steps = zip(tensor.shape, tensor.stride())
+    if tensor.numel() and any(length > 1 and not step for length, step in steps):
+        raise ValueError(
+            "icc: cannot write to an expanded tensor, whose elements share memory; "
+            "pass its .contiguous() copy"
+        )
+
+
 class Buffers:
     """The memory of one call. A tensor that is not plain gets a copy that is."""
 
@@ -103,6 +112,7 @@ class Buffers:
     def updating(self, tensor: Tensor) -> Tensor:
         plain = self.reading(tensor)
         if plain is not tensor:
+            check_writable(tensor)
             self._copies_back.append((tensor, plain))
         return plain
 
@@ -113,6 +123,7 @@ class Buffers:
             self._kept.append(tensor)
             return tensor
         check_usable(tensor)
+        check_writable(tensor)
         plain = torch.empty(tensor.shape, dtype=tensor.dtype, device="cpu")
         self._copies_back.append((tensor, plain))
         return plain

@@ -32,6 +32,8 @@ def bad_arguments(rank):
     fails("2 times the other's 4", dist.all_gather_single, torch.ones(7), ones)
     fails("add up to", dist.all_to_all_single, torch.ones(4), ones, [2, 2], [1, 2])
     fails("dense", backend.broadcast, [ones.to_sparse()], dist.BroadcastOptions())
+    fails("icc: .*expanded", dist.all_reduce, ones[:1].expand(4))
+    fails("icc: .*expanded", dist.all_gather_single, ones[:1].expand(8), ones)
     with torch._subclasses.FakeTensorMode():
         on_gpu = torch.ones(4, device="cuda")
     fails("CUDA", backend.allreduce, [on_gpu], dist.AllreduceOptions())
