@@ -105,6 +105,9 @@ class WithoutMpiexec(Case):
     def test_a_barrier_ends_earlier_collectives(self):
         self.passes(self.trouble("dropped_work"))
 
+    def test_a_forked_process_is_refused_and_sighup_still_ends_one(self):
+        self.passes(self.trouble("forked"))
+
     def test_verification_names_a_mismatch(self):
         self.passes(self.trouble("mismatch"), ICC_VERIFY="1")
 

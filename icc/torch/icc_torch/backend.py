@@ -1,5 +1,6 @@
 """PyTorch's backend interface. Each method has the name and the arguments that PyTorch gives it."""
 
+import os
 import time
 from collections.abc import Sequence
 from datetime import timedelta
@@ -23,6 +24,14 @@ MONITORED_BARRIER_TAG = 2**31 - 1
 
 # The wrapper of TORCH_DISTRIBUTED_DEBUG=DETAIL keeps only the C++ half of a backend alive.
 _in_use: set["Backend"] = set()
+
+
+def _disown_groups() -> None:
+    for backend in _in_use:
+        backend.group.disown()
+
+
+os.register_at_fork(after_in_child=_disown_groups)
 
 
 class Backend(TorchBackend):  # type: ignore[misc]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import native
-from .job import Members
+from .job import FORKED, Members
 from .native import pack_call
 from .operation import SLICE, Operation, abandon, pending_of, start_background_thread
 
@@ -165,12 +165,17 @@ class Group:
         self._leave()
 
     def abort(self) -> None:
+        if not self.comm:
+            return
         for operation in pending_of(self):
             operation.give_up(
                 f"icc: {operation.name} was pending when its group was aborted"
             )
-        if self.comm:
-            self._leave()
+        self._leave()
+
+    def disown(self) -> None:
+        """In a forked process, which does not inherit MPI's shared memory."""
+        self.comm, self.failure = 0, FORKED
 
     def _leave(self) -> None:
         atexit.unregister(self._leave_at_exit)

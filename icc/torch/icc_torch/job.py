@@ -15,6 +15,9 @@ from . import native, pmi
 
 LEAST_TAG_LIMIT = 32767
 LONGEST_TEXT = 512
+FORKED = (
+    "icc: a forked process cannot use its parent's MPI; use the start method 'spawn'"
+)
 
 
 @dataclass
@@ -85,9 +88,7 @@ def join(store: pmi.Store, group: str, rank: int, size: int) -> Members:
     """Collective over the group's members. The first group of a process starts MPI."""
     global _job
     if _job and _job.process != os.getpid():
-        raise RuntimeError(
-            "icc: a forked process cannot use its parent's MPI; use the start method 'spawn'"
-        )
+        raise RuntimeError(FORKED)
     if is_under_launcher() or native.has_mpi_started():
         start_under_launcher()
 

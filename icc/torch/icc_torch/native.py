@@ -1,6 +1,7 @@
 """The package's own library, which calls iCC. native/native.h says what each function does."""
 
 import ctypes
+import os
 import struct
 from ctypes import c_bool, c_char_p, c_int, c_long, c_void_p
 from pathlib import Path
@@ -27,6 +28,9 @@ ANY_SOURCE = -1
 
 # One argument of bytes is the quickest to pass.
 pack_call = struct.Struct("8l").pack
+
+# UCX, once an MPI loads it, would take SIGHUP to mean "log more", and outlive its terminal.
+os.environ.setdefault("UCX_DEBUG_SIGNO", "0")
 
 # ctypes lets go of the interpreter's lock in every call.
 _library = ctypes.CDLL(str(Path(__file__).with_name("libicc_torch.so")))

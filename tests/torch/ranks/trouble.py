@@ -120,6 +120,22 @@ def again(rank):
         check.assertEqual(tensor, turn % 2)
 
 
+def forked(rank):
+    def misuse():
+        fails("a forked process", still_works)
+        dist.destroy_process_group()
+
+    def hang_up():
+        signal.raise_signal(signal.SIGHUP)
+
+    for target, status in (misuse, 0), (hang_up, -signal.SIGHUP):
+        child = torch.multiprocessing.get_context("fork").Process(target=target)
+        child.start()
+        child.join()
+        check.assertEqual(child.exitcode, status)
+    still_works()
+
+
 def raises(rank):
     if rank == 1:
         raise ZeroDivisionError("the first cause")
