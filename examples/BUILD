@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("//bazel:fortran.bzl", "adjoint_fortran_binary")
 load("//bazel:rules.bzl", "WARNINGS", "icc_binary")
 load("//tests/support:mpi_test.bzl", "mpi_run_test")
 load(":launched.bzl", "launched_example")
@@ -116,6 +117,13 @@ launched_example(
     env = {"ICC_TOPOLOGY": "mesh:2x2"},
     ranks = 4,
     deps = ["//icc/adjoint"],
+)
+
+launched_example(
+    name = "adjoint_burgers",
+    src = "adjoint_burgers.f90",
+    ranks = 3,
+    rule = adjoint_fortran_binary,
 )
 
 launched_example(

@@ -5,18 +5,19 @@ load("//tests/support:mpi_test.bzl", "mpi_run_test")
 
 _SECONDS = 120
 
-def launched_example(name, ranks, env = {}, **kwargs):
+def launched_example(name, ranks, env = {}, rule = icc_binary, **kwargs):
     """A program that `bazel run` starts under the host's mpiexec, and NAME_test, which does too.
 
     Args:
       name: the target to run. The program alone is NAME_bin.
       ranks: how many to launch.
       env: the environment of each rank.
-      **kwargs: for icc_binary, such as srcs and deps.
+      rule: what builds it.
+      **kwargs: for that rule, such as srcs and deps.
     """
     binary = ":{}_bin".format(name)
     mpiexec = Label("@icc_host_mpi//:mpiexec")
-    icc_binary(name = name + "_bin", **kwargs)
+    rule(name = name + "_bin", **kwargs)
     native.sh_binary(
         name = name,
         srcs = [Label("//tests/support:run_ranks.sh")],

@@ -4,6 +4,7 @@
 #include "benchmarks/adjoint/passive.h"
 #include "benchmarks/adjoint/pending.h"
 #include "benchmarks/adjoint/recording.h"
+#include "benchmarks/adjoint/transformed.h"
 #include "tools/harness/alternate.h"
 #include "tools/harness/launch.h"
 #include "tools/harness/report/table.h"
@@ -90,6 +91,11 @@ void measure_adjoint(const Options& options, const MpiJob& job) {
 
   if (job.leads()) print_ratio_heading("Passive data", kPassiveTarget, {"call", "plain", "AMPI"});
   for (const std::int64_t bytes : workload.passive_bytes) time_passive_calls(job, bytes);
+
+  if (job.leads()) {
+    print_ratio_heading("Source transformation", kTransformedTarget, {"call", "plain", "FW+BW"});
+  }
+  for (const std::int64_t bytes : workload.passive_bytes) time_transformed_calls(job, bytes);
 
   if (job.leads()) {
     print_ratio_heading("Reverse sweep", kReverseTarget, {"call", "record", "sweep"});

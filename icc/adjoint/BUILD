@@ -13,5 +13,4 @@ optional_library(
     ),
     hdrs = glob(["ampi/**/*.h"]),
     library = "ampi",
-    deps = ["//icc/mpi/types:constructors"],
 )

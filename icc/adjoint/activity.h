@@ -21,8 +21,9 @@ class Activity {
   bool after_fence();
 
  private:
+  // Others lower it. MPICH 4.0.2 rounds the base of a window down to a multiple of 16.
+  alignas(16) std::int64_t first_active_fence_ = std::numeric_limits<std::int64_t>::max();
   MPI_Win window_ = MPI_WIN_NULL;
-  std::int64_t first_active_fence_ = std::numeric_limits<std::int64_t>::max();  // Others lower it.
   std::int64_t fences_ = 0;
   bool is_active_ = false;
 };

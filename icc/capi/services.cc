@@ -5,6 +5,7 @@
 #include "icc/capi/library.h"
 #include "icc/cpp/bridge.h"
 #include "icc/mpi/types/kernels.h"
+#include "icc/mpi/types/packed_numbers.h"
 #include "icc/ops/copy.h"
 #include "icc/transport/backoff.h"
 #include "icc/transport/p2p/host_calls.h"
@@ -51,6 +52,15 @@ const HostType* iCC_detail_decode(const void* type, TypeStorage* storage,
 } catch (...) {
   *failure = std::current_exception();
   return nullptr;
+}
+
+bool iCC_detail_packed_numbers(const void* type, PackedNumbers* numbers,
+                               std::exception_ptr* failure) try {
+  *numbers = packed_numbers_of(*static_cast<const MPI_Datatype*>(type));
+  return true;
+} catch (...) {
+  *failure = std::current_exception();
+  return false;
 }
 
 bool iCC_detail_pack(const HostType* type, const void* array, long bytes, void* packed) try {

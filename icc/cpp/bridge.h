@@ -11,6 +11,7 @@
 namespace icc::core {
 class HostType;
 class NamedTable;
+struct PackedNumbers;
 struct TypeStorage;
 }  // namespace icc::core
 
@@ -158,6 +159,8 @@ void iCC_detail_combine(icc::detail::Operator op, iCC_g_Datatype type, const voi
 extern icc::core::NamedTable* const iCC_detail_named_types;
 const icc::core::HostType* iCC_detail_decode(const void* type, icc::core::TypeStorage* storage,
                                              std::exception_ptr* failure);
+bool iCC_detail_packed_numbers(const void* type, icc::core::PackedNumbers* numbers,
+                               std::exception_ptr* failure);
 
 // These move the first `bytes` of an array's packed form, and are false if memory runs out.
 bool iCC_detail_pack(const icc::core::HostType* type, const void* array, long bytes, void* packed);

@@ -27,11 +27,27 @@ declared_symbols() {
 }
 
 for variant in "${variants[@]}"; do declared_symbols "$variant"; done | sort -u >declared
-exported libicc_ampi.so | sed '/^_Z/d' | sort | diff declared - ||
+exported libicc_ampi.so | sed '/^_Z/d; /_$/d' | sort | diff declared - ||
   fail "the C names declared (<) and exported (>) differ"
 
-# C++ adds the tape's own methods, and the two functions that its headers call.
+# Fortran has a subroutine for each call but those of windows and of AD tools, and one common block.
 {
+  grep AMPI_ declared | grep -vE '_(Win_\w+|Get|Put|by_handle|A[A-Z_]+)$|^BK_|^AMPI_(Action|Tool)_'
+  echo active_types
+} | sed 's/.*/\L&_/' | sort | diff - <(exported libicc_ampi.so | grep -v ^_Z | grep _$ | sort) ||
+  fail "the Fortran names expected (<) and exported (>) differ"
+
+# Each path of the original library's gives its part of the interface, even to C89.
+for path in userIF/{passThrough,nt,modified,st,pairedWith,request,window,activity} \
+  libCommon/{modified,st} adTool/support bookkeeping/support; do
+  printf '#include <ampi/%s.h>\n' userIF/libConfig "$path" >path.c
+  echo 'AMPI_Activity activity = AMPI_ACTIVE; void (*turn)(void*, void*) = ADTOOL_AMPI_Turn;' >>path.c
+  compile -std=gnu89 -fsyntax-only path.c || fail "ampi/$path.h does not compile"
+done
+
+# C++ adds the tape's own methods, and the functions that its headers call.
+{
+  echo icc::adjoint::detail::adolc_support
   echo icc::adjoint::detail::record
   echo icc::adjoint::detail::use_tape
   grep -v '= delete' "$prefix/include/ampi/tape.h" | grep -oP '^  ([\w&]+ )?\K~?\w+(?=\()' |

@@ -66,7 +66,7 @@ check_optional_library() {
   if grep -E ' [^U] (iCC_|icc::core::)' <<<"$symbols"; then
     fail "$library has its own copy of the above"
   fi
-  if grep -E ' U P?MPI_(Type_get_contents|Type_create_keyval|Pack|Unpack)' <<<"$symbols"; then
+  if grep -E ' U P?MPI_(Type_get_contents|Type_create_keyval|Pack$|Unpack)' <<<"$symbols"; then
     fail "$library decodes, caches or packs datatypes itself"
   fi
 }

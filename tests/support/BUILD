@@ -8,6 +8,14 @@ exports_files([
 ])
 
 icc_library(
+    name = "yielding_host",
+    testonly = True,
+    srcs = ["yielding_host.cc"],
+    linkopts = ["-ldl"],
+    alwayslink = True,
+)
+
+icc_library(
     name = "host",
     testonly = True,
     hdrs = ["host.h"],
@@ -19,12 +27,11 @@ icc_library(
     testonly = True,
     srcs = [
         "mpi_main.cc",
-        "yielding_host.cc",
     ],
     copts = ["-O1"],
-    linkopts = ["-ldl"],
     deps = [
         ":host",
+        ":yielding_host",
         "//bazel:gtest",
     ],
     alwayslink = True,

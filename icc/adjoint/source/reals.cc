@@ -2,42 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <span>
 
 #include "icc/adjoint/errors.h"
-#include "icc/mpi/types/type_graph.h"
 
 namespace icc::ampi {
 namespace {
-
-// A type's packed form, as stretches of one kind.
-struct Signature {
-  struct Stretch {
-    Kind kind;
-    std::int64_t bytes;
-  };
-
-  void append(Stretch stretch) {
-    size += stretch.bytes;
-    if (!stretches.empty() && stretches.back().kind == stretch.kind) {
-      stretches.back().bytes += stretch.bytes;
-    } else if (stretch.bytes > 0) {
-      stretches.push_back(stretch);
-    }
-  }
-
-  void append(const Signature& part, std::int64_t copies) {
-    has_complex |= part.has_complex;
-    if (part.stretches.size() == 1) return append({part.stretches[0].kind, part.size * copies});
-    for (std::int64_t copy = 0; copy < copies && part.size > 0; ++copy) {
-      for (const Stretch& stretch : part.stretches) append(stretch);
-    }
-  }
-
-  std::vector<Stretch> stretches;
-  std::int64_t size = 0;
-  bool has_complex = false;
-};
 
 Kind kind_of(core::Number number) {
   using enum core::Family;
@@ -48,47 +17,22 @@ Kind kind_of(core::Number number) {
                                      " bytes, whose adjoints cannot be sent; use those of 4 or 8");
 }
 
-Signature signature_of_predefined(const HostType& type) {
-  const auto [value, index] = type.meaning;
-  Signature signature;
-  signature.has_complex = value.family >= core::Family::complex;
-  signature.append({kind_of(value), type.size - index.size});
-  signature.append({kind_of(index), index.size});
-  return signature;
-}
-
-Signature signature_of(MPI_Datatype type) {
-  return fold_type<Signature>(type, [](const TypeConstructor& node,
-                                       std::span<const Signature* const> parts) {
-    if (node.is_predefined) return signature_of_predefined(type_of(node.handle));
-    Signature whole;
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-      const Signature& part = *parts[index];
-      if (part.size == 0) continue;
-      const bool is_struct = node.combiner == MPI_COMBINER_STRUCT;
-      whole.append(part, is_struct ? node.numbers[1 + index] : size_of(node.handle) / part.size);
-    }
-    return whole;
-  });
-}
-
-// The signature says what the packed bytes are, and the type map where they come from.
+// The packed numbers say what the bytes are, and the type map where they come from.
 Reals find_reals(const HostType& type) {
-  Signature signature = signature_of(type.handle);
   Reals reals{.runs = {},
               .packed_starts = {},
               .size = type.size,
               .extent = type.extent,
-              .is_predefined = type.element == &type,
-              .has_complex = signature.has_complex};
-  auto stretch = signature.stretches.begin();
+              .is_predefined = type.element == &type};
+  core::PackedNumbers numbers = bridged::packed_numbers_of(type.handle);
+  auto stretch = numbers.runs.begin();
   std::int64_t packed = 0;
   core::for_each_run(type.map, [&](std::int64_t offset, std::int64_t left, int /*mark*/) {
     while (left > 0) {
       const std::int64_t bytes = std::min(left, stretch->bytes);
-      if (stretch->kind != Kind::passive) {
-        reals.runs.push_back(
-            {offset, bytes / Field::unit(stretch->kind), stretch->kind == Kind::floats});
+      if (const Kind kind = kind_of(stretch->number); kind != Kind::passive) {
+        reals.has_complex |= stretch->number.family >= core::Family::complex;
+        reals.runs.push_back({offset, bytes / Field::unit(kind), kind == Kind::floats});
         reals.packed_starts.push_back(packed);
         reals.count += reals.runs.back().count;
         reals.real_bytes += bytes;

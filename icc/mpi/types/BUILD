@@ -2,17 +2,10 @@ load("//bazel:rules.bzl", "icc_library")
 
 icc_library(
     name = "types",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["type_constructor.cc"],
-    ),
+    srcs = glob(["*.cc"]),
     hdrs = glob(
         ["*.h"],
-        exclude = [
-            "bridged.h",
-            "type_constructor.h",
-            "type_graph.h",
-        ],
+        exclude = ["bridged.h"],
     ),
     # A fused multiply-add would make a complex product depend on the order of its operands.
     copts = ["-ffp-contract=off"],
@@ -22,24 +15,11 @@ icc_library(
         "//tests:__subpackages__",
     ],
     deps = [
-        ":constructors",
         "//icc/base",
         "//icc/mpi",
         "//icc/ops",
         "@icc_host_mpi//:mpi",
     ],
-)
-
-# It keeps no state, so an optional library may link a copy.
-icc_library(
-    name = "constructors",
-    srcs = ["type_constructor.cc"],
-    hdrs = [
-        "type_constructor.h",
-        "type_graph.h",
-    ],
-    visibility = ["//icc/adjoint:__pkg__"],
-    deps = ["//icc/mpi"],
 )
 
 # Headers only, so that an optional library that bypasses the bridge fails to link.
@@ -50,6 +30,7 @@ icc_library(
         "datatype.h",
         "kernels.h",
         "number.h",
+        "packed_numbers.h",
         "type_map.h",
     ],
     visibility = [

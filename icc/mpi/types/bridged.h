@@ -10,6 +10,7 @@
 
 #include "icc/cpp/bridge.h"
 #include "icc/mpi/types/datatype.h"
+#include "icc/mpi/types/packed_numbers.h"
 
 namespace icc::bridged {
 
@@ -18,7 +19,7 @@ using core::Family;
 using core::HostType;
 using core::TypeStorage;
 
-// These do what their namesakes in datatype.h do.
+// These do what their namesakes in this folder do.
 inline const HostType* find_named(MPI_Datatype type) {
   return iCC_detail_named_types->slot_for(type).datatype;
 }
@@ -28,6 +29,13 @@ inline const HostType& decoded_datatype(MPI_Datatype type, TypeStorage* storage 
   const HostType* const decoded = iCC_detail_decode(&type, storage, &failure);
   if (decoded == nullptr) std::rethrow_exception(failure);
   return *decoded;
+}
+
+inline core::PackedNumbers packed_numbers_of(MPI_Datatype type) {
+  core::PackedNumbers numbers;
+  std::exception_ptr failure;
+  if (!iCC_detail_packed_numbers(&type, &numbers, &failure)) std::rethrow_exception(failure);
+  return numbers;
 }
 
 inline void pack(const HostType& type, const void* array, std::int64_t bytes, void* packed) {

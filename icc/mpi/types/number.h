@@ -20,6 +20,8 @@ enum class Family : std::uint8_t {
 };
 
 struct Number {
+  bool operator==(const Number&) const = default;
+
   Family family = Family::none;
   int size = 0;
 };

@@ -1,5 +1,6 @@
-load("//bazel:rules.bzl", "icc_library")
-load("//tests/support:mpi_test.bzl", "FEWEST_RANKS_WITH_WINDOWS", "mpi_test")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("//bazel:rules.bzl", "WARNINGS", "icc_library")
+load("//tests/support:mpi_test.bzl", "FEWEST_RANKS_WITH_WINDOWS", "mpi_run_test", "mpi_test")
 
 # Debian's libadolc-dev.
 icc_library(
@@ -20,3 +21,32 @@ mpi_test(
         "//icc/adjoint",
     ],
 )
+
+[
+    (
+        cc_binary(
+            name = name,
+            testonly = True,
+            srcs = [name + ".cc"],
+            copts = WARNINGS + ["-std=c++11"] + copts,
+            deps = ["//icc/adjoint"] + deps,
+        ),
+        mpi_run_test(
+            name = name + "_test",
+            binary = name,
+            ranks = [3],
+        ),
+    )
+    for name, copts, deps in [
+        (
+            "unchanged_program",
+            [],
+            [":system_adolc"],
+        ),
+        (
+            "other_adouble",
+            ["-fno-exceptions"],
+            [],
+        ),
+    ]
+]
