@@ -21,7 +21,7 @@ class Activity {
   bool after_fence();
 
  private:
-  // Others lower it. MPICH 4.0.2 rounds the base of a window down to a multiple of 16.
+  // Others lower it. It is aligned for the reason in host_window.cc.
   alignas(16) std::int64_t first_active_fence_ = std::numeric_limits<std::int64_t>::max();
   MPI_Win window_ = MPI_WIN_NULL;
   std::int64_t fences_ = 0;

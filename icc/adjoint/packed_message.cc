@@ -177,7 +177,7 @@ class Incoming : public Message {
 
   void complete(MPI_Status& status) override {
     const Header header = header_of(status);
-    check_header(header, "rank " + to_string(status.MPI_SOURCE));
+    check_header(header, status.MPI_SOURCE);
     const std::byte* const body = words_.bytes() + (mode_ == Mode::passive ? 0 : kHeaderBytes);
     if (values_) values_->unpack(body, header.bytes);
     if (tangents_) tangents_->unpack(body + header.bytes, header.detail);
@@ -203,34 +203,35 @@ class Incoming : public Message {
     return {Mode::passive, 0, 0, 0, length, 0};
   }
 
-  void check_header(const Header& header, const std::string& sender) {
+  void check_header(const Header& header, int source) {
+    const auto sender = [&] { return "rank " + to_string(source); };
     if (header.mode != mode_) {
-      throw UsageError(MPI_ERR_TYPE, sender + " sent " + describe(header.mode) +
+      throw UsageError(MPI_ERR_TYPE, sender() + " sent " + describe(header.mode) +
                                          " to a receive of " + describe(mode_) +
                                          "; use the same kind at both ends");
     }
     if (header.bytes > capacity_ || (tangents_ && header.detail > tangents_->bytes())) {
-      throw UsageError(MPI_ERR_TRUNCATE, sender + " sent " + to_string(header.bytes) +
+      throw UsageError(MPI_ERR_TRUNCATE, sender() + " sent " + to_string(header.bytes) +
                                              " bytes to a receive of " + to_string(capacity_) +
                                              "; pass a larger count");
     }
     const auto sent_by = static_cast<AMPI_CallCode>(header.call);
     if (mode_ != Mode::passive && is_verifying() && sent_by != sender_named_by(pairing_)) {
       throw UsageError(MPI_ERR_ARG, std::string("the pairing is ") + kPairings[pairing_] + " but " +
-                                        sender + " called " + name_of(sent_by) +
+                                        sender() + " called " + name_of(sent_by) +
                                         "; name the sender's call");
     }
     if (mode_ != Mode::active) return;
     if (header.bytes < capacity_) active_ = active_.front(header.bytes);
     if (active_.actives() != header.detail || active_.bytes() != header.bytes) {
-      throw UsageError(MPI_ERR_TYPE, sender + " sent " + to_string(header.detail) +
+      throw UsageError(MPI_ERR_TYPE, sender() + " sent " + to_string(header.detail) +
                                          " active elements where this type has " +
                                          to_string(active_.actives()) + "; use matching types");
     }
     if (header.serial != 0 && !is_recording()) {
       throw UsageError(
           MPI_ERR_OTHER,
-          sender + " recorded this message but this rank is not recording; record on both");
+          sender() + " recorded this message but this rank is not recording; record on both");
     }
   }
 

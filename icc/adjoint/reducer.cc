@@ -23,7 +23,7 @@ void Reducer::reduce(const double* in, double* out) const {
 
 void Reducer::linearise(const double* in, const double* out) {
   if (op_ == MPI_PROD) find_products_of_others(in);
-  if (op_ == MPI_MIN || op_ == MPI_MAX) find_shares_of_winners(in, out);
+  if (op_ == MPI_MIN || op_ == MPI_MAX) count_winners(in, out);
 }
 
 // Those before times those after, since a division would fail at a zero.
@@ -36,7 +36,7 @@ void Reducer::find_products_of_others(const double* in) {
   for (std::int64_t index = 0; index < count_; ++index) partials_[index] *= after[index];
 }
 
-void Reducer::find_shares_of_winners(const double* in, const double* out) {
+void Reducer::count_winners(const double* in, const double* out) {
   const Communicator& comm = state_->comm();
   const Words spread(root_ && comm.rank() != *root_ ? count_ : 0);
   if (root_) {
@@ -44,22 +44,26 @@ void Reducer::find_shares_of_winners(const double* in, const double* out) {
     comm.bcast(std::span(result, count_), *root_);
     out = result;
   }
-  const auto wins = [&](std::int64_t index) {
-    return in[index] == out[index] || std::isnan(in[index]);
-  };
-  std::vector<int> winners(count_);
-  for (std::int64_t index = 0; index < count_; ++index) winners[index] = wins(index) ? 1 : 0;
-  comm.allreduce(winners, sum);
-  partials_.resize(count_);
-  for (std::int64_t index = 0; index < count_; ++index)
-    partials_[index] = wins(index) ? 1.0 / winners[index] : 0;
+  const auto wins = std::make_unique_for_overwrite<int[]>(count_);
+  winners_ = std::make_unique_for_overwrite<int[]>(count_);
+  const std::span own(wins.get(), count_), all(winners_.get(), count_);
+  for (std::size_t index = 0; index < own.size(); ++index)
+    own[index] =
+        static_cast<int>(in[index] == out[index]) | static_cast<int>(std::isnan(in[index]));
+  comm.allreduce(own, all, sum);
+  for (std::size_t index = 0; index < own.size(); ++index) all[index] *= own[index];
 }
 
+// A partial derivative of 0 cancels even an infinite one.
 void Reducer::weigh(int width, double* derivatives) const {
   for (const double partial : partials_) {
-    // A loser's derivative must not count even if it is infinite.
     for (int lane = 0; lane < width; ++lane, ++derivatives)
       *derivatives = partial == 0 || *derivatives == 0 ? 0 : *derivatives * partial;
+  }
+  for (const int winners : std::span(winners_.get(), winners_ != nullptr ? count_ : 0)) {
+    for (int lane = 0; winners != 1 && lane < width; ++lane)
+      derivatives[lane] = winners == 0 ? 0 : derivatives[lane] / winners;
+    derivatives += width;
   }
 }
 

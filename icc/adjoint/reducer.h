@@ -38,14 +38,16 @@ class Reducer {
 
  private:
   void find_products_of_others(const double* in);
-  void find_shares_of_winners(const double* in, const double* out);
+  void count_winners(const double* in, const double* out);
   void weigh(int width, double* derivatives) const;
 
   std::shared_ptr<CommState> state_;
   MPI_Op op_;
   Root root_;
   std::int64_t count_;
-  std::vector<double> partials_;  // None for a sum.
+  std::vector<double> partials_;  // Of a product.
+  // Of a minimum or maximum: for each element, how many ranks have won it, or 0 if this one lost.
+  std::unique_ptr<int[]> winners_;
 };
 
 }  // namespace icc::ampi

@@ -19,12 +19,10 @@ auto& windows() {
 }
 
 void expose(Window& window, Exposure own, MPI_Info info) {
-  MPI_Comm comm = window.state->host();
-  check(
-      MPI_Win_create(window.base, own.size, static_cast<int>(own.unit), info, comm, &window.plain));
+  window.plain.create(*window.state, window.base, own, info);
   window.activity = {};
-  window.activity.open(comm);
-  window.exposures = window.state->comm().allgather(own);
+  window.activity.open(window.state->host());
+  window.state->comm().barrier();
 }
 
 std::int64_t actives_in(const std::vector<Field>& fields) {
@@ -43,8 +41,7 @@ std::shared_ptr<Window> create_window(const std::shared_ptr<CommState>& state, v
   window->state = state;
   window->base = base;
   expose(*window, {size, unit}, info);
-  if (tangents)
-    check(MPI_Win_create(*tangents, size, unit, info, state->host(), &window->tangents));
+  if (tangents) window->tangents.create(*state, *tangents, {size, unit}, info);
   void* const key = displaced(nullptr, ++made);
   windows()[key] = window;
   handle = {&window->base,          base, key,           size, &window->access_epoch,
@@ -59,10 +56,10 @@ void free_window(Window& window, AMPI_Win& handle) {
                                            to_string(window.access_epoch.accesses[0].target) +
                                            " has not taken effect; call AMPI_Win_fence first");
   }
-  forget_stored_window(&window.plain);
-  if (window.tangents != MPI_WIN_NULL) check(MPI_Win_free(&window.tangents));
-  if (window.plain != MPI_WIN_NULL) {
-    check(MPI_Win_free(&window.plain));
+  forget_stored_window(&window.plain.handle);
+  if (window.tangents.handle != MPI_WIN_NULL) check(MPI_Win_free(&window.tangents.handle));
+  if (window.plain.handle != MPI_WIN_NULL) {
+    check(MPI_Win_free(&window.plain.handle));
     window.activity.close();
   }
   windows().erase(handle.idx);
@@ -81,28 +78,29 @@ std::shared_ptr<Window> find_window(const AMPI_Win* handle) {
 }
 
 void Window::fence(int assertion) {
-  if (plain == MPI_WIN_NULL) expose(*this, exposures[state->comm().rank()], MPI_INFO_NULL);
+  if (plain.handle == MPI_WIN_NULL)
+    expose(*this, plain.exposures[state->comm().rank()], MPI_INFO_NULL);
   ++fences;
-  activity.before_fence(!access_epoch.accesses.empty(), static_cast<int>(exposures.size()));
-  check(MPI_Win_fence(assertion, plain));
-  if (tangents != MPI_WIN_NULL) check(MPI_Win_fence(assertion, tangents));
+  activity.before_fence(!access_epoch.accesses.empty(), static_cast<int>(plain.exposures.size()));
+  check(MPI_Win_fence(assertion, plain.handle));
+  if (tangents.handle != MPI_WIN_NULL) check(MPI_Win_fence(assertion, tangents.handle));
   if (activity.after_fence()) state->run([&] { access_epoch.close(state, base); });
 }
 
-void OneSided::on_host(MPI_Win window) const {
-  check(
-      is_put
-          ? MPI_Put(origin.buffer, origin.count, origin.type, target, place, count, type, window)
-          : MPI_Get(origin.buffer, origin.count, origin.type, target, place, count, type, window));
+void OneSided::on_host(const HostWindow& window) const {
+  const auto [buffer, length, own_type] = origin;
+  const MPI_Aint at = window.displacement(target, place);
+  check(is_put ? MPI_Put(buffer, length, own_type, target, at, count, type, window.handle)
+               : MPI_Get(buffer, length, own_type, target, at, count, type, window.handle));
 }
 
 std::int64_t OneSided::target_offset(const Window& window) const {
-  if (target < 0 || target >= std::ssize(window.exposures)) {
+  if (target < 0 || target >= std::ssize(window.plain.exposures)) {
     throw UsageError(MPI_ERR_RANK, "the target is rank " + to_string(target) +
                                        "; pass one from 0 to " +
-                                       to_string(window.exposures.size() - 1));
+                                       to_string(window.plain.exposures.size() - 1));
   }
-  const auto [size, unit] = window.exposures[target];
+  const auto [size, unit, padding] = window.plain.exposures[target];
   if (place >= 0 && place <= size / unit) return place * unit;
   throw UsageError(MPI_ERR_RMA_RANGE,
                    "the displacement " + to_string(place) + " lies outside the " + to_string(size) +
@@ -110,7 +108,7 @@ std::int64_t OneSided::target_offset(const Window& window) const {
 }
 
 void OneSided::check_range(const Window& window, std::int64_t first, std::int64_t bytes) const {
-  const std::int64_t size = window.exposures[target].size;
+  const std::int64_t size = window.plain.exposures[target].size;
   if (first >= 0 && first + bytes <= size) return;
   throw UsageError(MPI_ERR_RMA_RANGE, "bytes " + to_string(first) + " to " +
                                           to_string(first + bytes) + " lie outside the " +
@@ -164,7 +162,7 @@ int access_window(const char* function, const AMPI_Win& handle, const OneSided& 
 int access_tangents(const char* function, const AMPI_Win& handle, OneSided values,
                     OneSided tangents) {
   return on_window(function, &handle, [&](const auto& window) {
-    if (window->tangents == MPI_WIN_NULL)
+    if (window->tangents.handle == MPI_WIN_NULL)
       throw UsageError(MPI_ERR_WIN, "the window has no tangents; make it with TLS_AMPI_Win_create");
     for (MPI_Datatype* type :
          {&values.origin.type, &values.type, &tangents.origin.type, &tangents.type})

@@ -4,17 +4,12 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "icc/adjoint/access_epoch.h"
 #include "icc/adjoint/activity.h"
+#include "icc/adjoint/host_window.h"
 
 namespace icc::ampi {
-
-struct Exposure {
-  std::int64_t size;
-  std::int64_t unit;
-};
 
 struct WindowSweep;
 
@@ -23,10 +18,9 @@ struct Window {
 
   std::shared_ptr<CommState> state;
   void* base = nullptr;
-  std::vector<Exposure> exposures;  // By rank.
-  MPI_Win plain = MPI_WIN_NULL;  // Null in one that was freed and restored, until its next fence.
-  MPI_Win* plain_address = &plain;
-  MPI_Win tangents = MPI_WIN_NULL;
+  HostWindow plain;  // Its handle is null in one that was freed and restored, until the next fence.
+  MPI_Win* plain_address = &plain.handle;
+  HostWindow tangents;
   std::int64_t fences = 0;
   Activity activity;
   AccessEpoch access_epoch;
@@ -55,7 +49,7 @@ int on_window(const char* function, const AMPI_Win* handle, Body body) {
 }
 
 struct OneSided {
-  void on_host(MPI_Win window) const;
+  void on_host(const HostWindow& window) const;
   void log(Window& window) const;
 
   // These throw unless the target, and those bytes of its window, exist.

@@ -44,6 +44,28 @@ class Transformed : public AdjointTest {
   double x = rank, y = -1, xb = 0, yb = rank + 1;
 };
 
+TEST_F(Transformed, WindowMayStartAtAnyAddress) {
+  alignas(16) std::array<float, 8> memory{};
+  const int first = 1 + rank % 4;
+  float own = static_cast<float>(rank + 1), own_b = 0;
+  std::array<float, 2> adjoints = {5, 7};
+  AMPI_Win window;
+  ok(FW_AMPI_Win_create(&memory[first], 8, 4, MPI_INFO_NULL, world, &window));
+  ok(FW_AMPI_Win_fence(0, window));
+  ok(FW_AMPI_Put(&own, 1, MPI_FLOAT, next, 1, 1, MPI_FLOAT, window));
+  ok(FW_AMPI_Win_fence(0, window));
+  std::array<float, 8> expected{};
+  expected[first + 1] = static_cast<float>(previous + 1);
+  EXPECT_EQ(memory, expected);
+
+  ADTOOL_AMPI_Turn(&memory[first], adjoints.data());
+  ok(BW_AMPI_Win_fence(0, window));
+  ok(BW_AMPI_Put(&own_b, 1, MPI_FLOAT, next, 1, 1, MPI_FLOAT, window));
+  ok(BW_AMPI_Win_fence(0, window));
+  ok(BW_AMPI_Win_create(adjoints.data(), 8, 4, MPI_INFO_NULL, world, &window));
+  EXPECT_EQ(own_b, 7);
+}
+
 TEST_F(Transformed, NestedSweepLeavesTheOuterAdjointsAlone) {
   shift(&x, &y);
   ok(FW_AMPI_Barrier(world));
