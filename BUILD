@@ -6,6 +6,8 @@ load("//bazel:version.bzl", "VERSION")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["MODULE.bazel"])
+
 # What a Bazel project depends on: the library, the optional ones, and the drop-in.
 
 alias(

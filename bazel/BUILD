@@ -9,6 +9,19 @@ config_setting(
     define_values = {"icc_install": "smpi"},
 )
 
+config_setting(
+    name = "strict",
+    define_values = {"icc_warnings": "errors"},
+)
+
+platform(
+    name = "aarch64",
+    constraint_values = [
+        "@platforms//cpu:aarch64",
+        "@platforms//os:linux",
+    ],
+)
+
 # Libraries that come from the system's packages.
 
 cc_library(

@@ -1,5 +1,7 @@
 """Fortran programs that use Adjoinable MPI."""
 
+load("@icc_host_mpi//:paths.bzl", "IS_STANDARD_ABI")
+
 def adjoint_fortran_binary(name, src, includes = [], **kwargs):
     """Compiles one file with the host's mpifort, and links it with the shared libraries.
 
@@ -25,6 +27,7 @@ def adjoint_fortran_binary(name, src, includes = [], **kwargs):
             for library in libraries
         ]),
         executable = True,
+        target_compatible_with = ["@platforms//:incompatible"] if IS_STANDARD_ABI else [],
         tools = [mpifort],
         **kwargs
     )

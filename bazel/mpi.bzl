@@ -26,6 +26,10 @@ FAMILY = {family}
 MPICC = {mpicc}
 MPIEXEC = {mpiexec}
 
+# Such as "MPICH 4.0.2".
+HOST_NAME = {name}
+IS_STANDARD_ABI = {is_standard_abi}
+
 # What a C compiler needs to use this MPI outside Bazel.
 DEFINES = {defines}
 INCLUDE_DIRECTORIES = {include_directories}
@@ -58,7 +62,7 @@ def _find_wrapper(ctx):
 
 def _sibling(wrapper, names):
     """The first of these programs that lies beside the wrapper, with its suffix if it has one."""
-    suffix = wrapper.basename.partition("mpicc")[2]
+    suffix = wrapper.basename.partition("mpicc")[2].removesuffix("_abi")
     paths = [wrapper.dirname.get_child(name + suffix) for name in names]
     return ([path for path in paths if path.exists] + paths)[0]
 
@@ -83,25 +87,46 @@ def _run_paths(flags):
            not (directory.startswith("/usr/lib/") and "-linux-" in directory.split("/")[-1])
     ]
 
-def _preprocess(ctx, directories, options):
-    """What the C preprocessor prints for MPI's headers, as words."""
-    ctx.file("probe.c", _PROBE)
-    flags = ["-I" + directory for directory in directories] + ["-D" + name for name in _DEFINES]
-    return _words(_output(ctx, [ctx.os.environ.get("CC", "gcc"), "probe.c"] + flags + options))
+def _defines(flags):
+    """Those that choose an interface, such as MPI_ABI, and not how the MPI itself was compiled."""
+    return [name for name in _values(flags, "-D") if "MPI" in name and name not in _DEFINES] + _DEFINES
 
-def _link_headers(ctx, directories):
+def _preprocess(ctx, flags, options):
+    """What the C preprocessor prints for MPI's headers, given the wrapper's flags."""
+    ctx.file("probe.c", _PROBE)
+    used = ["-I" + path for path in _include_directories(flags)] + ["-D" + name for name in _defines(flags)]
+    return _output(ctx, [ctx.os.environ.get("CC", "gcc"), "probe.c"] + used + options)
+
+def _include_directories(flags):
+    return [directory.rstrip("/") for directory in _values(flags, "-I")]
+
+def _link_headers(ctx, flags):
     """Links only what MPI's headers include: other packages may share their directory."""
-    for header in _preprocess(ctx, directories, ["-MM"]):
-        homes = [directory for directory in directories if header.startswith(directory + "/")]
+    for header in _words(_preprocess(ctx, flags, ["-MM"])):
+        homes = [directory for directory in _include_directories(flags) if header.startswith(directory + "/")]
         link = "include" + header[len(homes[0]):] if homes else None
         if link and not ctx.path(link).exists:
             ctx.symlink(header, link)
 
-def _family(ctx, directories):
-    macros = _preprocess(ctx, directories, ["-E", "-dM"])
+def _macros(ctx, flags):
+    definitions = [_words(line) for line in _preprocess(ctx, flags, ["-E", "-dM"]).splitlines()]
+    return {words[1]: " ".join(words[2:]) for words in definitions}
+
+def _family(macros):
     if "OPEN_MPI" in macros:
         return "openmpi"
     return "mpich" if "MPICH_VERSION" in macros else "other"
+
+def _host_name(ctx, wrapper, macros):
+    if "OPEN_MPI" in macros:
+        return "Open MPI " + ".".join([macros["OMPI_{}_VERSION".format(part)] for part in ["MAJOR", "MINOR", "RELEASE"]])
+    if "MPICH_VERSION" in macros:
+        # MVAPICH's header calls it MPICH.
+        program = _sibling(wrapper, ["mpichversion"])
+        is_mvapich = program.exists and ctx.execute([program]).stdout.startswith("MVAPICH")
+        return ("MVAPICH " if is_mvapich else "MPICH ") + macros["MPICH_VERSION"]
+    form = "the standard ABI of MPI {}.{}" if "MPI_ABI_VERSION" in macros else "a library of MPI {}.{}"
+    return form.format(macros["MPI_VERSION"], macros["MPI_SUBVERSION"])
 
 def _script(ctx, name, program, settings = [], flags = []):
     ctx.file(name, "#!/bin/sh\n{}\n".format(
@@ -129,8 +154,8 @@ def _mpi_repository(ctx):
     wrapper = _find_wrapper(ctx)
     launcher = _sibling(wrapper, ["mpiexec", "mpirun"])
     flags = _words(_output(ctx, [str(wrapper), "-show"]))
-    directories = [directory.rstrip("/") for directory in _values(flags, "-I")]
-    _link_headers(ctx, directories)
+    macros = _macros(ctx, flags)
+    _link_headers(ctx, flags)
     link_flags = _run_paths(flags) + [
         flag
         for flag in flags
@@ -143,13 +168,15 @@ def _mpi_repository(ctx):
     # Fortran's module files suit only some versions of a compiler.
     fortran_wrapper = _sibling(wrapper, ["mpifort", "mpif90"])
     _compiler_script(ctx, "mpifort", fortran_wrapper, "FC", "gfortran", prefer_bundled = True)
-    ctx.file("BUILD", _BUILD.format(defines = _DEFINES, linkopts = link_flags))
+    ctx.file("BUILD", _BUILD.format(defines = _defines(flags), linkopts = link_flags))
     ctx.file("paths.bzl", _PATHS.format(
-        family = repr(_family(ctx, directories)),
+        family = repr(_family(macros)),
+        name = repr(_host_name(ctx, wrapper, macros)),
+        is_standard_abi = _family(macros) == "other" and "MPI_ABI_VERSION" in macros,
         mpicc = repr(str(wrapper)),
         mpiexec = repr(str(launcher)),
-        defines = _DEFINES,
-        include_directories = directories,
+        defines = _defines(flags),
+        include_directories = _include_directories(flags),
         link_flags = link_flags,
     ))
 
@@ -192,7 +219,7 @@ def _simgrid_repository(ctx):
         ctx.file("smpirun")
         return
     flags = _words(_output(ctx, [str(wrapper), "-show"]))
-    _link_headers(ctx, _values(flags, "-I"))
+    _link_headers(ctx, flags)
     _script(ctx, "smpirun", wrapper.dirname.get_child("smpirun"))
     link_flags = _run_paths(flags) + [flag for flag in flags if flag[:2] in ["-L", "-l"]]
     ctx.file("BUILD", _SIMGRID_BUILD.format(linkopts = link_flags, constraints = []))

@@ -2,7 +2,11 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
-WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Werror"]
+# A newer compiler or MPI has new warnings, so only --config=strict makes them errors.
+WARNINGS = ["-Wall", "-Wextra", "-Wshadow"] + select({
+    Label("//bazel:strict"): ["-Werror"],
+    "//conditions:default": [],
+})
 
 _COPTS = WARNINGS + ["-std=c++20", "-fvisibility=hidden", "-fvisibility-inlines-hidden"]
 

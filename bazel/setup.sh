@@ -12,10 +12,12 @@ die() {
 
 has_command() { command -v "$1" >/dev/null; }
 
+is_debian() { has_command dpkg-query && has_command apt-get; }
+
 # Installs those of the Debian packages listed in file $1 that are missing. Other systems are left to
 # their owners.
 need_debian_packages() {
-  has_command dpkg-query || return 0
+  is_debian || return 0
   local wanted installed package missing=()
   mapfile -t wanted < <(grep -v -e '^#' -e '^$' "$1")
   installed=$(dpkg-query --show --showformat='<${Package} ${db:Status-Status}>' "${wanted[@]}" \
@@ -61,21 +63,24 @@ need_conda_packages() {
 }
 
 # Sets the array "host_flags" to the flags with which Bazel builds over host $1, installing that if
-# need be: mpich, openmpi, or conda-forge's mpich5 and openmpi5.
+# need be: mpich, openmpi, or conda-forge's mpich5, openmpi5 and mvapich. Host abi is MPICH 5 through
+# MPI's standard ABI.
 need_host() {
-  local packages
+  local environment=$1 wrapper=mpicc packages
   # shellcheck disable=SC2034 # It is for the caller.
   case $1 in
     mpich) host_flags=() && return ;;
     openmpi) host_flags=(--config=openmpi) && return ;;
     # Debian's gfortran is too old to read this host's module files.
-    mpich5) packages=(mpich=5.0.2 gfortran_impl_linux-64=15.3.0) ;;
+    mpich5 | abi) environment=mpich5 packages=(mpich=5.0.2 gfortran_impl_linux-64=15.3.0) ;;
     openmpi5) packages=(openmpi=5.0.11) ;;
+    mvapich) packages=(mvapich=4.1 gfortran_impl_linux-64=15.3.0) ;;
   esac
-  need_conda_packages "$1" "${packages[@]}" ||
+  [[ $1 != abi ]] || wrapper=mpicc_abi
+  need_conda_packages "$environment" "${packages[@]}" ||
     die "$1 comes from conda-forge; install micromamba, mamba or conda first"
   # shellcheck disable=SC2034
-  host_flags=(--repo_env=MPICC="$tool_cache/$1/bin/mpicc" --platform_suffix="$1")
+  host_flags=(--repo_env=MPICC="$tool_cache/$environment/bin/$wrapper" --platform_suffix="$1")
 }
 
 # Exports TORCH_PYTHON, a Python that has PyTorch, unless the user has named one.

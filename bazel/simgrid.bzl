@@ -4,6 +4,7 @@ Only the libraries that see mpi.h are compiled again. The others lend the object
 """
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common")
 
 _SimulatedInfo = provider(
     "A library as it is under SimGrid.",

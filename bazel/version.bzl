@@ -1,3 +1,3 @@
-"""iCC's version, as pkg-config, CMake and the archive's name give it."""
+"""iCC's version, as the tools, pkg-config, CMake and the archive give it. MODULE.bazel repeats it."""
 
 VERSION = "1.0.0"

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from network import DEFAULT_BANDWIDTH, DEFAULT_LATENCY
-from planner import read_network
+from planner import read_network, read_version
 from programs import Programs
 from results import show_length
 from smpi import HOSTS
@@ -183,6 +183,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--jobs", "N", _positive, "2", "simulations at a time")
     add("--timeout", "SECONDS", _positive, "1800", "of real time for each simulation")
+    parser.add_argument(
+        "--version",
+        action="store_true",
+        help="prints the versions of iCC and of its host MPI",
+    )
     return parser
 
 
@@ -190,6 +195,9 @@ def parse_flags(programs: Programs) -> argparse.Namespace:
     """The flags, and the `network` that they describe. Exits if they are wrong."""
     parser = _parser()
     flags = parser.parse_args()
+    if flags.version:
+        print(read_version(programs.plan), end="")
+        parser.exit()
     try:
         network = flags.network = read_network(programs.plan, flags)
         if flags.write_platform:

@@ -31,6 +31,11 @@ def _ask(plan: Path, flags: dict[str, object], settings: dict[str, str]) -> Any:
     return json.loads(run.stdout)
 
 
+def read_version(plan: Path) -> str:
+    text = subprocess.check_output([plan, "--version"], text=True)
+    return text.replace("icc-plan", "icc-mesh", 1)
+
+
 def read_network(plan: Path, flags: Namespace) -> Network:
     """Raises a ValueError that says what would fit."""
     described = {

@@ -1,3 +1,4 @@
+load("@icc_host_mpi//:paths.bzl", "IS_STANDARD_ABI")
 load("//bazel:optional.bzl", "optional_library")
 
 package(default_visibility = ["//visibility:public"])
@@ -9,7 +10,7 @@ optional_library(
             "**/*.cc",
             "**/*.h",
         ],
-        exclude = ["ampi/**"],
+        exclude = ["ampi/**"] + (["fortran/**"] if IS_STANDARD_ABI else []),
     ),
     hdrs = glob(["ampi/**/*.h"]),
     library = "ampi",

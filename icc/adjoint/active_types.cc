@@ -7,13 +7,16 @@
 
 #include "icc/adjoint/action.h"
 #include "icc/adjoint/errors.h"
+#include "icc/mpi/fortran.h"
 
 AMPI_BEGIN_DECLARATIONS
 MPI_Datatype AMPI_ADOUBLE = MPI_DATATYPE_NULL;
 MPI_Datatype AMPI_AFLOAT = MPI_DATATYPE_NULL;
 MPI_Datatype AMPI_ADOUBLE_PRECISION = MPI_DATATYPE_NULL;
 MPI_Datatype AMPI_AREAL = MPI_DATATYPE_NULL;
+#ifdef ICC_HAS_FORTRAN
 std::array<MPI_Fint, 2> active_types_;  // NOLINT: the common block of ampif.h.
+#endif
 AMPI_END_DECLARATIONS
 
 namespace icc::ampi {
@@ -94,8 +97,10 @@ void make_active_datatypes() {
                                   active.handle));
     check(MPI_Type_commit(active.handle));
   }
+#ifdef ICC_HAS_FORTRAN
   // Fortran has no tool with elements of its own.
   active_types_ = {MPI_Type_c2f(MPI_DOUBLE_PRECISION), MPI_Type_c2f(MPI_REAL)};
+#endif
 }
 
 void free_active_datatypes() {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "icc/adjoint/message_buffer.h"
+#include "icc/mpi/large_counts.h"
 
 namespace icc::ampi {
 namespace {
@@ -182,7 +183,7 @@ class Incoming : public Message {
     if (values_) values_->unpack(body, header.bytes);
     if (tangents_) tangents_->unpack(body + header.bytes, header.detail);
     if (mode_ == Mode::active) store_actives(header, body, status.MPI_SOURCE);
-    check(MPI_Status_set_elements_x(
+    check(ICC_WITH_LARGE_COUNT(MPI_Status_set_elements)(
         &status, MPI_BYTE, mode_ == Mode::active ? active_.bytes_in_memory() : header.bytes));
     if (receipt_ == nullptr) return;
     receipt_->id = id_of(header, state_, status.MPI_SOURCE);
@@ -194,7 +195,7 @@ class Incoming : public Message {
  private:
   Header header_of(MPI_Status& status) const {
     MPI_Count length = 0;
-    check(MPI_Get_elements_x(&status, MPI_BYTE, &length));
+    check(ICC_WITH_LARGE_COUNT(MPI_Get_elements)(&status, MPI_BYTE, &length));
     Header header{};
     if (length >= kHeaderBytes) std::memcpy(&header, words_.bytes(), sizeof header);
     for (const Mode mode : {Mode::active, Mode::tangent, Mode::forward_sweep}) {
@@ -270,13 +271,16 @@ void Transfer::refuse_pairing() const {
 }
 
 Message::Message(const Transfer& transfer)
-    : state_(comm_state_of(transfer.comm)), receipt_(transfer.receipt) {}
+    : state_(comm_state_of(transfer.comm)), receipt_(transfer.receipt) {
+  if (receipt_ != nullptr) receipt_->is_pending = true;
+}
 
 void Message::complete(MPI_Status& /*status*/) {
   if (receipt_ != nullptr) receipt_->on_completion();
 }
 
 Message::~Message() {
+  if (receipt_ != nullptr) receipt_->is_pending = false;
   if (posting_ != nullptr) posting_->was_waited_for = true;
 }
 

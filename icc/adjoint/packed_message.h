@@ -22,6 +22,7 @@ struct Receipt {
   virtual void on_completion() = 0;
 
   std::optional<MessageId> id;  // Known once it has been sent, or has arrived.
+  bool is_pending = false;
   std::int64_t bytes = 0;
   AMPI_CallCode sent_by = AMPI_SEND;
 };

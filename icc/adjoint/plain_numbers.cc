@@ -1,5 +1,8 @@
 // The tool of a program that has none: active elements are plain numbers, and nothing is recorded.
 #include <algorithm>
+#include <cstdio>
+#include <string>
+#include <utility>
 
 #include "icc/adjoint/action.h"
 #include "icc/adjoint/errors.h"
@@ -10,12 +13,20 @@
 namespace icc::ampi {
 namespace {
 
-// Its elements would be taken for numbers, and the derivatives would silently be wrong.
+// Its elements would be taken for numbers, and the results would silently be wrong. Until it tapes,
+// the elements may really be numbers.
 void refuse_unattached_adolc() {
-  if (isTaping == nullptr || !isTaping()) return;
-  throw UsageError(MPI_ERR_TYPE,
-                   "ADOL-C is taping, but is not attached; include both ampi/ampi.h and "
-                   "adolc/adolc.h in one file, and compile that as C++11 or later");
+  if (isTaping == nullptr) return;
+  const std::string cure =
+      "include both ampi/ampi.h and adolc/adolc.h in one C++ file, outside any precompiled header, "
+      "or call attach() of ampi/adolc.h";
+  if (isTaping()) throw UsageError(MPI_ERR_TYPE, "ADOL-C is taping, but is not attached; " + cure);
+  static bool has_warned = false;
+  if (std::exchange(has_warned, true)) return;
+  std::fprintf(stderr,
+               "icc: ADOL-C is linked but not attached, so active elements are taken for plain "
+               "numbers; if they are adoubles, %s\n",
+               cure.c_str());
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "icc/adjoint/message_buffer.h"
 #include "icc/adjoint/session.h"
+#include "icc/mpi/large_counts.h"
 
 namespace icc::ampi {
 namespace {
@@ -51,7 +52,7 @@ const double* SweepReceive::wait(std::int64_t length) {
   MPI_Status status;
   MPI_Count bytes = 0;
   await(request_, &status);
-  check(MPI_Get_elements_x(&status, MPI_BYTE, &bytes));
+  check(ICC_WITH_LARGE_COUNT(MPI_Get_elements)(&status, MPI_BYTE, &bytes));
   if (bytes == 8 * (1 + length) && words_.data()[0] == serial_) return words_.data() + 1;
   throw UsageError(MPI_ERR_OTHER,
                    "rank " + std::to_string(peer_) +

@@ -1,6 +1,7 @@
 #include "icc/backend/call_sizes.h"
 
 #include "icc/mpi/host.h"
+#include "icc/mpi/large_counts.h"
 
 namespace icc::core {
 namespace {
@@ -13,7 +14,7 @@ Length length_of(std::int64_t count, MPI_Datatype type) {
   MPI_Count size = 0;
   std::int64_t bytes = 0;
   if (count < 0 || type == MPI_DATATYPE_NULL || type == MPI_Datatype{} ||
-      PMPI_Type_size_x(type, &size) != MPI_SUCCESS || size < 0 ||
+      ICC_WITH_LARGE_COUNT(PMPI_Type_size)(type, &size) != MPI_SUCCESS || size < 0 ||
       __builtin_mul_overflow(count, size, &bytes)) {
     return {};
   }

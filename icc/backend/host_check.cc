@@ -20,6 +20,8 @@ namespace {
 constexpr const char* kBuiltFor = "Open MPI";
 #elif defined(MPICH_VERSION)
 constexpr const char* kBuiltFor = "MPICH " MPICH_VERSION;
+#elif defined(MPI_ABI_VERSION)
+constexpr const char* kBuiltFor = "MPI's standard ABI";
 #else
 constexpr const char* kBuiltFor = "another MPI";
 #endif

@@ -3,6 +3,11 @@
 
 #include <mpi.h>
 
+// MPI's standard ABI has no Fortran bindings, and no MPI_Fint.
+#if !defined(MPI_ABI_VERSION) || defined(OPEN_MPI) || defined(MPICH_VERSION)
+#define ICC_HAS_FORTRAN
+#endif
+
 #if defined(OPEN_MPI) && !defined(SMPI_H)
 #define ICC_FORTRAN_FOR_OPEN_MPI
 #elif defined(MPICH_VERSION) && !defined(SMPI_H)

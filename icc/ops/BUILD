@@ -38,6 +38,17 @@ icc_library(
     }),
 )
 
+filegroup(
+    name = "portable_sources",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["kernels_avx*"],
+    ),
+)
+
 icc_library(
     name = "vector_kernels",
     hdrs = [

@@ -198,6 +198,41 @@ TEST_F(Transformed, MismatchNamesBothCallsAndLeavesTheStackAsItWas) {
   EXPECT_EQ(xb, next + 1);
 }
 
+TEST_F(Transformed, SweepNestedRightAfterTheTurnHasAdjointsOfItsOwn) {
+  shift(&x, &y);
+  ADTOOL_AMPI_Turn(&y, &yb);
+  double inner_xb = 0, inner_yb = 10;
+  shift(&x, &y);
+  ADTOOL_AMPI_Turn(&y, &inner_yb);
+  shift_b(&inner_xb, &inner_yb);
+  shift_b(&xb, &yb);
+  EXPECT_EQ(inner_xb, 10);
+  EXPECT_EQ(xb, next + 1);
+}
+
+TEST_F(Transformed, RequestMustBeWaitedForInItsSweep) {
+  const int self = rank;
+  const auto irecv_b = [&] {
+    return BW_AMPI_Irecv(&yb, 1, MPI_DOUBLE, self, 0, AMPI_FROM_SEND, world, &request);
+  };
+  ok(FW_AMPI_Irecv(&y, 1, MPI_DOUBLE, self, 0, AMPI_FROM_SEND, world, &request));
+  expect_error(irecv_b, {"BW_AMPI_Irecv", "FW_AMPI_Wait has not completed"});
+  ok(FW_AMPI_Send(&x, 1, MPI_DOUBLE, self, 0, AMPI_TO_IRECV_WAIT, world));
+  ok(FW_AMPI_Wait(&request, MPI_STATUS_IGNORE));
+  ADTOOL_AMPI_Turn(&y, &yb);
+  ok(BW_AMPI_Wait(&request, MPI_STATUS_IGNORE));
+  ok(BW_AMPI_Send(&xb, 1, MPI_DOUBLE, self, 0, AMPI_TO_IRECV_WAIT, world));
+  ok(irecv_b());
+
+  ok(FW_AMPI_Isend(&x, 1, MPI_DOUBLE, self, 0, AMPI_TO_RECV, world, &request));
+  ok(FW_AMPI_Recv(&y, 1, MPI_DOUBLE, self, 0, AMPI_FROM_ISEND_WAIT, world, MPI_STATUS_IGNORE));
+  expect_error([&] { return AMPI_Wait(&request, MPI_STATUS_IGNORE); },
+               {"FW_AMPI_Isend", "FW_AMPI_Wait"});
+  ok(BW_AMPI_Recv(&yb, 1, MPI_DOUBLE, self, 0, AMPI_FROM_ISEND_WAIT, world, MPI_STATUS_IGNORE));
+  ok(BW_AMPI_Isend(&xb, 1, MPI_DOUBLE, self, 0, AMPI_TO_RECV, world, &request));
+  EXPECT_EQ(xb, rank + 1);
+}
+
 TEST_F(Transformed, WhatHasNoAdjointIsRefused) {
   long double wide = 1;
   expect_error([&] { return FW_AMPI_Bcast(&wide, 1, MPI_LONG_DOUBLE, 0, world); }, {"4 or 8"});

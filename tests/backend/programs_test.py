@@ -115,6 +115,7 @@ class Programs(unittest.TestCase):
         self.assertEqual(output.count("counter: 3 allreduces"), 2)
         self.assertEqual(taken(output), {"scan": 1})
 
+    @unittest.skipUnless((CLIENTS / "mpi").exists(), "the host has no Fortran")
     def test_each_fortran_binding(self) -> None:
         for binding in "mpif_h", "mpi", "mpi_f08":
             for arguments in (), ("init_thread",):

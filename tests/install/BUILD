@@ -66,7 +66,11 @@ sh_test(
     name = "projects_test",
     srcs = ["projects_test.sh"],
     args = ["$(rootpath //:archive)"] + HOST_ARGUMENTS,
-    data = SHARED + glob(["project/*"]) + ["//:archive"],
+    data = SHARED + glob(["project/**"]) + [
+        "first_program.cc",
+        "//:MODULE.bazel",
+        "//:archive",
+    ],
 )
 
 sh_test(

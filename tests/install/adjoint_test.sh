@@ -31,10 +31,11 @@ exported libicc_ampi.so | sed '/^_Z/d; /_$/d' | sort | diff declared - ||
   fail "the C names declared (<) and exported (>) differ"
 
 # Fortran has a subroutine for each call but those of windows and of AD tools, and one common block.
-{
+# MPI's standard ABI has no Fortran.
+if compile -fsyntax-only -include mpi.h -x c - <<<'MPI_Fint handle;' 2>/dev/null; then
   grep AMPI_ declared | grep -vE '_(Win_\w+|Get|Put|by_handle|A[A-Z_]+)$|^BK_|^AMPI_(Action|Tool)_'
   echo active_types
-} | sed 's/.*/\L&_/' | sort | diff - <(exported libicc_ampi.so | grep -v ^_Z | grep _$ | sort) ||
+fi | sed 's/.*/\L&_/' | sort | diff - <(exported libicc_ampi.so | grep -v ^_Z | grep _$ | sort) ||
   fail "the Fortran names expected (<) and exported (>) differ"
 
 # Each path of the original library's gives its part of the interface, even to C89.

@@ -34,6 +34,12 @@ done
 prints out.json "$run" --stats-file out.json printenv ICC_STATS_FILE
 prints kept env ICC_LOG=kept "$run" printenv ICC_LOG
 prints '<--stats><a b><>' "$run" printf '<%s>' --stats 'a b' ''
+
+# A shell would drop or change each of these.
+awkward=('BASH_FUNC_module%%=() { echo loaded; }' a.b=1 PS1=x OLDPWD=/absent SHLVL=7 IFS=: $'two=a\nb')
+prints "$(printf '%s\n' "${awkward[@]}" "LD_PRELOAD=$prefix/lib/libicc_mpi.so")" \
+  env -i "${awkward[@]}" "$run" /usr/bin/env
+
 status=0
 "$run" sh -c 'exit 7' || status=$?
 ((status == 7)) || fail "the program's status became $status"
@@ -42,6 +48,7 @@ refuses "name a program" "$run"
 refuses "name a program" "$run" --stats --
 refuses "unknown flag '--stat'" "$run" --stat=1 true
 refuses "cannot find the program 'absent'" "$run" absent
+refuses "cannot run './'" "$run" ./
 
 library=$prefix/lib/libicc_mpi.so
 ln -s prefix/bin/icc-run link

@@ -5,7 +5,8 @@ set -euo pipefail
 source tests/install/checks.sh
 archive=$PWD/$1 mpiexec=$PWD/$2 mpicc=$PWD/$3 run_ranks=$PWD/tests/support/run_ranks.sh
 
-cp -L tests/install/project/* examples/row_sums.c "$TEST_TMPDIR"
+cp -RL tests/install/project/* examples/row_sums.c MODULE.bazel "$TEST_TMPDIR"
+cp tests/install/first_program.cc "$TEST_TMPDIR/cxx"
 cd "$TEST_TMPDIR"
 tar --extract --file="$archive"
 prefix=$PWD/moved
@@ -52,6 +53,18 @@ runs build/tangent
 runs build/counter
 runs_over_icc build/direct
 runs_over_icc build/indirect
+
+cmake -S cxx -B build_cxx -DCMAKE_PREFIX_PATH="$prefix"
+cmake --build build_cxx
+runs build_cxx/first_program
+
+echo "== --version"
+version=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --modversion icc)
+grep -qx "    version = \"$version\"," MODULE.bazel || fail "MODULE.bazel is not of version $version"
+for tool in "$prefix"/bin/*; do
+  [[ $("$tool" --version) == "${tool##*/} (iCC) $version"$'\n'"Built for "*MPI*[0-9].[0-9]* ]] ||
+    fail "$tool --version does not name both iCC and its host"
+done
 
 echo "== icc-run"
 "$mpicc" main.c sum.c -o unchanged

@@ -30,6 +30,21 @@ icc_test(
 )
 
 sh_test(
+    name = "aarch64_test",
+    srcs = ["aarch64_test.sh"],
+    data = glob([
+        "*.cc",
+        "*.h",
+    ]) + [
+        "//icc:c_header_files",
+        "//icc:cpp_header_files",
+        "//icc/base:sources",
+        "//icc/ops:portable_sources",
+    ],
+    tags = ["slow"],
+)
+
+sh_test(
     name = "machine_code_test",
     size = "small",
     srcs = ["machine_code_test.sh"],

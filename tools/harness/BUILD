@@ -1,5 +1,6 @@
-load("@icc_host_mpi//:paths.bzl", "MPIEXEC")
+load("@icc_host_mpi//:paths.bzl", "HOST_NAME", "MPICC", "MPIEXEC")
 load("//bazel:rules.bzl", "icc_library")
+load("//bazel:version.bzl", "VERSION")
 
 package(default_visibility = [
     "//benchmarks:__subpackages__",
@@ -22,6 +23,16 @@ icc_library(
     hdrs = ["timing.h"],
 )
 
+icc_library(
+    name = "version",
+    srcs = ["version.cc"],
+    hdrs = ["version.h"],
+    local_defines = [
+        "ICC_HOST_MPI='\"{} ({})\"'".format(HOST_NAME, MPICC),
+        "ICC_RELEASE='\"{}\"'".format(VERSION),
+    ],
+)
+
 # Result records, tables and files. It uses no MPI.
 icc_library(
     name = "report",
@@ -35,6 +46,8 @@ icc_library(
     name = "launch",
     srcs = [
         "launch.cc",
+        "launcher.cc",
+        "launcher.h",
         "mpi_job.cc",
         "options.cc",
     ],
@@ -47,6 +60,7 @@ icc_library(
     deps = [
         ":report",
         ":sizes",
+        ":version",
         "//icc",
         "//icc/base",
         "//icc/runtime:settings",

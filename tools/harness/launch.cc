@@ -3,37 +3,19 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
-#include <initializer_list>
 
 #include "iCC_group.h"
+#include "tools/harness/launcher.h"
 
 namespace icc::bench {
 namespace {
-
-// Holds the rank count asked of mpiexec. Stops a launcher that sets none of the usual variables
-// from being started again and again.
-constexpr const char* kLaunchedRanks = "ICC_BENCH_LAUNCHED_RANKS";
-
-const char* first_set(std::initializer_list<const char*> variables) {
-  for (const char* variable : variables) {
-    if (const char* value = std::getenv(variable)) return value;
-  }
-  return nullptr;
-}
-
-const char* launcher_rank() {
-  return first_set({"PMI_RANK", "PMI_ID", "PMIX_RANK", "OMPI_COMM_WORLD_RANK"});
-}
-
-const char* launcher_ranks() {
-  return first_set({"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", kLaunchedRanks});
-}
 
 void print(const Program& program, const EarlyExit& early_exit) {
   if (early_exit.status == 0) {
@@ -48,9 +30,8 @@ void print(const Program& program, const EarlyExit& early_exit) {
 void return_to_users_directory() {
   // The first is set if bazelw was called from outside the workspace. The ranks inherit neither.
   constexpr std::array kVariables{"BAZELW_CALLER_DIRECTORY", "BUILD_WORKING_DIRECTORY"};
-  if (const char* directory = first_set({kVariables[0], kVariables[1]})) {
-    std::filesystem::current_path(directory);
-  }
+  const auto* const named = std::ranges::find_if(kVariables, std::getenv);
+  if (named != kVariables.end()) std::filesystem::current_path(std::getenv(*named));
   for (const char* variable : kVariables) unsetenv(variable);
 }
 
@@ -86,11 +67,17 @@ void export_settings(const Options& options) {
 
 // Another MPI's launcher starts each process as a world of its own.
 bool launched_by_another_mpi(const MpiJob& job) {
-  const char* asked = launcher_ranks();
-  return job.ranks() == 1 && asked != nullptr && std::string_view(asked) != "1";
+  return job.ranks() == 1 && find_launcher().value_or(Launcher{}).started_several;
 }
 
 void check_launch(const Options& options, const MpiJob& job) {
+  if (launched_by_another_mpi(job) && find_launcher().value_or(Launcher{}).is_srun) {
+    throw JobFailure(
+        kExitUsage,
+        "srun started each task as a job of its own, so it does not speak the protocol of " +
+            job.describe().host_mpi +
+            "; give srun --mpi=pmi2 or --mpi=pmix, or launch with " ICC_HOST_MPIEXEC);
+  }
   if (launched_by_another_mpi(job)) {
     throw JobFailure(kExitUsage, "the launcher does not belong to " + job.describe().host_mpi +
                                      ", which this program uses; launch it with " ICC_HOST_MPIEXEC);
@@ -123,20 +110,18 @@ std::optional<EarlyExit> run_body(Body body, const Options& options, const MpiJo
   return early_exit;
 }
 
-int run_as_rank(const Program& program, Body body, const CommandLine& line) {
+int run_as_rank(const Program& program, Body body, const CommandLine& line,
+                const Launcher& launcher) {
   export_settings(line.options);
   // A linked drop-in's MPI_Init would end the job at a bad setting, with a status of its own.
   PMPI_Init(nullptr, nullptr);
   const MpiJob job;
   const std::optional<EarlyExit> early_exit =
       line.early_exit ? line.early_exit : run_body(body, line.options, job);
-  if (launched_by_another_mpi(job)) {
-    const char* rank = launcher_rank();
-    // Only the first may fail, or the launcher could stop it before it has said why.
-    if (rank != nullptr && std::string_view(rank) != "0") {
-      MPI_Finalize();
-      return 0;
-    }
+  // Only the first may fail, or the launcher could stop it before it has said why.
+  if (launched_by_another_mpi(job) && !launcher.started_first) {
+    MPI_Finalize();
+    return 0;
   }
   if (early_exit && job.leads()) print(program, *early_exit);
   job.barrier();
@@ -150,9 +135,7 @@ int run_on_ranks(const Program& program, Body body, int argc, char** argv) {
   try {
     return_to_users_directory();
     const CommandLine line = parse_command_line(program, argc, argv);
-    if (launcher_rank() != nullptr || launcher_ranks() != nullptr) {
-      return run_as_rank(program, body, line);
-    }
+    if (const auto launcher = find_launcher()) return run_as_rank(program, body, line, *launcher);
     const EarlyExit early_exit =
         line.early_exit ? *line.early_exit : become_launcher(line.options, argc, argv);
     print(program, early_exit);

@@ -13,6 +13,7 @@
 #include "icc/runtime/settings/text.h"
 #include "icc/runtime/settings/topology_setting.h"
 #include "tools/harness/sizes.h"
+#include "tools/harness/version.h"
 
 namespace icc::bench {
 namespace {
@@ -143,6 +144,7 @@ CommandLine parse_command_line(const Program& program, int argc, char** argv) {
   Flags flags;
   CommandLine line;
   declare(program, app, flags, line.options);
+  app.set_version_flag("--version", version_of(program.name), kVersionHelp);
   try {
     app.parse(argc, argv);
     choose_ranks(flags, line.options);
@@ -150,6 +152,8 @@ CommandLine parse_command_line(const Program& program, int argc, char** argv) {
     require_distinct_files(line.options);
   } catch (const CLI::CallForHelp&) {
     line.early_exit = {0, app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    line.early_exit = {0, version.what() + std::string("\n")};
   } catch (const CLI::ParseError& error) {
     line.early_exit = {kExitUsage, error.what() + ("\nThe flags are" + flag_names(app))};
   } catch (const std::invalid_argument& error) {

@@ -15,5 +15,6 @@ icc_binary(
         "//icc/schedule",
         "//tools/harness:sizes",
         "//tools/harness:timing",
+        "//tools/harness:version",
     ],
 )

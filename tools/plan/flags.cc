@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "icc/runtime/settings/text.h"
+#include "tools/harness/version.h"
 
 namespace icc::plan {
 
@@ -37,6 +38,7 @@ std::optional<Flags> parse_flags(int argc, char** argv) {
       "Draw the winner's steps, for up to " + std::to_string(kMostRanksInPicture) + " ranks");
   add("--json", "FILE", flags.json, "Write the listing as JSON too, or with - print that instead");
   app.add_flag("--timing", flags.timing, "Measure how long one rank takes to choose and plan");
+  app.set_version_flag("--version", bench::version_of("icc-plan"), bench::kVersionHelp);
   app.footer(
       "The ICC_ variables apply as they do in a job. For example:\n"
       "  icc-plan --topology mesh:8x8 --collective bcast --size 1MiB --svg bcast.svg");
@@ -44,6 +46,9 @@ std::optional<Flags> parse_flags(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help();
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    std::cout << version.what() << '\n';
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     std::string message = error.what() + std::string("\nThe flags are");

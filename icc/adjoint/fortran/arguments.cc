@@ -1,6 +1,7 @@
 #include "icc/adjoint/fortran/arguments.h"
 
 #include <array>
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -75,8 +76,10 @@ UserFunction::operator MPI_User_function*() const {
                                    " procedures; make the rest with MPI_OP_CREATE");
 }
 
-// For a predefined operator a program passes 0, or anything else, since it is never called.
+// A program that has none passes 0, by reference. No procedure begins with four zero bytes.
 Derivative::operator TLM_userFunctionF*() const {
+  constexpr MPI_Fint kNone = 0;
+  if (std::memcmp(reinterpret_cast<const void*>(passed), &kNone, sizeof kNone) == 0) return nullptr;
   latest_derivative = passed;
   return call_derivative;
 }

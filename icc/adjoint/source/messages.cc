@@ -48,15 +48,30 @@ class MessageCall : public ForwardCall,
         reals_(reals),
         buffer_(transfer.data.buffer),
         count_(transfer.data.count),
-        is_receive_(transfer.is_receive()) {}
+        is_receive_(transfer.is_receive()),
+        has_request_(transfer.call == AMPI_ISEND || transfer.call == AMPI_IRECV) {}
 
   void on_completion() override {
-    if (current_wait != nullptr) current_wait->messages.push_back(shared_from_this());
+    if (!has_request_) return;
+    if (current_wait == nullptr) {
+      throw UsageError(MPI_ERR_REQUEST, std::string("the request is from ") + signature.function +
+                                            ", whose reverse would have no wait to start it; wait "
+                                            "with FW_AMPI_Wait, in the same sweep");
+    }
+    current_wait->messages.push_back(shared_from_this());
   }
 
   // Null unless the reverse of its wait needs it.
   void* turned_adjoint() const {
     return is_receive_ && bytes > 0 ? adjoint_of(buffer_, "the buffer of FW_AMPI_Irecv") : nullptr;
+  }
+
+  // Its datatype would then lead to the values.
+  void refuse_bottom() const {
+    if (!is_receive_ || bytes == 0 || buffer_ != MPI_BOTTOM) return;
+    throw UsageError(MPI_ERR_BUFFER,
+                     "an Irecv at MPI_BOTTOM has no adjoint buffer; pass the address of the first "
+                     "field, and a datatype that is relative to it");
   }
 
   // The reverse of its wait, which names no datatype.
@@ -66,6 +81,7 @@ class MessageCall : public ForwardCall,
   }
 
   void check_adjoint(const CallSignature& reverse, void* adjoint, const Reals& reals) const {
+    if (is_pending) refuse_mismatch(reverse, "FW_AMPI_Wait has not completed that in this sweep");
     if (reals.count > reals_->count) refuse_mismatch(reverse, "its datatype has more real numbers");
     if (!sent_ || sent_->size() == 0) return;
     if (adjoint != sent_from_)
@@ -108,6 +124,7 @@ class MessageCall : public ForwardCall,
   const void* buffer_;
   int count_;
   bool is_receive_;
+  bool has_request_;
 
   void* sent_from_ = nullptr;
   std::optional<RealArray> sent_;
@@ -163,8 +180,10 @@ int reverse_wait(const char* function, int count, std::optional<void*> named = {
   return in_reverse(function, [&] {
     const auto call = matching<WaitCall>(wait_signature(function, count));
     std::vector<void*> adjoints;
-    for (const auto& message : call->messages)
+    for (const auto& message : call->messages) {
+      message->refuse_bottom();
       adjoints.push_back(named ? *named : message->turned_adjoint());
+    }
     pop();
     for (std::size_t index = adjoints.size(); index-- > 0;)
       call->messages[index]->start(adjoints[index]);

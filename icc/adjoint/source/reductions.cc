@@ -149,7 +149,9 @@ int reverse(const char* function, MPI_Datatype type, Operand adjoints, int count
     if (call->reducer && reals_of(adjoints.type)->count != call->reals)
       refuse_mismatch(signature, "the adjoints' datatype has another number of real numbers");
     if (!call->reducer && derivative == nullptr)
-      throw UsageError(MPI_ERR_OP, "the operator has no adjoint; pass one as uopb");
+      throw UsageError(MPI_ERR_OP,
+                       "only a sum, product, minimum or maximum has an adjoint of its own; for "
+                       "this operator, pass one as uopb");
     pop();
     call->state->run([&] {
       if (call->reducer) return reverse_predefined(arguments, adjoints, *call->reducer);

@@ -11,8 +11,8 @@
 namespace icc::ampi {
 namespace {
 
-// Calls that were made with no reverse call between them, and the adjoints named for those. So a
-// sweep that is nested in another's reverse leaves the outer one's adjoints as they were.
+// Calls that were made with no turn or reverse call between them, and the adjoints named for those.
+// So a nested sweep leaves the outer one's adjoints as they were.
 struct Sweep {
   std::size_t calls_below;
   std::unordered_map<const void*, void*> adjoints{};
@@ -124,6 +124,7 @@ MPI_Comm latest_communicator() {
 void ADTOOL_AMPI_Turn(void* buffer, void* adjoint) {
   using namespace icc::ampi;
   fatal_on_failure(__func__, [&] {
+    stack().is_reversing = true;
     if (!stack().sweeps.empty()) stack().sweeps.back().adjoints[buffer] = adjoint;
   });
 }

@@ -12,6 +12,7 @@
 #include "icc/backend/has_persistent.h"
 #include "icc/runtime/collective_table.h"
 
+#ifdef ICC_HAS_FORTRAN
 namespace {
 
 template <typename Function, typename... Arguments>
@@ -23,6 +24,7 @@ int make_request(MPI_Fint* handle, Function function, Arguments... arguments) {
 }
 
 }  // namespace
+#endif
 
 #ifdef ICC_FORTRAN_FOR_MPICH
 ICC_FORTRAN(barrier, BARRIER, MPI_Barrier(PMPI_Comm_f2c(*comm)), const MPI_Fint* comm)

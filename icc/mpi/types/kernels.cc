@@ -71,10 +71,10 @@ void complex_sum(const std::byte* left, const std::byte* right, std::byte* out, 
 
 // Fortran compilers disagree on .TRUE., and the host knows which one it was built for.
 int ask_fortran_true() {
-  const MPI_Fint in = 1;
-  MPI_Fint inout = 1;
+  const int in = 1;
+  int inout = 1;
   PMPI_Reduce_local(&in, &inout, 1, MPI_LOGICAL, MPI_LOR);
-  return static_cast<int>(inout);
+  return inout;
 }
 
 template <typename T, Operator kOp>

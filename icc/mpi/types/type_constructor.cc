@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "icc/mpi/host_failure.h"
+#include "icc/mpi/large_counts.h"
 
 // Open MPI's MPI_Type_get_contents copies each part whole, as often as it is named, and so hides
 // which parts are the same. This function, on which it is built, gives the parts themselves.
@@ -103,7 +104,7 @@ bool is_predefined(MPI_Datatype type) { return TypeEnvelope(type).is_predefined(
 
 std::int64_t size_of(MPI_Datatype type) {
   MPI_Count size = 0;
-  check(PMPI_Type_size_x(type, &size));
+  check(ICC_WITH_LARGE_COUNT(PMPI_Type_size)(type, &size));
   return size;
 }
 

@@ -1,4 +1,4 @@
-load("@icc_host_mpi//:paths.bzl", "FAMILY")
+load("@icc_host_mpi//:paths.bzl", "FAMILY", "IS_STANDARD_ABI")
 load("//bazel:rules.bzl", "icc_binary")
 
 package(
@@ -6,7 +6,7 @@ package(
     default_visibility = ["//tests/backend:__pkg__"],
 )
 
-BINDINGS = [
+BINDINGS = [] if IS_STANDARD_ABI else [
     "mpif_h",
     "mpi",
     "mpi_f08",

@@ -260,6 +260,21 @@ class CommandTest(unittest.TestCase):
         run = self.launch(BENCH, f"--mpiexec {launcher}")
         self.assert_refused(run, "the launcher does not belong to")
 
+    def test_a_task_of_srun_launches_no_ranks(self) -> None:
+        flags = f"--mpiexec /absent {ONE_CELL}"
+        task = {"SLURM_PROCID": "0", "SLURM_STEP_ID": "0", "ENVIRONMENT": "BATCH"}
+        for slurm in task, {"SLURM_PROCID": "0"}:
+            self.assertIn(
+                "allreduce", self.succeeded(self.launch(BENCH, flags, **slurm))
+            )
+        run = self.launch(BENCH, flags, **task, SLURM_STEP_NUM_TASKS="2")
+        self.assert_refused(run, "srun --mpi=pmi2")
+
+    def test_a_batch_script_or_salloc_is_no_task(self) -> None:
+        for slurm in {"ENVIRONMENT": "BATCH"}, {"SLURM_STEP_ID": "4294967290"}:
+            run = self.launch(BENCH, "--mpiexec /absent", SLURM_PROCID="0", **slurm)
+            self.assert_refused(run, "cannot run '/absent'")
+
     def test_long_collectives_need_little_memory(self) -> None:
         table = self.succeeded(self.launch(MEMORY, "--ranks 2"))
         extra = dict(re.findall(r"^(\w+) +64 MiB .* (-?[\d.]+)$", table, re.MULTILINE))

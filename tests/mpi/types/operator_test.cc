@@ -91,7 +91,7 @@ TEST(HostOperator, Integers) {
 TEST(HostOperator, LogicalsAndText) {
   const Ops ops{MPI_LAND, MPI_LOR, MPI_LXOR};
   check<std::uint8_t>({MPI_C_BOOL, MPI_CXX_BOOL}, ops);
-  check<MPI_Fint>({MPI_LOGICAL}, ops);
+  check<int>({MPI_LOGICAL}, ops);
   check<char>({MPI_CHARACTER, MPI_WCHAR, MPI_PACKED}, {});
 }
 
