@@ -6,7 +6,17 @@ load("//bazel:version.bzl", "VERSION")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["MODULE.bazel"])
+exports_files([
+    ".ci/run",
+    "MODULE.bazel",
+    "README.md",
+])
+
+filegroup(
+    name = "manual",
+    srcs = glob(["docs/**"]) + ["README.md"],
+    visibility = ["//tests/docs:__pkg__"],
+)
 
 # What a Bazel project depends on: the library, the optional ones, and the drop-in.
 

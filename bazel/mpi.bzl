@@ -29,6 +29,7 @@ MPIEXEC = {mpiexec}
 # Such as "MPICH 4.0.2".
 HOST_NAME = {name}
 IS_STANDARD_ABI = {is_standard_abi}
+USES_GFORTRAN = {uses_gfortran}
 
 # What a C compiler needs to use this MPI outside Bazel.
 DEFINES = {defines}
@@ -173,6 +174,7 @@ def _mpi_repository(ctx):
         family = repr(_family(macros)),
         name = repr(_host_name(ctx, wrapper, macros)),
         is_standard_abi = _family(macros) == "other" and "MPI_ABI_VERSION" in macros,
+        uses_gfortran = "gfortran" in ctx.execute([fortran_wrapper, "-show"]).stdout.partition(" ")[0],
         mpicc = repr(str(wrapper)),
         mpiexec = repr(str(launcher)),
         defines = _defines(flags),

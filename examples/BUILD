@@ -4,10 +4,15 @@ load("//bazel:rules.bzl", "WARNINGS", "icc_binary")
 load("//tests/support:mpi_test.bzl", "mpi_run_test")
 load(":launched.bzl", "launched_example")
 
-package(default_visibility = ["//tests/release:__pkg__"])
+package(default_visibility = [
+    "//tests/docs:__pkg__",
+    "//tests/release:__pkg__",
+])
 
 exports_files([
+    "mpi_program.c",
     "row_sums.c",
+    "summa.cc",
     "train.py",
 ])
 

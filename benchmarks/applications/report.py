@@ -1,4 +1,4 @@
-"""The results of a comparison, as the JSON document and the table that docs/benchmarks.md describes."""
+"""The results of a comparison, as the JSON document and the table that the manual describes."""
 
 import statistics
 from typing import Any

@@ -178,7 +178,7 @@ int main(int argc, char** argv) {
   return icc::bench::run_on_ranks(
       {.name = "icc-bench",
        .description = "Times iCC's collectives beside the host MPI's, and checks their results.\n"
-                      "Launches its own ranks, unless started by mpiexec.",
+                      "Launches its own ranks, unless started by mpiexec or srun.",
        .chooses_cells = true,
        .check_collective = icc::bench::check_collective,
        .collectives_help = icc::bench::collectives_help(),

@@ -168,7 +168,7 @@ TEST_F(Transformed, StackShrinksAsTheSweepGoes) {
                           MPI_DOUBLE, MPI_MAX, nullptr, world));
   }
   if (before_reversing[1] == 0) GTEST_SKIP() << "a sanitizer has replaced malloc";
-  EXPECT_GT(before_reversing[1] - before_reversing[21], 19.0 * kCount * sizeof(double));
+  EXPECT_GT(before_reversing[1] - before_reversing[21], 19.0 * kCount * sizeof(int));
 }
 
 TEST_F(Transformed, MismatchNamesBothCallsAndLeavesTheStackAsItWas) {

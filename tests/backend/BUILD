@@ -1,4 +1,4 @@
-load("@icc_host_mpi//:paths.bzl", "FAMILY")
+load("@icc_host_mpi//:paths.bzl", "FAMILY", "HOST_NAME")
 load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
 
 package(default_visibility = ["//tests/runtime/verify:__pkg__"])
@@ -316,6 +316,7 @@ mpi_run_test(
     ],
     env = {
         "FAMILY": FAMILY,
+        "HOST_NAME": HOST_NAME,
         "MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)",
     },
     tags = tags,

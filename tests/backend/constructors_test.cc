@@ -129,7 +129,7 @@ TEST_F(Constructors, AHandleThatIsUsedAgainMeansTheNewCommunicator) {
 TEST_F(Constructors, AGroupBeyondItsParentIsLeftToTheFirstCall) {
 #if OMPI_MAJOR_VERSION + 0 != 4
   GTEST_SKIP() << "this host may refuse the group";
-#endif
+#else
   MPI_Comm alone = MPI_COMM_NULL;
   MPI_Comm child = MPI_COMM_NULL;
   MPI_Group everyone = MPI_GROUP_NULL;
@@ -142,6 +142,7 @@ TEST_F(Constructors, AGroupBeyondItsParentIsLeftToTheFirstCall) {
   MPI_Group_free(&everyone);
   MPI_Comm_free(&child);
   MPI_Comm_free(&alone);
+#endif
 }
 
 TEST_F(Constructors, OneRankCopiesAndStillRefusesMistakes) {

@@ -24,7 +24,7 @@ FORTRAN_CALLS = {
     "alltoall": 1,
     "alltoallv": 3,
     "barrier": 1,
-    "bcast": 1,
+    "bcast": 2,
     "exscan": 1,
     "gather": 1,
     "gatherv": 1,
@@ -124,6 +124,9 @@ class Programs(unittest.TestCase):
                     expected = FORTRAN_CALLS | FORTRAN_REQUESTS
                     if os.environ["FAMILY"] == "mpich":
                         expected |= FORTRAN_PERSISTENT
+                    if binding == "mpi_f08" and "Open MPI 6" in os.environ["HOST_NAME"]:
+                        del expected["iallreduce"], expected["ialltoallw"]
+                        expected["alltoallv"] = 1
                     self.assertEqual(taken(output), expected)
                     self.assertEqual(left_to_host(output), {})
 

@@ -1,4 +1,4 @@
-// The time that no algorithm can beat. docs/simulation.md gives the argument.
+// The time that no algorithm can beat. docs/reference/icc-mesh.md gives the argument.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// The listing for programs to read. docs/icc-plan.md gives the format.
+// The listing for programs to read. docs/reference/icc-plan.md gives the format.
 #pragma once
 
 #include <span>

@@ -102,7 +102,7 @@ int main(int argc, char** argv) {
   return icc::bench::run_on_ranks(
       {.name = "icc-tune",
        .description = "Measures this machine, and writes the file for ICC_TUNING.\n"
-                      "Launches its own ranks, unless started by mpiexec.",
+                      "Launches its own ranks, unless started by mpiexec or srun.",
        .chooses_cells = false,
        .tunes = true},
       icc::tune::tune, argc, argv);

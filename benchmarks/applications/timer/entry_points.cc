@@ -77,6 +77,7 @@ ICC_EXPORT int MPI_Wait(MPI_Request* request, MPI_Status* status) {
 
 }  // namespace c_form
 
+#ifdef OPEN_MPI
 // Open MPI's Fortran bindings bypass C's entry points. These are gfortran's names for the blocking
 // calls of mpif.h and the mpi module, which pass everything by reference.
 namespace fortran_form {
@@ -103,4 +104,5 @@ using CommHandle = const MPI_Fint*;
 ICC_EACH_COLLECTIVE(ICC_TIMED_IN_FORTRAN)
 
 }  // namespace fortran_form
+#endif
 }  // namespace icc::bench

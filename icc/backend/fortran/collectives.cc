@@ -3,12 +3,11 @@
 #include <mutex>
 #include <new>
 #include <tuple>
-#include <type_traits>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "icc/backend/fortran/entry_point.h"
+#include "icc/backend/fortran/arguments.h"
 #include "icc/backend/has_persistent.h"
 #include "icc/runtime/collective_table.h"
 
@@ -39,51 +38,13 @@ ICC_FORTRAN(barrier_init, BARRIER_INIT,
 
 #ifdef ICC_FORTRAN_FOR_OPEN_MPI
 
-static_assert(std::is_same_v<MPI_Fint, int>,
-              "icc: the drop-in needs an Open MPI whose Fortran INTEGER is a C int");
-
-ICC_FORTRAN_SENTINEL(is_in_place, mpi_fortran_in_place, MPI_FORTRAN_IN_PLACE)
-ICC_FORTRAN_SENTINEL(is_bottom, mpi_fortran_bottom, MPI_FORTRAN_BOTTOM)
-
-// Fortran passes everything by reference. These types tell its integers apart.
-struct FortranIntegers {
-  MPI_Fint first;
-};
-struct FortranType {
-  MPI_Fint handle;
-};
-struct FortranOp {
-  MPI_Fint handle;
-};
-struct FortranComm {
-  MPI_Fint handle;
-};
-struct FortranInfo {
-  MPI_Fint handle;
-};
 using SendBuffer = void*;
 using ReceiveBuffer = void*;
 using Count = const MPI_Fint*;
 using Counts = const FortranIntegers*;
 using Displacements = const FortranIntegers*;
-using TypeHandle = const FortranType*;
-using TypeHandles = const FortranIntegers*;
-using OpHandle = const FortranOp*;
-using Rank = const MPI_Fint*;
-using CommHandle = const FortranComm*;
 
 namespace {
-
-void* to_c(void* address) {
-  if (is_in_place(address)) return MPI_IN_PLACE;
-  return is_bottom(address) ? MPI_BOTTOM : address;
-}
-int to_c(const MPI_Fint* integer) { return *integer; }
-const int* to_c(Counts array) { return reinterpret_cast<const int*>(array); }
-MPI_Datatype to_c(TypeHandle type) { return PMPI_Type_f2c(type->handle); }
-MPI_Op to_c(OpHandle op) { return PMPI_Op_f2c(op->handle); }
-MPI_Comm to_c(CommHandle comm) { return PMPI_Comm_f2c(comm->handle); }
-[[maybe_unused]] MPI_Info to_c(const FortranInfo* info) { return PMPI_Info_f2c(info->handle); }
 
 template <typename Function, typename... Arguments>
 int call_c(Function function, Arguments... arguments) {

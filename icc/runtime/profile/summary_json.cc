@@ -1,4 +1,4 @@
-// The summary for programs. docs/profiling.md describes the format.
+// The summary for programs. docs/reference/profiling.md describes the format.
 #include <array>
 #include <charconv>
 #include <iomanip>

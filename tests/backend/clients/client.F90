@@ -36,7 +36,7 @@ program client
   logical :: done
   integer :: indices(2), completed
   integer, volatile :: one(1)
-  integer :: ierror, provided, rank, p, i, mine(1), triangle
+  integer :: ierror, provided, rank, p, i, mine(1), triangle, table(4, 3)
 
   if (command_argument_count() == 0) then
     call MPI_Init(ierror)
@@ -127,6 +127,10 @@ program client
   call MPI_Bcast(MPI_BOTTOM, 1, absolute, 1, world STATUS)
   call check('bcast from bottom', one(1) == 2)
   call MPI_Type_free(absolute, ierror)
+  table = reshape([(i + 100 * rank, i = 1, 12)], [4, 3])
+  call MPI_Bcast(table(1:3:2, 2:3), 4, MPI_INTEGER, 1, world STATUS)
+  call check('bcast of a section', all(table(1:3:2, 2:3) == reshape([105, 107, 109, 111], [2, 2])))
+  call check('the gaps of a section', all(table(2, :) == [2, 6, 10] + 100 * rank))
 
   call MPI_Gather(mine, 1, MPI_INTEGER, got, 1, MPI_INTEGER, 1, world STATUS)
   call check('gather', rank /= 1 .or. all(got == ranks))

@@ -1,4 +1,4 @@
-// The stored forms of a report, which docs/benchmarks.md describes.
+// The stored forms of a report, which docs/reference/icc-bench.md describes.
 #pragma once
 
 #include <string>
