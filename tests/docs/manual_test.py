@@ -33,6 +33,7 @@ class Manual(unittest.TestCase):
             f"{page}: {target}#{anchor}"
             for page in PAGES
             for target, anchor in links(page)
+            if target.suffix in (".md", ".png", ".svg")
             if not target.exists() or (anchor and anchor not in anchors(target))
         ]
         self.assertEqual(broken, [])

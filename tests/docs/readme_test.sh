@@ -16,7 +16,7 @@ cd "$RUNFILES"
 [[ $1 == run && " $PROGRAMS" =~ " $2="([^ ]+) ]] || { echo "add $2 to tests/docs/BUILD" && exit 1; }
 case $2 in
   //benchmarks:compare) exec "${BASH_REMATCH[1]}" --sizes 64 ;;
-  //examples:*) exec "${BASH_REMATCH[1]}" 100 "$(command -v mpiexec.mpich)" 2 "${BASH_REMATCH[1]}_bin" ;;
+  //examples:*) exec "${BASH_REMATCH[1]}" 100 "$(command -v mpiexec.mpich)" 4 "${BASH_REMATCH[1]}_bin" ;;
   *) exec "${BASH_REMATCH[1]}" "${@:4}" ;;
 esac
 END
