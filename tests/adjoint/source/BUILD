@@ -14,7 +14,10 @@ cc_binary(
         "-std=c99",
         "-pedantic",
     ],
-    deps = ["//icc/adjoint", "//tests/support:yielding_host"],
+    deps = [
+        "//icc/adjoint",
+        "//tests/support:yielding_host",
+    ],
 )
 
 adjoint_fortran_binary(
