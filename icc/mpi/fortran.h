@@ -4,7 +4,7 @@
 #include <mpi.h>
 
 // MPI's standard ABI has no Fortran bindings, and no MPI_Fint.
-#if !defined(MPI_ABI_VERSION) || defined(OPEN_MPI) || defined(MPICH_VERSION)
+#if !defined(MPI_ABI_VERSION) || MPI_ABI_VERSION < 1
 #define ICC_HAS_FORTRAN
 #endif
 

@@ -72,12 +72,17 @@ mpi_test(
     deps = ["//icc/backend"],
 )
 
-# The level of threads and the transport decide what keeps a pending call moving.
+# The level of threads and the transport decide what keeps a pending call moving. Without threads an
+# unknown host keeps every call, which one of these shows.
 [mpi_run_test(
     name = name + "_requests_test",
     args = ["--gtest_filter=" + suites],
     binary = ":requests_test_bin",
-    env = dict([setting.split("=") for setting in settings.split(" ")]),
+    env = dict([
+        setting.split("=")
+        for setting in settings.split(" ")
+        if setting != "ONE_THREAD=1" or FAMILY != "other" or name == "one_thread_p2p"
+    ]),
     ranks = ranks,
 ) for name, suites, settings, ranks in [
     (

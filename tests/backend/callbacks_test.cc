@@ -12,7 +12,7 @@ namespace {
 class DeleteCallbacks : public DropIn {
  protected:
   DeleteCallbacks() {
-    const auto sum = [](MPI_Comm dying, int, void* count, void*) {
+    const auto sum = [](MPI_Comm dying, int, void* count, void*) -> int {
       expect_sum(dying);
       ++*static_cast<int*>(count);
       return MPI_SUCCESS;
@@ -86,7 +86,7 @@ TEST_F(DeleteCallbacks, MayMakeTheFirstCollectiveOfALivingCommunicator) {
 using Callbacks = DropIn;
 
 TEST_F(Callbacks, ACopyCallbackMayMakeTheFirstCollective) {
-  const auto copy = [](MPI_Comm old, int, void*, void* in, void* out, int* is_copied) {
+  const auto copy = [](MPI_Comm old, int, void*, void* in, void* out, int* is_copied) -> int {
     expect_sum(old);
     *static_cast<void**>(out) = in;
     *is_copied = 1;

@@ -21,7 +21,7 @@ inline constexpr bool kIsMpich = false;
 #endif
 
 // Some bad calls go to the host, and conda-forge's MPICH 5 lets them pass.
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000
+#if (defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000) || MPI_ABI_VERSION + 0 > 0
 inline constexpr bool kHostChecksArguments = false;
 #else
 inline constexpr bool kHostChecksArguments = true;

@@ -76,7 +76,7 @@ TEST_F(Unusual, TypesNestToAnyDepth) {
 }
 
 TEST_F(Unusual, ADeleteCallbackMayDestroyARegion) {
-  const auto destroy = [](MPI_Comm, int, void* region, void*) {
+  const auto destroy = [](MPI_Comm, int, void* region, void*) -> int {
     gmr_destroy(*static_cast<gmr_t**>(region), nullptr);
     return MPI_SUCCESS;
   };

@@ -34,7 +34,7 @@ void sum(MPI_Comm comm) {
 // The late starts call PMPI, as a profiler that owns MPI_Init and MPI_Finalize does.
 void late_start() {
   PMPI_Init(nullptr, nullptr);
-  const auto copy = [](MPI_Comm, int, void*, void*, void*, int*) {
+  const auto copy = [](MPI_Comm, int, void*, void*, void*, int*) -> int {
     require(false, "no attribute is copied");
     return MPI_SUCCESS;
   };
@@ -62,7 +62,7 @@ void late_start_beside_idup() {
 
 void late_start_in_finalize() {
   PMPI_Init(nullptr, nullptr);
-  const auto at_end = [](MPI_Comm, int, void*, void*) {
+  const auto at_end = [](MPI_Comm, int, void*, void*) -> int {
     sum(MPI_COMM_WORLD);
     return MPI_SUCCESS;
   };

@@ -22,6 +22,9 @@ inline bool has_thread_without_host() {
 }
 
 inline bool takes_requests() {
+#if !defined(MPICH_VERSION) && !defined(OPEN_MPI)
+  if (std::getenv("ONE_THREAD") != nullptr) return false;
+#endif
   return !has_thread_without_host() || std::getenv("ICC_TRANSPORT") == nullptr;
 }
 
