@@ -356,5 +356,8 @@ sh_test(
         "//tests/support:run_ranks.sh",
         "@icc_host_mpi//:mpiexec",
     ],
-    env = {"MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)"},
+    env = {
+        "FAMILY": FAMILY,
+        "MPIEXEC": "$(rootpath @icc_host_mpi//:mpiexec)",
+    },
 )

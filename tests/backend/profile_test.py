@@ -89,7 +89,10 @@ class Profile(unittest.TestCase):
         self.assertEqual(rows["scan"]["host_reasons"], {})
         self.assertEqual(rows["scan"]["calls_without_check"], 0)
         self.assertEqual(rows["scan"]["plans_built"], 3)
-        self.assertEqual(rows["iscan"]["host_reasons"], {})
+        if os.environ["FAMILY"] == "other":
+            self.assertIn("nothing would advance it", *rows["iscan"]["host_reasons"])
+        else:
+            self.assertEqual(rows["iscan"]["host_reasons"], {})
         self.assertEqual(rows["iscan"]["calls_without_check"], 3)
         self.assertIn("neighbourhood", *rows["neighbor_alltoall"]["host_reasons"])
         total = self.profile(PROFILED, "every_form", ICC_DISABLE="1")["total"]
@@ -149,6 +152,7 @@ class Profile(unittest.TestCase):
         profile = self.profile(CLIENTS / "plain", ranks=2, ICC_COMPARE="1")
         self.assertEqual(profile["total"]["comparison"]["verdict"], "too few calls")
 
+    @unittest.skipUnless((CLIENTS / "mpi").exists(), "the host has no Fortran")
     def test_each_fortran_binding(self) -> None:
         for binding in "mpif_h", "mpi", "mpi_f08":
             for settings in MODES[:2]:
