@@ -26,7 +26,7 @@ void stop() {
   free_active_datatypes();
   ended->buffered_sends.drain();
   ended->sweep_sends.drain();
-  if (ended->channel != MPI_COMM_NULL) check(MPI_Comm_free(&ended->channel));
+  if (ended->channel != MPI_COMM_NULL) mpi::free_private_world(ended->channel);
 }
 
 void start_locally() {

@@ -1,6 +1,8 @@
 #include "icc/mpi/private_comm.h"
 
+#include <array>
 #include <bit>
+#include <span>
 
 #include "icc/mpi/host.h"
 #include "icc/mpi/poll.h"
@@ -12,6 +14,12 @@ namespace {
 constexpr bool kConstructorsCollide = true;
 #else
 constexpr bool kConstructorsCollide = false;
+#endif
+
+#if defined(OPEN_MPI) || defined(SMPI_H)
+constexpr bool kReportsStrayMessages = false;
+#else
+constexpr bool kReportsStrayMessages = true;
 #endif
 
 // Open MPI hangs if a communicator is made while an MPI_Comm_idup of the same parent is under way,
@@ -40,6 +48,25 @@ MPI_Comm private_world(MPI_Comm everyone, bool is_untouched) {
   PMPI_Group_free(&group);
   check(code);
   return made;
+}
+
+// Newer MPICHs report such messages to the program's error handler, which would end the job.
+void free_private_world(MPI_Comm& comm) noexcept {
+  struct Owner {
+    MPI_Comm comm;
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  };
+  std::array owners = {Owner{MPI_COMM_WORLD}, Owner{MPI_COMM_SELF}};
+  for (Owner& owner : std::span(owners).first(kReportsStrayMessages ? owners.size() : 0)) {
+    PMPI_Comm_get_errhandler(owner.comm, &owner.handler);
+    PMPI_Comm_set_errhandler(owner.comm, MPI_ERRORS_RETURN);
+  }
+  PMPI_Comm_free(&comm);
+  for (Owner& owner : owners) {
+    if (owner.handler == MPI_ERRHANDLER_NULL) continue;
+    PMPI_Comm_set_errhandler(owner.comm, owner.handler);
+    PMPI_Errhandler_free(&owner.handler);
+  }
 }
 
 }  // namespace icc::mpi

@@ -9,4 +9,7 @@ namespace icc::mpi {
 // the program has not used it yet. Throws HostFailure.
 MPI_Comm private_world(MPI_Comm everyone = MPI_COMM_WORLD, bool is_untouched = false);
 
+// It may hold messages that nobody will receive, such as the notices of a rank that has left.
+void free_private_world(MPI_Comm& comm) noexcept;
+
 }  // namespace icc::mpi

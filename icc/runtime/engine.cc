@@ -11,6 +11,7 @@
 
 #include "icc/base/immortal.h"
 #include "icc/base/report.h"
+#include "icc/mpi/private_comm.h"
 #include "icc/ops/copy.h"
 #include "icc/runtime/progress.h"
 #include "icc/transport/locality.h"
@@ -26,8 +27,8 @@ constinit Immortal<std::weak_ptr<Engine>> running;
 // So a channel outlasts its engine, until the next start can tell that it has none.
 struct FormerChannel {
   void free() {
-    PMPI_Comm_free(&comm);
-    if (message_comm != MPI_COMM_NULL) PMPI_Comm_free(&message_comm);
+    mpi::free_private_world(comm);
+    if (message_comm != MPI_COMM_NULL) mpi::free_private_world(message_comm);
   }
 
   MPI_Comm comm;

@@ -69,6 +69,7 @@ TEST_F(Edge, ADistributedArrayMayBeActive) {
 void throw_code(MPI_Comm* /*comm*/, int* code, ...) { throw int{*code}; }
 
 TEST_F(Edge, AnErrorHandlerMayThrow) {
+  if (is_mvapich()) GTEST_SKIP();
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   MPI_Comm_dup(world, &comm);

@@ -58,6 +58,7 @@ TEST_F(DeleteCallbacks, MayCommunicateWhenAProfilerHidesTheFree) {
 }
 
 TEST_F(DeleteCallbacks, MayComeOnlyWithThePendingRequestsEnd) {
+  if (is_mvapich()) GTEST_SKIP();
   for (int round = 0; round < 20; ++round) {
     set_around_a_collective(round, 3);
     std::array requests = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
@@ -163,12 +164,14 @@ class ErrorHandlers : public DropIn {
 };
 
 TEST_F(ErrorHandlers, MayThrow) {
+  if (is_mvapich()) GTEST_SKIP();
   use(throw_code);
   EXPECT_THROW(call_with_bad_root(), int);
   expect_sum(comm);
 }
 
 TEST_F(ErrorHandlers, MayJump) {
+  if (is_mvapich()) GTEST_SKIP();
   use(jump_back);
   if (setjmp(back) == 0) {
     call_with_bad_root();

@@ -83,7 +83,7 @@ TEST_F(Errors, Type) {
 
 TEST_F(Errors, Operator) {
   expect(MPI_ERR_OP, MPI_Allreduce(in, out, 1, MPI_INT, MPI_OP_NULL, comm));
-  if (!kHostChecksArguments) return;
+  if (!host_checks_arguments()) return;
   expect(MPI_ERR_OP, MPI_Allreduce(in, out, 1, MPI_FLOAT, MPI_BAND, comm));
   expect(MPI_ERR_OP, MPI_Exscan(in, out, 1, MPI_INT, MPI_MINLOC, comm));
   expect(MPI_ERR_OP, MPI_Reduce(in, out, 1, MPI_INT, MPI_REPLACE, 0, comm));
@@ -98,7 +98,7 @@ TEST_F(Errors, Buffer) {
 
 // MPI 3 blames the world for an error that has no communicator, and MPI 4 blames MPI_COMM_SELF.
 TEST_F(Errors, Communicator) {
-  if (!kHostChecksArguments) GTEST_SKIP();
+  if (!host_checks_arguments()) GTEST_SKIP();
   for (MPI_Comm blamed : {MPI_COMM_WORLD, MPI_COMM_SELF}) MPI_Comm_set_errhandler(blamed, handler);
   EXPECT_EQ(class_of_error(MPI_Barrier(MPI_COMM_NULL)), MPI_ERR_COMM);
   EXPECT_EQ(class_of_error(MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, MPI_COMM_NULL)),

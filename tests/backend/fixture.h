@@ -22,9 +22,9 @@ inline constexpr bool kIsMpich = false;
 
 // Some bad calls go to the host, and conda-forge's MPICH 5 lets them pass.
 #if (defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000) || MPI_ABI_VERSION + 0 > 0
-inline constexpr bool kHostChecksArguments = false;
+inline bool host_checks_arguments() { return false; }
 #else
-inline constexpr bool kHostChecksArguments = true;
+inline bool host_checks_arguments() { return !is_mvapich(); }
 #endif
 
 inline int class_of_error(int code) {

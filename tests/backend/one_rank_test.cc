@@ -62,7 +62,7 @@ TEST_F(OneRank, MistakesAreStillRefused) {
   MPI_Type_contiguous(2, MPI_INT, &uncommitted);
   int* const out = output.data();
   EXPECT_EQ(class_of_error(MPI_Bcast(out, 1, MPI_DATATYPE_NULL, 0, comm)), MPI_ERR_TYPE);
-  if (kHostChecksArguments) {
+  if (host_checks_arguments()) {
     EXPECT_EQ(class_of_error(MPI_Bcast(out, 1, uncommitted, 0, comm)), MPI_ERR_TYPE);
   }
   EXPECT_EQ(class_of_error(MPI_Allreduce(input.data(), out, 1, MPI_INT, MPI_OP_NULL, comm)),

@@ -62,7 +62,7 @@ echo "== --version"
 version=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --modversion icc)
 grep -qx "    version = \"$version\"," MODULE.bazel || fail "MODULE.bazel is not of version $version"
 for tool in "$prefix"/bin/*; do
-  [[ $("$tool" --version) == "${tool##*/} (iCC) $version"$'\n'"Built for "*MPI*[0-9].[0-9]* ]] ||
+  [[ $("$tool" --version) == "${tool##*/} (iCC) $version"$'\n'"Built for "*@(MPI|MVAPICH)*[0-9].[0-9]* ]] ||
     fail "$tool --version does not name both iCC and its host"
 done
 

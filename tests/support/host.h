@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -18,6 +19,15 @@ inline int world_size() {
   int size = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   return size;
+}
+
+// Its header calls it MPICH 4.1, though it derives from a later one. conda-forge's checks no
+// arguments, and keeps the assertions that forbid a callback to communicate or to leave by a jump.
+inline bool is_mvapich() {
+  std::string version(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  return version.starts_with("MVAPICH");
 }
 
 // As MPI_Wait, but gives up the core.

@@ -15,7 +15,7 @@ namespace icc::test {
 // Whether iCC's calls are kept moving by a thread that must not call MPI.
 inline bool has_thread_without_host() {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40300000
-  return std::getenv("ONE_THREAD") != nullptr;
+  return std::getenv("ONE_THREAD") != nullptr && !is_mvapich();
 #else
   return false;
 #endif
