@@ -8,6 +8,7 @@ import socket
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Protocol
+from uuid import uuid4
 
 from . import native
 
@@ -44,6 +45,8 @@ class Server:
         self.values = {"PMI_process_mapping": process_mapping(hosts)}
         self.unshared: dict[str, str] = {}
         self.barriers = 0
+        # MPICH 5 names its shared memory after the job, so no two jobs may have one name.
+        self.name = exchange(store, f"{key}/name", rank, self.size, uuid4().hex)[0]
 
     def answer(self, request: str) -> str:
         fields = dict(field.split("=", 1) for field in request.split())
@@ -57,7 +60,7 @@ class Server:
             case "get_universe_size":
                 return f"universe_size size={self.size}"
             case "get_my_kvsname":
-                return "my_kvsname kvsname=icc_torch"
+                return f"my_kvsname kvsname=icc_torch_{self.name}"
             case "put":
                 self.unshared[fields["key"]] = fields["value"]
                 return "put_result rc=0 msg=success"
