@@ -47,7 +47,7 @@ check_library() {
   [[ $(dynamic_entries "$1" SONAME) == "$1.1" ]] || fail "the soname is not $1.1"
   [[ -n $(exported "$1") ]] || fail "$1 exports nothing"
   [[ $(dynamic_entries "$1" NEEDED |
-    sed -E '/^(lib(mpi|mpi_abi|mpich|stdc\+\+|gcc_s|c|m)\.so|ld-linux)/d') == "${2:-}" ]] ||
+    sed -E '/^(lib(mpi|mpi_abi|mpich|open_mpi|stdc\+\+|gcc_s|c|m)\.so|ld-linux)/d') == "${2:-}" ]] ||
     fail "$1 needs the wrong libraries: $(dynamic_entries "$1" NEEDED)"
 }
 
