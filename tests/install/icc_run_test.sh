@@ -48,6 +48,8 @@ refuses "name a program" "$run"
 refuses "name a program" "$run" --stats --
 refuses "unknown flag '--stat'" "$run" --stat=1 true
 refuses "cannot find the program 'absent'" "$run" absent
+printf '#!/absent\n' >script && chmod +x script
+refuses "cannot find the interpreter of './script'" "$run" ./script
 refuses "cannot run './'" "$run" ./
 
 library=$prefix/lib/libicc_mpi.so

@@ -13,8 +13,9 @@ compile -O1 "$root"/tests/ops/*.cc
 compile $gtest/src/{gtest-all,gtest_main}.cc
 
 # Each kernel must compute on whole Neon registers, such as v0.2d, and not only load and store them.
+# Neon cannot multiply 64-bit integers.
 aarch64-linux-gnu-objdump --disassemble --demangle kernels_portable.o | awk '
-  />:$/ { name = $0; if (name ~ /kernel</) { uses[name] = 0; ++kernels } }
+  />:$/ { name = $0; if (name ~ /kernel</ && name !~ /long, .*kProd>/) { uses[name] = 0; ++kernels } }
   name in uses && $3 !~ /^(mov|movi|dup|ld.*|st.*)$/ && /v[0-9]+\.(16b|8h|4s|2d)/ { ++uses[name] }
   END {
     for (name in uses) if (!uses[name]) { print "no Neon arithmetic in " name; failed = 1 }

@@ -9,6 +9,7 @@ SCRATCH = Path(os.environ["TEST_TMPDIR"])
 STARTS_ITSELF = os.environ["FAMILY"] == "mpich"
 
 ENVIRONMENT = {
+    "HOME": str(SCRATCH),  # Open MPI 5 needs one.
     "OMP_NUM_THREADS": "1",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

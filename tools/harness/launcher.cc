@@ -1,5 +1,7 @@
 #include "tools/harness/launcher.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <initializer_list>
 #include <string_view>
@@ -14,9 +16,10 @@ std::optional<std::string_view> first_set(std::initializer_list<const char*> var
   return std::nullopt;
 }
 
-// Slurm gives a batch script, and the shell of salloc, a SLURM_PROCID too.
+// Slurm gives a SLURM_PROCID to a batch script too, and to the shells of salloc and `srun --pty`.
 bool is_task_of_srun() {
   constexpr std::string_view kInteractiveStep = "4294967290";
+  if (first_set({"SLURM_PTY_PORT"}) && isatty(STDIN_FILENO) != 0) return false;
   const auto step = first_set({"SLURM_STEP_ID"});
   return first_set({"SLURM_PROCID"}) &&
          (step ? step != kInteractiveStep : first_set({"ENVIRONMENT"}) != "BATCH");

@@ -23,7 +23,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--stats-file", "ICC_STATS_FILE", "FILE",
      "as --stats, and write the profile to a file as JSON"},
     {"--compare", "ICC_COMPARE", "",
-     "give calls to iCC and the host by turns, and print the time saved or lost"},
+     "give calls to iCC or the host at random, and print the time saved or lost"},
     {"--log", "ICC_LOG", "", "print the algorithm chosen for each call"},
     {"--verify", "ICC_VERIFY", "", "check that the ranks agree on each call"},
     {"--timeout", "ICC_TIMEOUT", "SECONDS", "end a call that is stuck for so long, with a report"},

@@ -44,8 +44,13 @@ void preload() {
   const std::filesystem::path program = command[0];
   if (error != ENOENT)
     throw Refusal(126, "cannot run '" + program.string() + "': " + std::strerror(error));
-  throw Refusal(127, "cannot find the program '" + program.string() + "'; give its path, as in ./" +
-                         program.filename().string());
+  const std::string cause = "cannot find the program '" + program.string() + "'";
+  if (!program.has_parent_path())
+    throw Refusal(127, cause + "; give its path, as in ./" + program.string());
+  throw Refusal(
+      127, std::filesystem::exists(program)
+               ? "cannot find the interpreter of '" + program.string() + "'; check its first line"
+               : cause + "; check its path");
 }
 
 }  // namespace

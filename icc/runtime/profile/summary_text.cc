@@ -77,6 +77,10 @@ std::string savings(std::string_view name, const SummaryRow& row) {
 std::string conclusion(const Summary& summary) {
   const Saving& saving = summary.total.saving;
   const double size = std::abs(saving.seconds());
+  if (summary.covers_all_ranks && summary.ranks == 1) {
+    return "this job has one rank, so there is nothing to compare; if you launched more, use the "
+           "mpiexec of the program's own MPI";
+  }
   if (summary.total.sum.estimate.calls == 0) return "too few calls were alike; use a longer run";
   if (size <= saving.noise_seconds) {
     return "any difference is within the noise of " + decimal(saving.noise_seconds) +

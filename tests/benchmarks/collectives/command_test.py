@@ -275,6 +275,19 @@ class CommandTest(unittest.TestCase):
             run = self.launch(BENCH, "--mpiexec /absent", SLURM_PROCID="0", **slurm)
             self.assert_refused(run, "cannot run '/absent'")
 
+    def test_an_interactive_shell_of_srun_is_no_task(self) -> None:
+        shell = {"SLURM_PROCID": "0", "SLURM_STEP_ID": "0", "SLURM_PTY_PORT": "1"}
+        run = subprocess.run(
+            [BENCH, "--mpiexec", "/absent"],
+            stdin=os.openpty()[1],
+            env=dict(os.environ) | shell,
+            capture_output=True,
+            text=True,
+            timeout=100,
+            check=False,
+        )
+        self.assert_refused(run, "cannot run '/absent'")
+
     def test_long_collectives_need_little_memory(self) -> None:
         table = self.succeeded(self.launch(MEMORY, "--ranks 2"))
         extra = dict(re.findall(r"^(\w+) +64 MiB .* (-?[\d.]+)$", table, re.MULTILINE))
