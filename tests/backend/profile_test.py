@@ -153,7 +153,7 @@ class Profile(unittest.TestCase):
         self.assertEqual(profile["total"]["comparison"]["verdict"], "too few calls")
 
     def test_a_comparison_on_one_rank_suspects_the_launcher(self) -> None:
-        self.profile(PROFILED, "one_call_each", ranks=1, ICC_COMPARE="1")
+        self.profile(PROFILED, "barrier", ranks=1, ICC_COMPARE="1")
         self.assertRegex(self.last.stderr, r"nothing to compare.*own MPI\n$")
 
     @unittest.skipUnless((CLIENTS / "mpi").exists(), "the host has no Fortran")

@@ -266,9 +266,10 @@ extern "C" [[gnu::visibility("default")]] int PMPI_Allreduce(const void* sendbuf
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> programs = {
-      {"every_form", every_form},  {"between_groups", between_groups}, {"late_rank", late_rank},
-      {"slow_host", slow_host},    {"one_call_each", one_call_each},   {"threads", threads},
-      {"abort_alone", abort_alone}};
+      {"every_form", every_form},       {"between_groups", between_groups},
+      {"late_rank", late_rank},         {"slow_host", slow_host},
+      {"one_call_each", one_call_each}, {"threads", threads},
+      {"abort_alone", abort_alone},     {"barrier", [] { MPI_Barrier(MPI_COMM_WORLD); }}};
   require(argc == 2 && programs.contains(argv[1]), "the argument names a program");
   const auto program = programs.at(argv[1]);
   int level = 0;
