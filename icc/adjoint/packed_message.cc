@@ -60,7 +60,7 @@ AMPI_CallCode sender_named_by(int pairing) {
 }
 
 std::shared_ptr<PostedRequest> posting_of(const Transfer& transfer) {
-  if (transfer.call != AMPI_ISEND && transfer.call != AMPI_IRECV) return nullptr;
+  if (!transfer.has_request()) return nullptr;
   return std::make_shared<PostedRequest>(PostedRequest{transfer.peer, transfer.tag});
 }
 

@@ -30,6 +30,7 @@ struct Receipt {
 // The arguments of a send or a receive.
 struct Transfer {
   bool is_receive() const { return call == AMPI_RECV || call == AMPI_IRECV; }
+  bool has_request() const { return call == AMPI_ISEND || call == AMPI_IRECV; }
 
   // Whether the plain MPI call serves. Throws if the pairing is wrong.
   bool is_plain() const {

@@ -17,16 +17,17 @@ namespace {
 // the elements may really be numbers.
 void refuse_unattached_adolc() {
   if (isTaping == nullptr) return;
-  const std::string cure =
+  constexpr const char* kCure =
       "include both ampi/ampi.h and adolc/adolc.h in one C++ file, outside any precompiled header, "
       "or call attach() of ampi/adolc.h";
-  if (isTaping()) throw UsageError(MPI_ERR_TYPE, "ADOL-C is taping, but is not attached; " + cure);
+  if (isTaping())
+    throw UsageError(MPI_ERR_TYPE, std::string("ADOL-C is taping, but is not attached; ") + kCure);
   static bool has_warned = false;
   if (std::exchange(has_warned, true)) return;
   std::fprintf(stderr,
                "icc: ADOL-C is linked but not attached, so active elements are taken for plain "
                "numbers; if they are adoubles, %s\n",
-               cure.c_str());
+               kCure);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ class MessageCall : public ForwardCall,
         buffer_(transfer.data.buffer),
         count_(transfer.data.count),
         is_receive_(transfer.is_receive()),
-        has_request_(transfer.call == AMPI_ISEND || transfer.call == AMPI_IRECV) {}
+        has_request_(transfer.has_request()) {}
 
   void on_completion() override {
     if (!has_request_) return;

@@ -27,17 +27,14 @@ void append_copies(NumberRuns& all, const NumberRuns& part, std::int64_t copies)
 
 NumberRuns runs_of(const mpi::TypeConstructor& node, std::span<const NumberRuns* const> parts) {
   NumberRuns all;
-  const std::int64_t size = mpi::size_of(node.handle);
   if (node.is_predefined) {
     const auto [value, index] = decoded_datatype(node.handle).meaning;
-    append(all, {value, size - index.size});
+    append(all, {value, mpi::size_of(node.handle) - index.size});
     append(all, {index, index.size});
   }
   for (std::size_t part = 0; part < parts.size(); ++part) {
     if (parts[part]->empty()) continue;
-    const bool is_struct = node.combiner == MPI_COMBINER_STRUCT;
-    append_copies(all, *parts[part],
-                  is_struct ? node.numbers[1 + part] : size / mpi::size_of(node.parts[part]));
+    append_copies(all, *parts[part], mpi::copies_of_part(node, part));
   }
   return all;
 }

@@ -62,11 +62,8 @@ Sequence sequence_of(MPI_Datatype type) {
         }
         Sequence all;
         for (std::size_t part = 0; part < parts.size(); ++part) {
-          const std::int64_t size = mpi::size_of(node.parts[part]);
-          if (size == 0) continue;
-          const bool is_struct = node.combiner == MPI_COMBINER_STRUCT;
-          all = all.then(parts[part]->repeated(is_struct ? node.numbers[1 + part]
-                                                         : mpi::size_of(node.handle) / size));
+          if (mpi::size_of(node.parts[part]) == 0) continue;
+          all = all.then(parts[part]->repeated(mpi::copies_of_part(node, part)));
         }
         return all;
       });

@@ -4,12 +4,20 @@
 
 #include <mpi.h>
 
+#include <cstddef>
+#include <cstdint>
 #include <unordered_map>
 #include <vector>
 
 #include "icc/mpi/types/type_constructor.h"
 
 namespace icc::mpi {
+
+// How often the type holds that part, which must not be empty.
+inline std::int64_t copies_of_part(const TypeConstructor& type, std::size_t part) {
+  if (type.combiner == MPI_COMBINER_STRUCT) return type.numbers[1 + part];
+  return size_of(type.handle) / size_of(type.parts[part]);
+}
 
 // The type's Result, where make(constructor, the Results of its parts) gives each type's.
 template <typename Result, typename Make>
