@@ -1,16 +1,23 @@
-load("//bazel:rules.bzl", "icc_binary")
+load("//bazel:rules.bzl", "icc_binary", "icc_library")
 load("//tests/support:mpi_test.bzl", "FEWEST_RANKS_WITH_WINDOWS", "mpi_run_test", "mpi_test")
+
+icc_library(
+    name = "support",
+    testonly = True,
+    hdrs = glob(["*.h"]),
+    visibility = [":__subpackages__"],
+)
 
 mpi_test(
     name = "adjoint_test",
-    srcs = glob([
-        "*.h",
-        "*_test.cc",
-    ]),
+    srcs = glob(["*_test.cc"]),
     # These are mostly assertions, which take long to optimise.
     copts = ["-O0"],
     ranks = range(FEWEST_RANKS_WITH_WINDOWS, 6),
-    deps = ["//icc/adjoint"],
+    deps = [
+        ":support",
+        "//icc/adjoint",
+    ],
 )
 
 mpi_run_test(

@@ -3,9 +3,8 @@
 
 #include <array>
 #include <complex>
-#include <functional>
-#include <string>
 
+#include "tests/adjoint/expect_error.h"
 #include "tests/adjoint/fixture.h"
 
 namespace icc::test {
@@ -17,15 +16,6 @@ class Transformed : public AdjointTest {
   ~Transformed() override {
     expect_error([&] { return BW_AMPI_Barrier(world); }, {"no FW_AMPI_Barrier left"});
     MPI_Comm_set_errhandler(world, MPI_ERRORS_ARE_FATAL);
-  }
-
-  static void expect_error(const std::function<int()>& call,
-                           const std::vector<std::string>& parts) {
-    testing::internal::CaptureStderr();
-    const int code = call();
-    const std::string message = testing::internal::GetCapturedStderr();
-    EXPECT_NE(code, MPI_SUCCESS);
-    for (const std::string& part : parts) EXPECT_NE(message.find(part), message.npos) << message;
   }
 
   void shift(void* out, void* in, int count = 1, MPI_Datatype type = MPI_DOUBLE) {

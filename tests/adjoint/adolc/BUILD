@@ -22,6 +22,17 @@ mpi_test(
     ],
 )
 
+mpi_test(
+    name = "unattached_test",
+    srcs = ["unattached_test.cc"],
+    ranks = [2],
+    deps = [
+        ":system_adolc",
+        "//icc/adjoint",
+        "//tests/adjoint:support",
+    ],
+)
+
 [
     (
         cc_binary(

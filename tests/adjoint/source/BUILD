@@ -1,7 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//bazel:fortran.bzl", "adjoint_fortran_binary")
 load("//bazel:rules.bzl", "WARNINGS")
-load("//tests/support:mpi_test.bzl", "mpi_run_test")
+load("//tests/support:mpi_test.bzl", "mpi_run_test", "mpi_test")
 
 cc_binary(
     name = "c",
@@ -17,6 +17,16 @@ cc_binary(
     deps = [
         "//icc/adjoint",
         "//tests/support:yielding_host",
+    ],
+)
+
+mpi_test(
+    name = "bottom_test",
+    srcs = ["bottom_test.cc"],
+    ranks = [2],
+    deps = [
+        "//icc/adjoint",
+        "//tests/adjoint:support",
     ],
 )
 

@@ -186,6 +186,23 @@ contains
     call require(op == MPI_OP_NULL, 'a freed operator is null')
   end subroutine
 
+  ! A program that has no adjoint for its operator passes 0, which must not be called.
+  subroutine check_missing_adjoint()
+    double precision :: x(1), xb(1), y(1), yb(1)
+    x = 2
+    xb = 0
+    yb = 1
+    call AMPI_Op_create_NT(multiply, .true., op, ierror)
+    call FWS_AMPI_Allreduce(x(1), y(1), 1, type, op, comm, ierror)
+    call MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN, ierror)
+    call BWS_AMPI_Allreduce(x(1), xb(1), y(1), yb(1), 1, type, type, op, 0, comm, ierror)
+    call require(ierror == MPI_ERR_OP, 'an operator without an adjoint is refused')
+    call MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL, ierror)
+    call BWS_AMPI_Allreduce(x(1), xb(1), y(1), yb(1), 1, type, type, op, multiply_adjoint, comm, ierror)
+    call require(xb(1) == ranks * 2**(ranks - 1), 'the refused call can be made again')
+    call AMPI_Op_free_NT(op, ierror)
+  end subroutine
+
   subroutine check_thin_calls()
     character(MPI_MAX_PROCESSOR_NAME) :: name, host_name
     integer :: length, host_length, group, copy, made
@@ -239,6 +256,7 @@ program sweeps
   width = 1
   type = AMPI_ADOUBLE_PRECISION
   call check_all()
+  call check_missing_adjoint()
 
   width = 2
   call AMPI_Type_contiguous_NT(1, AMPI_ADOUBLE_PRECISION, single, ierror)
