@@ -14,10 +14,12 @@ if [[ ${1:-} == -h || ${1:-} == --help ]]; then
   echo "Installs iCC's headers, libraries and programs under the directory PREFIX."
   exit
 fi
-[[ $# == 1 && -n $1 && $1 != -* ]] || die "name one directory to install into; $usage"
+[[ $# == 1 && -n $1 && $1 != -* ]] ||
+  die "name one directory to install into, and put Bazel's flags after 'run'; $usage"
 
-# Bazel runs this far from the user's directory.
 prefix=$1
+[[ $prefix != \~/* ]] || prefix=$HOME${prefix#\~} # The shell leaves a quoted tilde alone.
+# Bazel runs this far from the user's directory.
 [[ $prefix == /* ]] || prefix=${BAZELW_CALLER_DIRECTORY:-${BUILD_WORKING_DIRECTORY:-$PWD}}/$prefix
 runfiles=$0.runfiles
 [[ -d $runfiles ]] || runfiles=$RUNFILES_DIR

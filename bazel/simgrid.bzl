@@ -44,7 +44,8 @@ def _compile_again(ctx, dependencies):
         private_hdrs = [file for file in library.files.srcs if file.extension == "h"],
         public_hdrs = library.files.hdrs,
         defines = library.attr.defines,
-        local_defines = library.attr.local_defines,
+        # A cc_library removes the shell's quotes itself.
+        local_defines = [define.replace("'", "") for define in library.attr.local_defines],
         user_compile_flags = library.attr.copts + private_statics,
         compilation_contexts = [dependency.headers for dependency in dependencies],
         disallow_nopic_outputs = True,

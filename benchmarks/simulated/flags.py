@@ -30,7 +30,7 @@ _SIZE_UNITS = {"": 1, "b": 1} | {
 _RATE_UNITS = {"": 1.0} | {
     prefix + unit + per_second: scale / bits
     for prefix, scale in {"": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}.items()
-    for unit, bits in (("B", 1), ("b", 8))
+    for unit, bits in (("B", 1), ("b", 8), ("bit", 8))
     for per_second in ("/s", "ps")
 }
 _PER_SECOND = {"": 1, "s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -49,7 +49,9 @@ def _reject(text: str, wanted: str) -> argparse.ArgumentTypeError:
 def _bandwidth(text: str) -> float:
     number, unit = _split_unit(text)
     if unit not in _RATE_UNITS or not 1e6 <= number * _RATE_UNITS[unit] <= 1e13:
-        raise _reject(text, "a rate from 1MB/s to 10TB/s, such as 12.5GB/s or 100Gb/s")
+        raise _reject(
+            text, "a rate from 1MB/s to 10TB/s, such as 12.5GB/s or 100Gbit/s"
+        )
     return number * _RATE_UNITS[unit]
 
 
@@ -198,6 +200,9 @@ def parse_flags(programs: Programs) -> argparse.Namespace:
     if flags.version:
         print(read_version(programs.plan), end="")
         parser.exit()
+    # A simulation runs in a directory of its own.
+    if tuning := os.environ.get("ICC_TUNING", "").strip():
+        os.environ["ICC_TUNING"] = str(_path(tuning))
     try:
         network = flags.network = read_network(programs.plan, flags)
         if flags.write_platform:

@@ -107,6 +107,10 @@ def as_table(network: Network, cells: list[Cell]) -> str:
         for cell in cells
         for note in cell.notes()
     ]
+    if any(host.failure for cell in cells for host in cell.hosts.values()):
+        lines.append(
+            "An absent host model is SimGrid's, and does not affect iCC's times."
+        )
     return "\n".join(lines)
 
 

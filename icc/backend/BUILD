@@ -35,6 +35,7 @@ icc_library(
         ":has_persistent",
         "//icc/base",
         "//icc/mpi",
+        "//icc/mpi:launch_checks",
         "//icc/mpi/types",
         "//icc/runtime",
         "@icc_host_mpi//:mpi",
@@ -61,6 +62,7 @@ icc_library(
     deps = [
         ":body",
         "//icc/backend/fortran",
+        "//icc/mpi:launch_checks",
         "@icc_host_mpi//:mpi",
     ],
     alwayslink = True,

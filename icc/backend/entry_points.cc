@@ -6,8 +6,8 @@
 #include <atomic>
 
 #include "icc/backend/entry_point.h"
-#include "icc/backend/host_check.h"
 #include "icc/mpi/host.h"
+#include "icc/mpi/host_check.h"
 
 // Null unless the program is linked with libicc.
 extern "C" [[gnu::weak, gnu::visibility("default")]] bool iCC_detail_drop_in(void* body, long size);
@@ -33,11 +33,13 @@ Precedence find_precedence() {
 }
 
 // Before the program can pass a handle of another MPI to anything.
-__attribute__((constructor)) void check_host_on_loading() { stop_under_wrong_host(); }
+__attribute__((constructor)) void check_host_on_loading() {
+  icc::mpi::stop_under_wrong_host("libicc_mpi");
+}
 
 template <typename Initialise>
 int initialise_and_start(Initialise initialise) {
-  stop_under_wrong_host();  // An interpreter loads its MPI late.
+  icc::mpi::stop_under_wrong_host("libicc_mpi");  // An interpreter loads its MPI late.
   const int result = initialise();
   return result == MPI_SUCCESS ? body().start(find_precedence()) : result;
 }

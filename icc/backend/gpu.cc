@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "icc/backend/host_check.h"
+#include "icc/mpi/host_check.h"
 
 namespace icc::core {
 namespace {
@@ -52,7 +52,7 @@ bool affirms(const char* query) {
 }
 
 bool is_loaded(std::string_view library) {
-  return std::ranges::any_of(loaded_objects(), [&](const std::string& path) {
+  return std::ranges::any_of(mpi::loaded_objects(), [&](const std::string& path) {
     return path.find(library) != std::string::npos;
   });
 }

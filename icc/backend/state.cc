@@ -11,12 +11,13 @@
 #include "icc/backend/body.h"
 #include "icc/backend/errors.h"
 #include "icc/backend/gpu.h"
-#include "icc/backend/host_check.h"
 #include "icc/backend/requests/completion.h"
 #include "icc/backend/requests/host_progress.h"
 #include "icc/backend/requests/request_table.h"
 #include "icc/base/report.h"
+#include "icc/mpi/host_check.h"
 #include "icc/mpi/host_failure.h"
+#include "icc/mpi/launcher.h"
 #include "icc/mpi/private_comm.h"
 #include "icc/mpi/types/datatype.h"
 #include "icc/mpi/types/operator_hold.h"
@@ -80,7 +81,7 @@ void note_deletion(void* value) {
 void hook_into_host() {
   static std::once_flag once;
   std::call_once(once, [] {
-    if (!saw_init) stop_under_wrong_host();
+    if (!saw_init) mpi::stop_under_wrong_host("libicc_mpi");
     attachments = new mpi::CommCache(note_deletion);
     adopt_own_switches(mpi::rank_in(MPI_COMM_WORLD) == 0);
   });
@@ -164,6 +165,11 @@ void start_on(MPI_Comm everyone) {
       reason_for_no_world = Reason::gpu;
     } else {
       world = new World(std::move(channel));
+      if (switches.compare && world->rank() == 0 && world->engine().is_oversubscribed()) {
+        report(
+            "there are more ranks than cores, so the comparison mostly shows how each side waits; "
+            "give each rank a core");
+      }
       open_datatypes(world->engine().channel());
       auto* const attachment = new Attachment;
       attach_communicator(*attachment, world->communicator(), MPI_COMM_WORLD);
@@ -210,7 +216,7 @@ mpi::CommCache* cache_in_use() {
 
 Target before_or_after_mpi() {
   if (mpi::has_started()) return {nullptr, Reason::not_started};
-  if (!saw_sessions.exchange(true)) adopt_own_switches(launched_as_first());
+  if (!saw_sessions.exchange(true)) adopt_own_switches(mpi::launched_as_first());
   return {nullptr, Reason::sessions};
 }
 

@@ -14,6 +14,7 @@ icc_library(
         "//icc/base",
         "//icc/groups",
         "//icc/mpi",
+        "//icc/mpi:launch_checks",
         "//icc/mpi/types",
         "//icc/ops",
         "//icc/runtime",

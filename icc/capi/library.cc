@@ -17,6 +17,7 @@
 #include "icc/capi/errors.h"
 #include "icc/capi/request_handle.h"
 #include "icc/mpi/host.h"
+#include "icc/mpi/host_check.h"
 #include "icc/runtime/progress_thread.h"
 
 namespace {
@@ -44,6 +45,11 @@ struct Library {
 Library& library() {
   static Immortal<Library> instance;
   return instance.value;
+}
+
+// Another MPI may be loaded beside the host, as by an interpreter, if our calls do not go to it.
+[[gnu::constructor]] void check_host_on_loading() {
+  if (mpi::is_host_hidden()) mpi::stop_under_wrong_host("libicc");
 }
 
 // Returns whether the library has stopped, which it has not while a delete callback is calling.

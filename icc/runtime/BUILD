@@ -48,6 +48,7 @@ icc_library(
         "//icc/collectives",
         "//icc/groups",
         "//icc/mpi",
+        "//icc/mpi:launch_checks",
         "//icc/ops",
         "//icc/schedule",
         "//icc/transport",

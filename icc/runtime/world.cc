@@ -9,6 +9,7 @@
 #include "icc/base/failure.h"
 #include "icc/base/floating_point.h"
 #include "icc/base/report.h"
+#include "icc/mpi/launcher.h"
 #include "icc/mpi/private_comm.h"
 #include "icc/runtime/communicator.h"
 #include "icc/runtime/profile/job_report.h"
@@ -28,6 +29,14 @@ auto reporting_once(MPI_Comm everyone, Make make) {
     host_allgather(0, everyone);
     throw;
   }
+}
+
+// Only warnings, as a launcher may be meant to start separate jobs.
+void warn_of_environment(MPI_Comm everyone) {
+  std::ranges::for_each(misspelt_variables(environ), report);
+  const mpi::Launcher launcher = mpi::find_launcher().value_or(mpi::Launcher{});
+  const auto mistake = mpi::launch_mistake(launcher, mpi::ranks_in(everyone));
+  if (mistake && launcher.started_first) report(*mistake);
 }
 
 std::vector<std::string> hosts_of(MPI_Comm everyone) {
@@ -62,7 +71,7 @@ Settings shared_settings(MPI_Comm everyone, Settings (*parse)(std::string_view))
   std::string text;
   if (mpi::rank_in(everyone) == 0) {
     static std::once_flag once;
-    std::call_once(once, [] { std::ranges::for_each(misspelt_variables(environ), report); });
+    std::call_once(once, warn_of_environment, everyone);
     text = collect_settings();
   }
   host_bcast(text, everyone);

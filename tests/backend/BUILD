@@ -339,6 +339,8 @@ mpi_run_test(
         "wrong_host_test",
         "WrongHost",
         [
+            "//icc:libicc.so.1",
+            "//tests/backend/clients",
             "//tests/backend/clients:client.F90",
             "//tests/backend/clients:client.cc",
         ],

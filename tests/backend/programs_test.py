@@ -5,12 +5,14 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import unittest
 from collections.abc import Sequence
 from pathlib import Path
 
 CLIENTS = Path("tests/backend/clients").absolute()
 LIBRARY = Path("icc/backend/libicc_mpi.so.1").resolve()
+CORE = Path("icc/libicc.so.1").resolve()
 COUNTER = CLIENTS / "libcounter.so"
 FAKE_HOST = CLIENTS / "libfake_host.so"
 UNUSUAL = CLIENTS / "unusual"
@@ -74,6 +76,30 @@ class Programs(unittest.TestCase):
 
     def test_says_nothing_unless_asked(self) -> None:
         self.assertNotIn("icc:", self.launch(CLIENTS / "plain"))
+
+    def test_a_launcher_that_makes_no_world_gets_one_warning(self) -> None:
+        srun = {"SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2"}
+        for launcher, warnings in (
+            (srun | {"SLURM_PROCID": "0"}, 1),
+            (srun | {"SLURM_PROCID": "1"}, 0),
+            (srun | {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "1"}, 0),
+        ):
+            run = subprocess.run(
+                [CLIENTS / "profiled", "barrier"],
+                env={**os.environ, **launcher, "LD_PRELOAD": str(LIBRARY)},
+                capture_output=True,
+                text=True,
+                timeout=60,
+                check=True,
+            )
+            self.assertEqual(run.stderr.count("a job of one rank"), warnings, launcher)
+
+    def test_a_comparison_warns_of_more_ranks_than_cores(self) -> None:
+        core = str(min(os.sched_getaffinity(0)))
+        command = "taskset", "-c", core, CLIENTS / "plain"
+        self.assertNotIn("than cores", self.launch(*command))
+        output = self.launch(*command, ICC_COMPARE="1")
+        self.assertEqual(output.count("more ranks than cores"), 1)
 
     def test_statistics_when_preloaded_or_relinked(self) -> None:
         for program, preload in ("plain", (LIBRARY,)), ("relinked", ()):
@@ -230,29 +256,52 @@ class Programs(unittest.TestCase):
 class WrongHost(unittest.TestCase):
     """Needs both of Debian's MPIs."""
 
-    def expect_refusal(self, compiler: str, source: str, *flags: str) -> None:
-        other = "mpich" if os.environ["FAMILY"] == "openmpi" else "openmpi"
-        program = Path(os.environ["TEST_TMPDIR"]) / "client"
-        subprocess.run(
-            [f"{compiler}.{other}", *flags, CLIENTS / source, "-o", program], check=True
-        )
-        # Without mpiexec, which would hide a signal.
+    other = "mpich" if os.environ["FAMILY"] == "openmpi" else "openmpi"
+    program = Path(os.environ["TEST_TMPDIR"]) / "client"
+
+    def run_program(self, *command: str | Path, **settings: str) -> tuple[int, str]:
         run = subprocess.run(
-            [program],
-            env={**os.environ, "LD_PRELOAD": str(LIBRARY)},
+            command,
+            env=os.environ | settings,
             capture_output=True,
             text=True,
             timeout=60,
             check=False,
         )
-        self.assertRegex(run.stderr, r"\Aicc: .*(MPICH|Open MPI)")
-        self.assertIn(run.returncode, range(1, 126), run.stderr)
+        return run.returncode, run.stderr
+
+    def expect_refusal(
+        self, compiler: str, source: str, *flags: str, library: Path = LIBRARY
+    ) -> None:
+        subprocess.run(
+            [f"{compiler}.{self.other}", *flags, CLIENTS / source, "-o", self.program],
+            check=True,
+        )
+        # Without mpiexec, which would hide a signal.
+        status, errors = self.run_program(self.program, LD_PRELOAD=str(library))
+        name = library.name.split(".")[0]
+        self.assertRegex(errors, rf"\Aicc: {name} was built for (MPICH|Open MPI)")
+        self.assertIn(status, range(1, 126), errors)
 
     def test_cxx(self) -> None:
         self.expect_refusal("mpicxx", "client.cc")
 
     def test_fortran(self) -> None:
         self.expect_refusal("mpifort", "client.F90", "-DBINDING_mpi_f08")
+
+    def test_the_core_library(self) -> None:
+        self.expect_refusal("mpicxx", "client.cc", library=CORE)
+
+    def test_the_core_library_loads_beside_an_mpi_that_it_cannot_see(self) -> None:
+        other = "libmpich.so.12" if self.other == "mpich" else "libmpi.so.40"
+        script = f"from ctypes import CDLL; CDLL('{other}'); CDLL('{CORE}')"
+        self.assertEqual(self.run_program(sys.executable, "-c", script), (0, ""))
+
+    def test_the_other_launcher_gets_one_warning(self) -> None:
+        launch = LAUNCH[0], "60", f"mpiexec.{self.other}", "2"
+        command = "env", f"LD_PRELOAD={LIBRARY}", CLIENTS / "profiled", "barrier"
+        _, errors = self.run_program(*launch, *command)
+        self.assertEqual(errors.count("the launcher does not belong to"), 1, errors)
 
 
 if __name__ == "__main__":

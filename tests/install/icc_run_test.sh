@@ -46,6 +46,7 @@ status=0
 
 refuses "name a program" "$run"
 refuses "name a program" "$run" --stats --
+refuses "--timeout took './app'" "$run" --timeout ./app
 refuses "unknown flag '--stat'" "$run" --stat=1 true
 refuses "cannot find the program 'absent'" "$run" absent
 printf '#!/absent\n' >script && chmod +x script

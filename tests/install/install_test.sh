@@ -11,6 +11,7 @@ refuses "usage:" "$installer"
 refuses "usage:" "$installer" one two
 refuses "usage:" "$installer" --prefix=one
 refuses "cannot write" "$installer" "$TEST_TMPDIR/file"
+HOME=$TEST_TMPDIR refuses "cannot write $TEST_TMPDIR/file" "$installer" \~/file
 
 # A relative prefix starts at the user's directory, and a second installation replaces the first.
 prefix="$TEST_TMPDIR/a prefix"

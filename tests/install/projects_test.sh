@@ -24,6 +24,7 @@ export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 pkg-config --atleast-version=1 icc icc-mpi icc-ampi icc-gmr || fail "pkg-config does not find iCC 1"
 read -ra library_flags < <(pkg-config --cflags --libs icc)
 read -ra drop_in_flags < <(pkg-config --cflags --libs icc-mpi)
+refuses "compile with -std=c++20" g++ -std=c++17 -E cxx/first_program.cc "${library_flags[@]}"
 gcc row_sums.c -o row_sums "${library_flags[@]}"
 runs ./row_sums
 read -ra adjoint_flags < <(pkg-config --cflags --libs icc-ampi)

@@ -1,4 +1,4 @@
-load("@icc_host_mpi//:paths.bzl", "HOST_NAME", "MPICC", "MPIEXEC")
+load("@icc_host_mpi//:paths.bzl", "HOST_NAME", "MPICC")
 load("//bazel:rules.bzl", "icc_library")
 load("//bazel:version.bzl", "VERSION")
 
@@ -46,8 +46,6 @@ icc_library(
     name = "launch",
     srcs = [
         "launch.cc",
-        "launcher.cc",
-        "launcher.h",
         "mpi_job.cc",
         "options.cc",
     ],
@@ -56,13 +54,13 @@ icc_library(
         "mpi_job.h",
         "options.h",
     ],
-    local_defines = ["ICC_HOST_MPIEXEC='\"{}\"'".format(MPIEXEC)],
     deps = [
         ":report",
         ":sizes",
         ":version",
         "//icc",
         "//icc/base",
+        "//icc/mpi:launch_checks",
         "//icc/runtime:settings",
         "@icc_host_mpi//:mpi",
     ],

@@ -12,10 +12,14 @@
 #include <filesystem>
 
 #include "iCC_group.h"
-#include "tools/harness/launcher.h"
+#include "icc/mpi/launcher.h"
 
 namespace icc::bench {
 namespace {
+
+// Holds the rank count asked of mpiexec. Stops a launcher that sets none of the usual variables
+// from being started again and again.
+constexpr const char* kLaunchedRanks = "ICC_BENCH_LAUNCHED_RANKS";
 
 void print(const Program& program, const EarlyExit& early_exit) {
   if (early_exit.status == 0) {
@@ -45,7 +49,7 @@ void relax_open_mpi() {
 
 // Returns only if it fails.
 EarlyExit become_launcher(const Options& options, int argc, char** argv) {
-  std::string mpiexec = options.mpiexec.empty() ? ICC_HOST_MPIEXEC : options.mpiexec;
+  std::string mpiexec = options.mpiexec.empty() ? mpi::host_mpiexec() : options.mpiexec;
   std::string count_flag = "-n";
   std::string ranks = std::to_string(options.ranks.value_or(kDefaultRanks));
   std::string self = std::filesystem::read_symlink("/proc/self/exe");
@@ -65,23 +69,9 @@ void export_settings(const Options& options) {
   if (!options.algorithm.empty()) setenv("ICC_ALGORITHM", options.algorithm.c_str(), 1);
 }
 
-// Another MPI's launcher starts each process as a world of its own.
-bool launched_by_another_mpi(const MpiJob& job) {
-  return job.ranks() == 1 && find_launcher().value_or(Launcher{}).started_several;
-}
-
-void check_launch(const Options& options, const MpiJob& job) {
-  if (launched_by_another_mpi(job) && find_launcher().value_or(Launcher{}).is_srun) {
-    throw JobFailure(
-        kExitUsage,
-        "srun started each task as a job of its own, so it does not speak the protocol of " +
-            job.describe().host_mpi +
-            "; give srun --mpi=pmi2 or --mpi=pmix, or launch with " ICC_HOST_MPIEXEC);
-  }
-  if (launched_by_another_mpi(job)) {
-    throw JobFailure(kExitUsage, "the launcher does not belong to " + job.describe().host_mpi +
-                                     ", which this program uses; launch it with " ICC_HOST_MPIEXEC);
-  }
+void check_launch(const Options& options, const MpiJob& job, const mpi::Launcher& launcher) {
+  if (const auto mistake = mpi::launch_mistake(launcher, job.ranks()))
+    throw JobFailure(kExitUsage, *mistake);
   if (options.ranks && *options.ranks != job.ranks()) {
     throw JobFailure(kExitUsage, "the flags ask for " + std::to_string(*options.ranks) +
                                      " ranks but the launcher started " +
@@ -97,10 +87,11 @@ void start_icc(const MpiJob& job) {
   job.fail_if_any(code == iCC_g_OK ? "" : iCC_g_Error_detail(), kExitFailure);
 }
 
-std::optional<EarlyExit> run_body(Body body, const Options& options, const MpiJob& job) {
+std::optional<EarlyExit> run_body(Body body, const Options& options, const MpiJob& job,
+                                  const mpi::Launcher& launcher) {
   std::optional<EarlyExit> early_exit;
   try {
-    check_launch(options, job);
+    check_launch(options, job, launcher);
     start_icc(job);
     body(options, job);
   } catch (const JobFailure& failure) {
@@ -111,15 +102,15 @@ std::optional<EarlyExit> run_body(Body body, const Options& options, const MpiJo
 }
 
 int run_as_rank(const Program& program, Body body, const CommandLine& line,
-                const Launcher& launcher) {
+                const mpi::Launcher& launcher) {
   export_settings(line.options);
   // A linked drop-in's MPI_Init would end the job at a bad setting, with a status of its own.
   PMPI_Init(nullptr, nullptr);
   const MpiJob job;
   const std::optional<EarlyExit> early_exit =
-      line.early_exit ? line.early_exit : run_body(body, line.options, job);
+      line.early_exit ? line.early_exit : run_body(body, line.options, job, launcher);
   // Only the first may fail, or the launcher could stop it before it has said why.
-  if (launched_by_another_mpi(job) && !launcher.started_first) {
+  if (mpi::launch_mistake(launcher, job.ranks()) && !launcher.started_first) {
     MPI_Finalize();
     return 0;
   }
@@ -135,7 +126,8 @@ int run_on_ranks(const Program& program, Body body, int argc, char** argv) {
   try {
     return_to_users_directory();
     const CommandLine line = parse_command_line(program, argc, argv);
-    if (const auto launcher = find_launcher()) return run_as_rank(program, body, line, *launcher);
+    if (const auto launcher = mpi::find_launcher(std::getenv(kLaunchedRanks)))
+      return run_as_rank(program, body, line, *launcher);
     const EarlyExit early_exit =
         line.early_exit ? *line.early_exit : become_launcher(line.options, argc, argv);
     print(program, early_exit);

@@ -82,6 +82,7 @@ char** apply_flag(char** argument) {
 }  // namespace
 
 char** apply_flags(char** arguments) {
+  std::string hint;
   while (*arguments != nullptr && **arguments == '-') {
     const std::string_view text = *arguments;
     if (text == "--") {
@@ -92,9 +93,12 @@ char** apply_flags(char** arguments) {
       text == "--version" ? void(std::puts(bench::version_of("icc-run").c_str())) : print_help();
       return nullptr;
     }
-    arguments = apply_flag(arguments) + 1;
+    char** const last = apply_flag(arguments);
+    hint =
+        last == arguments ? "" : " (" + std::string(text) + " took '" + *last + "' as its value)";
+    arguments = last + 1;
   }
-  if (*arguments == nullptr) misuse("name a program to run");
+  if (*arguments == nullptr) misuse("name a program to run" + hint);
   return arguments;
 }
 

@@ -56,7 +56,7 @@ Measurements measure(const MpiJob& job, bool quick) {
   };
   Probes probes(job, quick);
   const bool can_copy = found.local_pair && found.shared_memory;
-  announce("slots against single copies", can_copy);
+  announce("shared memory against single copies", can_copy);
   if (found.local_pair && can_copy) {
     measurements.slots_against_single_copies =
         probes.slots_against_single_copies(*found.local_pair);

@@ -95,7 +95,8 @@ std::string tuning_text(const Measurements& measurements) {
   if (measurements.slots_against_single_copies.empty()) {
     file << "\n# Not measured, as no ranks used shared memory: single_copy keeps its default.\n";
   } else {
-    file << "\n# The shortest message that is copied in one go. Slots against single copies:\n";
+    file << "\n# The shortest message that is copied in one go. Shared memory against single "
+            "copies:\n";
     write_comparisons(file, measurements.slots_against_single_copies);
     file << "single_copy = " << single_copy_value(measurements.slots_against_single_copies) << '\n';
   }

@@ -1,6 +1,10 @@
 // A small reverse-mode tape for C++20, which Adjoinable MPI uses unless another tool is attached.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "iCC's tape needs C++20; compile with -std=c++20"
+#endif
+
 #include <memory>
 
 #include "active.h"

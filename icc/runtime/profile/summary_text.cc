@@ -92,7 +92,8 @@ std::string conclusion(const Summary& summary) {
 }
 
 void add_comparison(const Summary& summary, Lines& lines) {
-  lines.emplace_back("seconds of transfer on the mean rank, had one side run every call:");
+  lines.emplace_back(
+      "estimated seconds of transfer for a rank, if the host or iCC made every call:");
   lines.push_back(
       table_row("collective", {"compared", "left out", "host", "iCC", "saved", "noise"}));
   for (const auto& [name, row] : summary.collectives) {

@@ -71,6 +71,10 @@ TopologySetting parse_topology(std::string_view text) {
   if (text == "flat") return {Network::flat};
   const std::vector<std::string_view> fields = split(text, ":");
   const auto* const kind = std::ranges::find(kKinds, fields.front());
+  if (text.find('x') != text.npos && text.find_first_not_of("0123456789x/") == text.npos) {
+    const std::string sides = excerpt(text);
+    reject("say how the nodes are linked, as in mesh:" + sides + " or torus:" + sides);
+  }
   if (kind == kKinds.end() || fields.size() != 2) {
     reject_word(text, "topology",
                 {"auto", "flat", "mesh:RxC", "torus:RxC", "torus:AxBxC/N", "flat:N", "nodes:NxC"});

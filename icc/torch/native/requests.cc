@@ -126,8 +126,11 @@ Requests& requests() {
 }  // namespace
 
 bool succeeds(long code) {
-  if (code != iCC_g_OK) latest_error = iCC_g_Error_detail();
-  return code == iCC_g_OK;
+  if (code == iCC_g_OK) return true;
+  latest_error = iCC_g_Error_detail();
+  // It begins with the name of a C function, which the script never called.
+  latest_error.erase(0, latest_error.find(' ') + 1);
+  return false;
 }
 
 }  // namespace icc::torch

@@ -76,6 +76,14 @@ class MeshTest(unittest.TestCase):
         self.assertAlmostEqual(cell["bound_seconds"] / MICROSECOND, 1000)
         self.assertAlmostEqual(cell["mpich_seconds"] / MICROSECOND, 1050, delta=2)
 
+    def test_a_tuning_file_is_found_from_the_user_s_directory(self) -> None:
+        (self.directory / "own.tuning").write_text("algorithm = allreduce:bucket\n")
+        self.environment["ICC_TUNING"] = "own.tuning"
+        (cell,) = self.cells(
+            "--topology=mesh:2x2 --collectives=allreduce --sizes=64 --bandwidth=8Gbit/s"
+        )
+        self.assertEqual(cell["algorithm"], "bucket")
+
     def test_bounds_match_hand_calculation(self) -> None:
         # In microseconds, with links of 1,000 bytes a microsecond and 1 microsecond a hop.
         for topology, collective, length, expected in (

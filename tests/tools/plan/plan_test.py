@@ -297,6 +297,7 @@ class Errors(unittest.TestCase):
         for flags, cure in {
             "": "--topology is missing: use mesh:RxC",
             "--topology ring:4": "flat:N, nodes:NxC",
+            "--topology 4x4": "mesh:4x4 or torus:4x4",
             "--topology mesh:0x4": "such as mesh:4x8",
             "--topology mesh:2048x2048": "1 to 1048576 ranks",
             "--topology auto": "needs --ranks",

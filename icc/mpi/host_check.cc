@@ -1,4 +1,4 @@
-#include "icc/backend/host_check.h"
+#include "icc/mpi/host_check.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -7,24 +7,16 @@
 #include <cstdlib>
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "icc/base/report.h"
-#include "icc/transport/p2p/host_calls.h"
+#include "icc/mpi/host.h"
+#include "icc/mpi/launcher.h"
 
-namespace icc::core {
+namespace icc::mpi {
 namespace {
 
-#if defined(OPEN_MPI)
-constexpr const char* kBuiltFor = "Open MPI";
-#elif defined(MPICH_VERSION)
-constexpr const char* kBuiltFor = "MPICH " MPICH_VERSION;
-#elif defined(MPI_ABI_VERSION)
-constexpr const char* kBuiltFor = "MPI's standard ABI";
-#else
-constexpr const char* kBuiltFor = "another MPI";
-#endif
+constexpr const char* kInEveryMpi = "PMPI_Get_library_version";
 
 // The library's own MPI is always among them, as it is linked with it.
 std::set<std::string> loaded_mpis() {
@@ -33,7 +25,7 @@ std::set<std::string> loaded_mpis() {
     void* const object = dlopen(name.empty() ? nullptr : name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (object == nullptr) continue;
     Dl_info origin{};
-    if (void* const symbol = dlsym(object, "PMPI_Get_library_version");
+    if (void* const symbol = dlsym(object, kInEveryMpi);
         symbol != nullptr && dladdr(symbol, &origin) != 0) {
       files.insert(origin.dli_fname);
     }
@@ -55,26 +47,31 @@ std::vector<std::string> loaded_objects() {
   return names;
 }
 
-bool launched_as_first() {
-  for (const char* variable : {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID"}) {
-    if (const char* rank = std::getenv(variable)) return std::string_view(rank) == "0";
-  }
-  return true;
+bool is_host_hidden() {
+  Dl_info own{};
+  if (kSimulated || dladdr(kInEveryMpi, &own) == 0) return false;
+  void* const library = dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return false;  // It is part of the program.
+  const bool is_hidden = dlsym(library, kInEveryMpi) != dlsym(RTLD_DEFAULT, kInEveryMpi);
+  dlclose(library);
+  return is_hidden;
 }
 
-void stop_under_wrong_host() {
+void stop_under_wrong_host(const char* library) {
   if (kSimulated) return;
   const std::set<std::string> mpis = loaded_mpis();
   if (mpis.size() < 2) return;
   if (launched_as_first()) {
-    report(std::string("libicc_mpi was built for ") + kBuiltFor +
-           ", but the program uses another MPI (both " + *mpis.begin() + " and " + *mpis.rbegin() +
-           " are loaded); build iCC for the program's, with --config=openmpi or "
-           "--repo_env=MPICC=/path/to/mpicc");
+    core::report(std::string(library) +
+                 " was built for " ICC_HOST_NAME ", but the program uses another MPI (both " +
+                 *mpis.begin() + " and " + *mpis.rbegin() +
+                 " are loaded); compile the program with " ICC_HOST_MPICC
+                 ", or build iCC for the program's MPI, with --config=openmpi or "
+                 "--repo_env=MPICC=/path/to/mpicc");
   } else {
     sleep(1);  // The first exit ends the job, and must not cut off the message.
   }
   _exit(EXIT_FAILURE);
 }
 
-}  // namespace icc::core
+}  // namespace icc::mpi
