@@ -2,7 +2,7 @@
 // has the same bits on any number of ranks, provided that the compiler fuses no operations.
 //
 //   g++ -std=c++20 -ffp-contract=off conjugate_gradients.cc $(pkg-config --cflags --libs icc) -o cg
-//   mpiexec -n 3 ./cg
+//   mpiexec.mpich -n 3 ./cg
 #include <icc/icc.h>
 
 #include <algorithm>

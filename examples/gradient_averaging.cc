@@ -1,7 +1,7 @@
 // Averages gradients in bf16. Each layer's sum travels while the next layer is being computed.
 //
 //   g++ -std=c++20 gradient_averaging.cc $(pkg-config --cflags --libs icc) -o gradient_averaging
-//   mpiexec -n 4 ./gradient_averaging
+//   mpiexec.mpich -n 4 ./gradient_averaging
 #include <icc/icc.h>
 
 #include <cmath>

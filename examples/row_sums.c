@@ -1,7 +1,7 @@
 /* Sums a number along each row of the mesh, and then over the whole machine.
  *
  *   gcc -std=c99 row_sums.c -IPREFIX/include -LPREFIX/lib -Wl,-rpath,PREFIX/lib -licc -o row_sums
- *   ICC_TOPOLOGY=mesh:2x3 mpiexec -n 6 ./row_sums
+ *   ICC_TOPOLOGY=mesh:2x3 mpiexec.mpich -n 6 ./row_sums
  */
 #include <stdio.h>
 #include <stdlib.h>

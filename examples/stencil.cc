@@ -2,7 +2,7 @@
 // surface, and updates its inside while the halo is under way. It makes no MPI call.
 //
 //   g++ -std=c++20 stencil.cc $(pkg-config --cflags --libs icc) -o stencil
-//   mpiexec -n 6 ./stencil
+//   mpiexec.mpich -n 6 ./stencil
 #include <icc/icc.h>
 
 #include <cstdio>

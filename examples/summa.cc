@@ -1,7 +1,7 @@
 // Multiplies two matrices by SUMMA: panels of A travel along mesh rows, and of B along columns.
 //
 //   g++ -std=c++20 summa.cc $(pkg-config --cflags --libs icc) -o summa
-//   ICC_TOPOLOGY=mesh:2x3 mpiexec -n 6 ./summa
+//   ICC_TOPOLOGY=mesh:2x3 mpiexec.mpich -n 6 ./summa
 #include <icc/icc.h>
 
 #include <algorithm>
