@@ -79,6 +79,7 @@ class Programs(unittest.TestCase):
 
     def test_a_launcher_that_makes_no_world_gets_one_warning(self) -> None:
         srun = {"SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2"}
+        srun["HOME"] = os.environ["TEST_TMPDIR"]  # Open MPI 5 needs one.
         for launcher, warnings in (
             (srun | {"SLURM_PROCID": "0"}, 1),
             (srun | {"SLURM_PROCID": "1"}, 0),
