@@ -14,6 +14,14 @@ config_setting(
     define_values = {"icc_warnings": "errors"},
 )
 
+# No platform has this value. Bazel's own @platforms//:incompatible would need a download.
+constraint_setting(name = "unsuitable_host")
+
+constraint_value(
+    name = "never",
+    constraint_setting = ":unsuitable_host",
+)
+
 platform(
     name = "aarch64",
     constraint_values = [

@@ -27,7 +27,7 @@ def adjoint_fortran_binary(name, src, includes = [], **kwargs):
             for library in libraries
         ]),
         executable = True,
-        target_compatible_with = ["@platforms//:incompatible"] if IS_STANDARD_ABI else [],
+        target_compatible_with = [Label("//bazel:never")] if IS_STANDARD_ABI else [],
         tools = [mpifort],
         **kwargs
     )

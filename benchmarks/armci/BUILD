@@ -8,7 +8,7 @@ icc_library(
     linkopts = ["-larmci-" + FAMILY],
     tags = ["manual"],
     # Debian builds ARMCI for two hosts only.
-    target_compatible_with = ["@platforms//:incompatible"] if FAMILY == "other" else [],
+    target_compatible_with = ["//bazel:never"] if FAMILY == "other" else [],
     deps = [
         "//tools/harness:sizes",
         "//tools/harness:timing",

@@ -1,14 +1,6 @@
 load("@icc_host_mpi//:paths.bzl", "FAMILY")
 load(":client_test.bzl", "client_test")
 
-# No platform has this value. Bazel's own @platforms//:incompatible would need a download.
-constraint_setting(name = "unsuitable_host")
-
-constraint_value(
-    name = "never",
-    constraint_setting = ":unsuitable_host",
-)
-
 [
     client_test(
         name = "scalapack_{}_test".format(name),

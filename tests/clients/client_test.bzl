@@ -21,5 +21,5 @@ def client_test(name, script, inputs, families, args = [], tags = []):
         args = ["$(rootpath {})".format(program) for program in programs] + args,
         data = programs + inputs + ["client.sh", "//tests/install:checks.sh", "//tests/support:run_ranks.sh"],
         tags = tags,
-        target_compatible_with = [] if suits_host else [":never"],
+        target_compatible_with = [] if suits_host else ["//bazel:never"],
     )

@@ -32,7 +32,7 @@ PROGRAMS = [
     ],
     tags = tags,
     # Its commands are those of Debian's MPICH.
-    target_compatible_with = [] if MPICC.endswith("/mpicc.mpich") else ["@platforms//:incompatible"],
+    target_compatible_with = [] if MPICC.endswith("/mpicc.mpich") else ["//bazel:never"],
 ) for name, tags in [
     ("readme_test", []),
     (

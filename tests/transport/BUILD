@@ -59,7 +59,7 @@ cc_binary(
 )
 
 # These two drive MPICH's launcher.
-ONLY_MPICH = [] if FAMILY == "mpich" else ["@platforms//:incompatible"]
+ONLY_MPICH = [] if FAMILY == "mpich" else ["//bazel:never"]
 
 sh_test(
     name = "death_test",

@@ -19,5 +19,5 @@ sh_test(
         "//tests/support:run_ranks.sh",
         "//tests/support:yielding_host.cc",
     ],
-    target_compatible_with = [] if HAS_ARMCI else ["//tests/clients:never"],
+    target_compatible_with = [] if HAS_ARMCI else ["//bazel:never"],
 )
